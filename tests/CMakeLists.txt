@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+
+add_library(catch_main STATIC catch_main.cpp)
+target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+layer(test_support support catch_main probes formats)
+
+function(suite name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${name} ${sources})
+    target_link_libraries(${name} PRIVATE test_support ${ARGN})
+  endif()
+endfunction()
+
+suite(unit_tests unit ${RAPIDCHECK})
+suite(cli_tests cli)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lab/CMakeLists.txt)
+  add_subdirectory(lab)
+  suite(benchmarks bench lab)
+endif()
