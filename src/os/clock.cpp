@@ -1,0 +1,55 @@
+#include "os/clock.hpp"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <ctime>
+
+#include "base/errors.hpp"
+#include "os/signals.hpp"
+
+namespace walprobe::os {
+namespace {
+
+class SystemClock final : public Clock {
+ public:
+  Nanos now() override { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+  void sleep_until(Nanos time) override {
+    const timespec until{.tv_sec = time / 1s, .tv_nsec = (time % 1s).count()};
+    while (const int error = ::clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr)) {
+      if (error != EINTR) throw IoError(error, "clock_nanosleep", "the monotonic clock");
+    }
+  }
+};
+
+}  // namespace
+
+void Clock::wait_until(Nanos time) {
+  for (Nanos current = now(); current < time; current = now()) {
+    throw_if_interrupted();
+    sleep_until(std::min(time, current + 50ms));
+  }
+}
+
+Clock& system_clock() {
+  static SystemClock clock;
+  return clock;
+}
+
+// A sandbox may refuse this. Pauses are then a little longer, and every figure is still measured.
+void sharpen_timers() { static_cast<void>(::prctl(PR_SET_TIMERSLACK, 1UL)); }
+
+Nanos wall_time() { return std::chrono::system_clock::now().time_since_epoch(); }
+
+std::string utc_timestamp(Nanos wall) {
+  const std::time_t seconds = wall / 1s;
+  std::tm parts{};
+  std::array<char, 32> text{};
+  if (::gmtime_r(&seconds, &parts) == nullptr) return "";
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
+
+}  // namespace walprobe::os

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "base/units.hpp"
+
+namespace walprobe::os {
+
+// Monotonic time since an arbitrary start.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual Nanos now() = 0;
+  virtual void sleep_until(Nanos time) = 0;
+
+  void sleep_for(Nanos duration) { sleep_until(now() + duration); }
+  // For long sleeps: throws Interrupted soon after a signal.
+  void wait_until(Nanos time);
+};
+
+Clock& system_clock();
+
+// Lets this thread, and those it starts, sleep for microseconds: Linux adds 50 by default.
+void sharpen_timers();
+
+// Since 1970.
+Nanos wall_time();
+// "2026-01-31T23:59:59Z"
+std::string utc_timestamp(Nanos wall);
+
+}  // namespace walprobe::os

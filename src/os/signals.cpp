@@ -1,0 +1,49 @@
+#include "os/signals.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "base/errors.hpp"
+
+namespace walprobe::os {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+
+void remember_signal(int signal) {
+  int none = 0;
+  caught_signal.compare_exchange_strong(none, signal);
+}
+
+void set_handler(int signal, void (*handler)(int)) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  if (::sigaction(signal, &action, nullptr) != 0) throw IoError(errno, "sigaction", "this process");
+}
+
+bool is_ignored(int signal) {
+  struct sigaction current{};
+  return ::sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  set_handler(SIGINT, remember_signal);
+  set_handler(SIGTERM, remember_signal);
+  if (!is_ignored(SIGHUP)) set_handler(SIGHUP, remember_signal);
+}
+
+void ignore_write_signals() {
+  set_handler(SIGPIPE, SIG_IGN);
+  set_handler(SIGXFSZ, SIG_IGN);
+}
+
+int interrupt_signal() { return caught_signal.load(std::memory_order_relaxed); }
+
+void throw_if_interrupted() {
+  if (const int signal = interrupt_signal()) throw Interrupted(signal);
+}
+
+}  // namespace walprobe::os

@@ -1,0 +1,114 @@
+#include "os/user_files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdio>
+
+#include "os/console.hpp"
+#include "os/descriptor.hpp"
+
+namespace walprobe::os {
+namespace {
+
+Descriptor open_path(const std::string& path, int flags) {
+  return Descriptor(
+      checked("open", path, [&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0644); }));
+}
+
+// Stops as soon as it has more than `limit`.
+std::string read_beyond(int descriptor, const std::string& path, std::uint64_t limit) {
+  std::string text;
+  std::array<char, 64 * kKiB> buffer;
+  while (text.size() <= limit) {
+    const ssize_t got =
+        checked("read", path, [&] { return ::read(descriptor, buffer.data(), buffer.size()); });
+    if (got == 0) break;
+    text.append(buffer.data(), static_cast<std::size_t>(got));
+  }
+  return text;
+}
+
+std::size_t name_start(const std::string& path) { return path.rfind('/') + 1; }
+
+// A fixed name, so that the next write clears what a kill left. Readers of drop-in directories
+// skip names that start with a dot.
+std::string temporary_for(const std::string& path) {
+  constexpr std::size_t kLongestStem = 200;
+  const std::size_t start = name_start(path);
+  return path.substr(0, start) + "." + path.substr(start, kLongestStem) + ".walprobe-tmp";
+}
+
+Descriptor create_afresh(const std::string& path) {
+  if (::unlink(path.c_str()) != 0 && errno != ENOENT) throw IoError(errno, "unlink", path);
+  return open_path(path, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+bool names_a_descriptor(const std::string& path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+}  // namespace
+
+std::string read_input(const std::string& path, std::uint64_t limit) {
+  const std::string shown = path == "-" ? "standard input" : path;
+  try {
+    const Descriptor file = path == "-" ? Descriptor() : open_path(path, O_RDONLY);
+    std::string text = read_beyond(file ? file.get() : STDIN_FILENO, shown, limit);
+    if (text.size() <= limit) return text;
+  } catch (const IoError& error) {
+    throw UsageError("cannot read " + shown + ": " + error_text(error.code()),
+                     "name a readable file, or - for standard input");
+  }
+  throw UsageError(shown + " is larger than " + format_size(limit),
+                   "check that it is the right file");
+}
+
+std::optional<std::string> read_if_readable(const std::string& path) {
+  try {
+    return read_beyond(open_path(path, O_RDONLY | O_NONBLOCK).get(), path, kLargestInputBytes);
+  } catch (const IoError&) {
+    return std::nullopt;
+  }
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  const std::string cure = "name a file in a directory that exists and that you can write in";
+  try {
+    struct stat status{};
+    const bool exists = ::stat(path_.c_str(), &status) == 0;
+    if (!exists && errno != ENOENT) throw IoError(errno, "stat", path_);
+    if (name_start(path_) == path_.size() || S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode)) {
+      throw UsageError("cannot write '" + path_ + "': it is not a file", cure);
+    }
+    if (exists) checked("access", path_, [&] { return ::access(path_.c_str(), W_OK); });
+    if (exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path_))) return;
+    temporary_ = temporary_for(path_);
+    create_afresh(temporary_);
+    checked("unlink", temporary_, [&] { return ::unlink(temporary_.c_str()); });
+  } catch (const IoError& error) {
+    throw UsageError("cannot write " + path_ + ": " + error_text(error.code()), cure);
+  }
+}
+
+void OutputFile::replace(std::string_view contents) const {
+  if (temporary_.empty()) {
+    return write_all(open_path(path_, O_WRONLY | O_APPEND).get(), contents, path_);
+  }
+  try {
+    const Descriptor file = create_afresh(temporary_);
+    write_all(file.get(), contents, path_);
+    // Service accounts read these files. Some file systems have no modes, and say so with EPERM.
+    struct stat old{};
+    const mode_t mode = ::stat(path_.c_str(), &old) == 0 ? old.st_mode & 0777U : 0644U;
+    if (::fchmod(file.get(), mode) != 0 && errno != EPERM) throw IoError(errno, "chmod", path_);
+    checked("fsync", path_, [&] { return ::fsync(file.get()); });
+    checked("rename", path_, [&] { return ::rename(temporary_.c_str(), path_.c_str()); });
+  } catch (const IoError&) {
+    ::unlink(temporary_.c_str());  // The first failure is the one to report.
+    throw;
+  }
+}
+
+}  // namespace walprobe::os

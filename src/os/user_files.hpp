@@ -1,0 +1,33 @@
+// Whole files that are not under test: reports, policies, sysfs attributes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/units.hpp"
+
+namespace walprobe::os {
+
+constexpr std::uint64_t kLargestInputBytes = 64 * kMiB;
+
+// Reads a file that the user named, or standard input for "-". Throws UsageError.
+std::string read_input(const std::string& path, std::uint64_t limit = kLargestInputBytes);
+// For files that may well be missing or hidden, as in /proc and /sys.
+std::optional<std::string> read_if_readable(const std::string& path);
+
+// A file that is replaced in one step, so that no reader sees half of it.
+class OutputFile {
+ public:
+  // Throws a UsageError now if writing later is bound to fail. Leaves an existing file as it is.
+  explicit OutputFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  void replace(std::string_view contents) const;
+
+ private:
+  std::string path_;
+  std::string temporary_;  // Empty for a pipe or terminal, which is written and not replaced.
+};
+
+}  // namespace walprobe::os
