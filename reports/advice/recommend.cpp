@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/contest.hpp"
+#include "reports/advice/rules.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// Why no method can be named, and the cure. Empty if one can.
+std::vector<std::string> obstacles(const Report& report) {
+  if (report.durability.verdict == Verdict::unsafe) {
+    return {"no method is safe here", "syncs do not reach stable storage; cure the critical findings and run again"};
+  }
+  if (report.run && report.run->error) {
+    return {"the run failed", *report.run->error + "; cure that and run again"};
+  }
+  const std::vector<MethodRow> rows = deciding_rows(report);
+  if (std::ranges::count(rows, SyncMethod::fdatasync, &MethodRow::method) > 0) return {};
+  if (!report.complete) return {"the run ended before the methods were compared", "let it run to its end"};
+  if (const auto& engine = report.probes.methods) {
+    const bool refused = !engine->results.empty() && engine->results.front().outcome.reason;
+    const auto& reason = refused ? engine->results.front().outcome.reason : engine->outcome.reason;
+    return {"the methods could not be compared", reason.value_or("fdatasync was not measured")};
+  }
+  return {"the methods were not compared", "run the `methods` probe on a directory to get one"};
+}
+
+std::string describe_gain(const Challenger& challenger) {
+  std::vector<std::string> parts;
+  for (const Match& match : challenger.matches) {
+    if (!match.ratio) continue;
+    parts.push_back(fmt::format("{} ({} to {}) at {}", format_change(match.ratio->value),
+                                format_change(match.ratio->ci95[0]),
+                                format_change(match.ratio->ci95[1]), describe(match.workload)));
+  }
+  if (parts.empty()) return name(challenger.method) + ": too few rounds to tell from noise";
+  return name(challenger.method) + " against fdatasync: " + join(parts, "; ");
+}
+
+// Seen from `holder`, as if it were the default.
+bool displaces(const Report& report, SyncMethod method, SyncMethod holder) {
+  std::vector<MethodRow> rows = deciding_rows(report);
+  std::erase_if(rows, [](const MethodRow& row) { return row.method == SyncMethod::fdatasync; });
+  for (MethodRow& row : rows) {
+    if (row.method == holder) row.method = SyncMethod::fdatasync;
+  }
+  return challenge(rows, method).standing == Standing::better;
+}
+
+const Challenger* pick_winner(const Report& report, const std::vector<Challenger>& all) {
+  const Challenger* winner = nullptr;
+  for (const Challenger& challenger : all) {
+    if (challenger.standing != Standing::better || challenger.doubt) continue;
+    if (winner == nullptr || displaces(report, challenger.method, winner->method)) {
+      winner = &challenger;
+    }
+  }
+  return winner;
+}
+
+bool clearly_slower(const Challenger& challenger) {
+  return std::ranges::any_of(challenger.matches, [](const Match& match) {
+    return match.ratio && match.ratio->ci95[1] * kMargin <= 1;
+  });
+}
+
+void keep_default(const std::vector<Challenger>& all, Recommendation& advice) {
+  const auto open = [](const Challenger& challenger) {
+    return !challenger.doubt && challenger.standing == Standing::undecided;
+  };
+  advice.wal_sync_method = SyncMethod::fdatasync;
+  if (all.empty() || std::ranges::any_of(all, open)) {
+    advice.confidence = Confidence::inconclusive;
+    advice.reasons = {"keep the default: nothing else was clearly faster"};
+  } else if (std::ranges::all_of(all, clearly_slower)) {
+    advice.confidence = Confidence::clear;
+    advice.reasons = {"keep the default: every other method was slower"};
+  } else {
+    advice.confidence = Confidence::tie;
+    advice.reasons = {"keep the default: no safe method was faster by 5% or more"};
+  }
+}
+
+void choose(const Report& report, Recommendation& advice) {
+  const std::vector<Challenger> all = challengers(report);
+  const Challenger* winner = pick_winner(report, all);
+  keep_default(all, advice);
+  if (advice.basis == Basis::imported) {
+    advice.confidence = Confidence::inconclusive;
+    advice.reasons = {"keep the default: pg_test_fsync's means cannot justify a change"};
+    return;
+  }
+  if (winner != nullptr && report.durability.verdict == Verdict::suspect) {
+    advice.confidence = Confidence::inconclusive;
+    advice.reasons = {"keep the default: speed proves nothing while durability is suspect"};
+  } else if (winner != nullptr) {
+    advice.wal_sync_method = winner->method;
+    advice.confidence = Confidence::clear;
+    advice.reasons = {"clearly faster than fdatasync, the default"};
+  }
+  for (const Challenger& challenger : all) {
+    advice.reasons.push_back(challenger.doubt
+                                 ? name(challenger.method) + " cannot win: " + *challenger.doubt
+                                 : describe_gain(challenger));
+  }
+}
+
+}  // namespace
+
+Recommendation recommend(const Report& report) {
+  Recommendation advice{.basis = basis_of(report), .reasons = obstacles(report)};
+  if (!advice.reasons.empty()) return advice;
+  choose(report, advice);
+  advice.settings.push_back({"wal_sync_method", name(*advice.wal_sync_method), advice.reasons.front()});
+  return advice;
+}
+
+}  // namespace walprobe::advice

@@ -1,0 +1,18 @@
+// The rules that `conclude` applies, in its order. Each sees what those before it decided.
+#pragma once
+
+#include "reports/model/report.hpp"
+
+namespace walprobe::advice {
+
+using Findings = std::vector<Finding>;
+
+Durability judge_durability(const Report& report);
+Recommendation recommend(const Report& report);
+
+// docs/findings.md lists every code.
+void add_run_findings(const Report& report, Findings& findings);
+void add_method_findings(const Report& report, Findings& findings);
+void add_load_findings(const Report& report, Findings& findings);
+
+}  // namespace walprobe::advice

@@ -1,0 +1,42 @@
+#include "reports/model/figures.hpp"
+
+#include <fmt/core.h>
+
+#include "stats/interval.hpp"
+
+namespace walprobe {
+
+Latency latency_of(const stats::Histogram& histogram) {
+  return {.count = histogram.count(),
+          .mean = histogram.mean(),
+          .p50 = histogram.percentile(0.5),
+          .p90 = histogram.percentile(0.9),
+          .p99 = histogram.percentile(0.99),
+          .p999 = histogram.percentile(0.999),
+          .max = histogram.max(),
+          .histogram = histogram.encode()};
+}
+
+Rate rate_of(std::vector<double> rounds) {
+  Rate rate;
+  if (!rounds.empty()) rate.per_second = stats::mean(rounds);
+  if (const auto estimate = stats::mean_interval(rounds)) {
+    rate.ci95 = Interval{std::max(estimate->low, 0.0), estimate->high};
+  }
+  rate.rounds = std::move(rounds);
+  return rate;
+}
+
+std::optional<Ratio> ratio_of(const std::vector<double>& candidate,
+                              const std::vector<double>& baseline) {
+  const auto estimate = stats::paired_ratio(candidate, baseline);
+  if (!estimate) return std::nullopt;
+  return Ratio{estimate->value, {estimate->low, estimate->high}};
+}
+
+std::string describe(Workload workload) {
+  return fmt::format("{} client{}, {}", workload.clients, workload.clients == 1 ? "" : "s",
+                     format_size(workload.commit_bytes));
+}
+
+}  // namespace walprobe

@@ -1,0 +1,22 @@
+#include "reports/model/options.hpp"
+
+#include <algorithm>
+
+namespace walprobe {
+
+std::vector<Workload> workloads_of(const RunOptions& options) {
+  const bool defaults = options.commit_bytes.empty();
+  std::vector<Workload> workloads;
+  for (const std::uint64_t bytes : defaults ? std::vector{kSmallCommitBytes} : options.commit_bytes) {
+    for (const unsigned clients : options.clients) workloads.push_back({clients, bytes});
+  }
+  if (defaults) workloads.push_back({std::ranges::max(options.clients), kLargeCommitBytes});
+  return workloads;
+}
+
+Workload busiest_workload(const RunOptions& options) {
+  return {std::ranges::max(options.clients),
+          options.commit_bytes.empty() ? kSmallCommitBytes : options.commit_bytes.front()};
+}
+
+}  // namespace walprobe

@@ -1,0 +1,51 @@
+// What a run was asked to do. The report keeps it, so that the run can be repeated.
+#pragma once
+
+#include "reports/model/figures.hpp"
+
+namespace walprobe {
+
+// Low enough for a 7,200 rpm disk to keep up when idle, and fixed, so that disks can be compared.
+constexpr double kDefaultRate = 250;
+constexpr std::uint64_t kSmallCommitBytes = 512;
+// What a commit logs just after a checkpoint, when it carries full-page images.
+constexpr std::uint64_t kLargeCommitBytes = 12 * kKiB;
+
+struct RunOptions {
+  std::string directory;
+  std::optional<std::string> data_directory;
+  std::vector<std::string> probes;
+  // Those asked for by name, and not through `default` or `all`.
+  std::vector<std::string> named_probes;
+  Seconds time{};
+  std::vector<unsigned> clients{1, 8};
+  std::vector<std::uint64_t> commit_bytes;  // Empty for the defaults.
+  double rate = kDefaultRate;
+  std::optional<double> rpm;
+  Seconds stall_timeout{60};
+  std::uint64_t max_size_bytes = kGiB;
+  bool allow_live = false;
+
+  void fields(auto& field) {
+    field("directory", directory);
+    field("data_directory", data_directory);
+    field("probes", probes);
+    field("named_probes", named_probes);
+    field("time_seconds", time);
+    field("clients", clients);
+    field("commit_bytes", commit_bytes);
+    field("rate_per_second", rate);
+    field("rpm", rpm);
+    field("stall_timeout_seconds", stall_timeout);
+    field("max_size_bytes", max_size_bytes);
+    field("allow_live", allow_live);
+  }
+};
+
+// Each client count with each commit size. By default: small commits, and large ones as well at the
+// highest count.
+std::vector<Workload> workloads_of(const RunOptions& options);
+// For the probes that run one: the most clients, with the first commit size.
+Workload busiest_workload(const RunOptions& options);
+
+}  // namespace walprobe

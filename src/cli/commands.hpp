@@ -1,0 +1,11 @@
+// One file defines each of these, and main.cpp lists them.
+#pragma once
+
+#include "cli/parser.hpp"
+
+namespace walprobe::cli {
+
+Action define_run(Parser& parser);
+Action define_probes(Parser& parser);
+
+}  // namespace walprobe::cli

@@ -1,0 +1,41 @@
+#include <new>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "cli/commands.hpp"
+#include "os/console.hpp"
+#include "os/signals.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+std::vector<Command> commands() {
+  return {
+      {"run", "Measure a directory's disk", define_run},
+      {"probes", "List the probes, what each asks and how long it takes", define_probes},
+  };
+}
+
+int exit_status(int argc, const char* const* argv) {
+  try {
+    os::reserve_standard_streams();
+    os::ignore_write_signals();
+    return static_cast<int>(dispatch(commands(), argc, argv));
+  } catch (const UsageError& error) {
+    os::warn(error.what());
+    return static_cast<int>(Exit::usage);
+  } catch (const Interrupted& interrupted) {
+    os::warn(interrupted.what());
+    return 128 + interrupted.signal();
+  } catch (const std::bad_alloc&) {
+    os::warn("out of memory; raise the limit, or use fewer clients or a smaller wal_buffers");
+  } catch (const std::exception& error) {
+    os::warn(error.what());
+  }
+  return static_cast<int>(Exit::could_not_measure);
+}
+
+}  // namespace
+}  // namespace walprobe::cli
+
+int main(int argc, char** argv) { return walprobe::cli::exit_status(argc, argv); }

@@ -1,0 +1,115 @@
+#include "cli/parser.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "os/console.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+constexpr const char* kAbout =
+    "Tells whether a disk is fit for PostgreSQL's write-ahead log: whether syncs reach stable\n"
+    "storage, which wal_sync_method to set, and what commit rate and latency to expect.";
+
+constexpr const char* kOverview =
+    "Examples:\n"
+    "  walprobe run /srv/pg/wal --output report.json\n"
+    "  walprobe check report.json --max-p99 10ms\n"
+    "  walprobe render report.json --format conf\n\n"
+    "Exit status: 0 measured or passed; 1 unsafe, or a limit was missed; 2 bad usage or input;\n"
+    "3 could not measure. `walprobe COMMAND --help` has each command's options.";
+
+CLI::callback_t each_value(Setter set) {
+  return [set = std::move(set)](const CLI::results_t& values) {
+    for (const std::string& value : values) set(value);
+    return true;
+  };
+}
+
+const CLI::App& innermost(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? app : innermost(*chosen.front());
+}
+
+std::string full_name(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name()
+                                     : full_name(*app.get_parent()) + " " + app.get_name();
+}
+
+std::vector<std::string> known_words(const CLI::App& app) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& flag : option->get_lnames()) known.push_back("--" + flag);
+  }
+  return known;
+}
+
+[[noreturn]] void reject_usage(const CLI::App& top, const std::string& cause) {
+  const CLI::App& app = innermost(top);
+  const std::string help = "see `" + full_name(app) + " --help`";
+  const std::vector<std::string> extras = top.remaining(true);
+  if (extras.empty()) throw UsageError(cause, help);
+  const std::string& word = extras.front();
+  const std::vector<std::string> known = known_words(app);
+  const auto near = nearest(word.substr(0, word.find('=')), {known.begin(), known.end()});
+  throw UsageError("'" + word + "' is not expected here",
+                   near ? "did you mean '" + std::string(*near) + "'?" : help);
+}
+
+}  // namespace
+
+void Parser::argument(const std::string& name, const std::string& help, Setter set, Count count) {
+  CLI::Option* added = app_.add_option(name, each_value(std::move(set)), help)->required();
+  if (count == Count::many) added->expected(1, -1)->allow_extra_args();
+}
+
+void Parser::option(const std::string& flags, const std::string& value_name,
+                    const std::string& help, Setter set, Count count) {
+  CLI::Option* added = app_.add_option(flags, each_value(std::move(set)), help);
+  added->type_name(value_name);
+  added->multi_option_policy(count == Count::many ? CLI::MultiOptionPolicy::TakeAll
+                                                  : CLI::MultiOptionPolicy::TakeLast);
+}
+
+void Parser::flag(const std::string& flags, const std::string& help, std::function<void()> set) {
+  app_.add_flag_callback(flags, std::move(set), help);
+}
+
+void Parser::examples(const std::string& text) { app_.footer("Examples:\n" + text); }
+
+void Parser::subcommand(const Command& command) {
+  app_.require_subcommand(1);
+  CLI::App* app = app_.add_subcommand(command.name, command.summary);
+  app->group("Commands")->footer("");
+  Parser parser(*app, chosen_);
+  if (const Action action = command.define(parser)) {
+    app->callback([&chosen = chosen_, action] { chosen = action; });
+  }
+}
+
+Exit dispatch(std::span<const Command> commands, int argc, const char* const* argv) {
+  CLI::App app(kAbout, "walprobe");
+  app.set_version_flag("--version", std::string("walprobe ") + kVersion);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.footer(kOverview);
+  Action chosen;
+  Parser parser(app, chosen);
+  for (const Command& command : commands) parser.subcommand(command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text, text);
+    os::print(text.str());
+    return Exit::ok;
+  } catch (const CLI::ParseError& error) {
+    reject_usage(app, error.what());
+  }
+  return chosen();
+}
+
+}  // namespace walprobe::cli

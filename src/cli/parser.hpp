@@ -1,0 +1,55 @@
+// What a command sees of CLI11, which only parser.cpp includes: it is slow to build.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+namespace CLI {
+class App;
+}
+
+namespace walprobe::cli {
+
+// The contract with scripts. A signal gives 128 plus its number.
+enum class Exit { ok = 0, negative = 1, usage = 2, could_not_measure = 3 };
+
+// Called once the command line is parsed. It must own, or share, what the setters write to.
+using Action = std::function<Exit()>;
+// May throw UsageError.
+using Setter = std::function<void(const std::string&)>;
+
+class Parser;
+
+struct Command {
+  std::string name;
+  std::string summary;
+  // Declares the arguments. A command that only groups others returns no action.
+  Action (*define)(Parser& parser);
+};
+
+enum class Count { one, many };
+
+class Parser {
+ public:
+  Parser(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
+
+  // Required.
+  void argument(const std::string& name, const std::string& help, Setter set, Count count = Count::one);
+  // `flags` as in "-o,--output". With Count::many it may be repeated, and `set` sees each value.
+  void option(const std::string& flags, const std::string& value_name, const std::string& help,
+              Setter set, Count count = Count::one);
+  void flag(const std::string& flags, const std::string& help, std::function<void()> set);
+  // Printed at the end of --help.
+  void examples(const std::string& text);
+  void subcommand(const Command& command);
+
+ private:
+  CLI::App& app_;
+  Action& chosen_;
+};
+
+// Parses and runs. Throws UsageError.
+Exit dispatch(std::span<const Command> commands, int argc, const char* const* argv);
+
+}  // namespace walprobe::cli
