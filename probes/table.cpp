@@ -1,0 +1,47 @@
+#include "probes/probe.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+template <auto member, auto measure>
+constexpr Probe row(std::string_view name, Seconds time, Selection selection,
+                    std::string_view question, decltype(Probe::missing) missing = nullptr) {
+  return {name,
+          question,
+          time,
+          selection,
+          [](const Context& context, Probes& results) { results.*member = measure(context); },
+          [](Probes& results, const Outcome& outcome) {
+            (results.*member).emplace().outcome = outcome;
+          },
+          missing};
+}
+
+using enum Selection;
+
+// `alignment` and `cache` go first because later probes use their answers, and the probes that run
+// under the recommended method follow those that decide it.
+constexpr std::array kProbes{
+    row<&Probes::methods, probe_methods>("methods", 14s, by_default,
+                                         "Commit rate and latency of each wal_sync_method"),
+    row<&Probes::sizes, probe_sizes>("sizes", 2.5s, by_default,
+                                     "One 16 kB write against two of 8 kB, and on down"),
+    row<&Probes::load, probe_load>(
+        "load", 10s, by_default, "Latency at a fixed rate: idle, in a checkpoint, under other I/O"),
+};
+
+}  // namespace
+
+std::span<const Probe> all_probes() { return kProbes; }
+
+const Probe& probe_named(std::string_view name) {
+  std::vector<std::string_view> known;
+  for (const Probe& probe : kProbes) {
+    if (probe.name == name) return probe;
+    known.push_back(probe.name);
+  }
+  known.insert(known.end(), {"default", "all"});
+  throw UsageError("--probe: '" + std::string(name) + "' is not a probe", suggest(name, known));
+}
+
+}  // namespace walprobe::probes
