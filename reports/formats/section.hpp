@@ -22,6 +22,7 @@ struct Section {
   std::string title;
   std::vector<Table> tables;
   std::vector<std::string> notes;
+  std::string probe;  // Set by `sections_of`.
 };
 
 // "-" for what was not measured.
@@ -29,6 +30,21 @@ std::string cell(std::optional<double> number);
 std::string cell(std::optional<Micros> time);
 // "2,400 ±3%"
 std::string cell(const Rate& rate);
+
+// Removes the columns that hold nothing but "-".
+void drop_empty_columns(Table& table);
+
+// One file under sections/ defines each, and section.cpp lists them. Each is called only if its
+// probe is `ok`, but with a saved report, in which anything optional may be missing.
+Section methods_section(const Report& report);
+Section sizes_section(const Report& report);
+Section load_section(const Report& report);
+
+// Tables that more than one probe has. Rows that are not `ok` add a note.
+void add_method_table(const std::vector<MethodRow>& rows, Section& section);
+void add_load_table(const std::vector<LoadRow>& rows, Section& section);
+// "open_sync" or "open_sync, direct"
+std::string method_label(SyncMethod method, bool direct);
 
 // One for each probe in the report. A probe that is not `ok` has only its reason.
 std::vector<Section> sections_of(const Report& report);

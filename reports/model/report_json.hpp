@@ -5,5 +5,9 @@
 namespace walprobe {
 
 std::string report_json(const Report& report);
+// Throws a UsageError that names `source` and the cause.
+Report read_report(std::string_view bytes, const std::string& source);
+// JSON Schema, draft 2020-12.
+std::string report_schema();
 
 }  // namespace walprobe

@@ -13,6 +13,8 @@ std::vector<Command> commands() {
   return {
       {"run", "Measure a directory's disk", define_run},
       {"probes", "List the probes, what each asks and how long it takes", define_probes},
+      {"render", "Print a saved report in another format", define_render},
+      {"schema", "Print the JSON Schema of a report", define_schema},
   };
 }
 

@@ -1,0 +1,38 @@
+// A result laid out for people: the answer, then tables, then findings. All text in it is raw.
+#pragma once
+
+#include "reports/formats/format.hpp"
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+
+enum class Tone { plain, good, warning, bad };
+
+// "Durability   consistent   a flush costs 1.6 ms"
+struct Headline {
+  std::string label;
+  std::string value;
+  std::string note;
+  Tone tone = Tone::plain;
+};
+
+struct Document {
+  std::string title;
+  std::string subtitle;
+  std::vector<Headline> answer;
+  std::vector<Section> sections;
+  std::vector<Finding> findings;
+  std::string footer;
+};
+
+Tone tone_of(Verdict verdict);
+Tone tone_of(Severity severity);
+
+// Within 100 columns, but for a word that is longer.
+std::string draw_text(const Document& document, Style style);
+std::string draw_markdown(const Document& document);
+std::string draw_html(const Document& document);
+// Markdown or HTML if `format` says so, or else text.
+std::string draw(const Document& document, Format format, Style style);
+
+}  // namespace walprobe::formats

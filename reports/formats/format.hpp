@@ -1,0 +1,29 @@
+// The formats that results are printed and saved in.
+#pragma once
+
+#include <stdexcept>
+
+#include "base/names.hpp"
+
+namespace walprobe::formats {
+
+enum class Format { text, json, markdown, html, csv, junit, prometheus, conf, sql, patroni, cnpg };
+constexpr auto names_of(Format) {
+  return names("text", "json", "markdown", "html", "csv", "junit", "prometheus", "conf", "sql",
+               "patroni", "cnpg");
+}
+
+// In lower case, with the dot. The first is the usual one.
+std::vector<std::string_view> extensions_of(Format format);
+
+struct Style {
+  bool colour = false;
+};
+
+// A config format has no setting to print. The message says why.
+class NothingToPrint : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace walprobe::formats

@@ -1,0 +1,127 @@
+#include "reports/formats/report_document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/contest.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+std::string first_of(const std::vector<std::string>& lines) {
+  return lines.empty() ? "" : lines.front();
+}
+
+Headline method_headline(const Recommendation& advice) {
+  if (!advice.wal_sync_method) return {"Method", "none", first_of(advice.reasons), Tone::warning};
+  return {"wal_sync_method", name(*advice.wal_sync_method), first_of(advice.reasons)};
+}
+
+// Under the recommended method, with the first commit size.
+std::string commit_summary(const Report& report) {
+  const SyncMethod method = report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync);
+  std::vector<std::string> parts;
+  const std::vector<MethodRow> rows = advice::deciding_rows(report);
+  for (const MethodRow& row : rows) {
+    if (row.method != method || row.workload.commit_bytes != rows.front().workload.commit_bytes)
+      continue;
+    const unsigned clients = row.workload.clients;
+    const char* noun = !parts.empty() ? "" : clients == 1 ? " client" : " clients";
+    parts.push_back(fmt::format("{}/s with {}{}", cell(row.commits.per_second), clients, noun));
+  }
+  return join(parts, ", ");
+}
+
+std::string tail_summary(const Report& report) {
+  constexpr std::array kWhen{"idle", "during a checkpoint", "under background I/O"};
+  std::vector<std::string> parts;
+  if (const LoadResult* load = if_ok(report.probes.load)) {
+    for (const LoadRow& row : load->results) {
+      if (!row.outcome.ok()) continue;
+      parts.push_back(fmt::format("{} {}",
+                                  row.latency.p99 ? cell(row.latency.p99) : "too few samples",
+                                  kWhen.at(static_cast<std::size_t>(row.load))));
+    }
+  }
+  return join(parts, ", ");
+}
+
+std::vector<Headline> answer_of(const Report& report) {
+  const Durability& durability = report.durability;
+  std::vector<Headline> answer{method_headline(report.recommendation),
+                               {"Durability", name(durability.verdict),
+                                first_of(durability.evidence), tone_of(durability.verdict)}};
+  if (const std::string commits = commit_summary(report); !commits.empty())
+    answer.push_back({"Commits", commits});
+  if (const std::string tail = tail_summary(report); !tail.empty()) answer.push_back({"p99", tail});
+  if (!report.complete)
+    answer.push_back({"Run", "incomplete", "it ended early, or a probe failed", Tone::bad});
+  return answer;
+}
+
+Section advice_section(const Report& report) {
+  Table table{{{"setting", Align::left}, {"value", Align::left}, {"why", Align::left}}};
+  for (const AdvisedSetting& setting : report.recommendation.settings) {
+    table.rows.push_back({setting.name, setting.value, setting.reason});
+  }
+  return {"Advised settings", {table}};
+}
+
+// What the headlines had no room for.
+Section reasons_section(const Report& report) {
+  Section section{"Why"};
+  for (const auto* lines : {&report.recommendation.reasons, &report.durability.evidence}) {
+    if (!lines->empty())
+      section.notes.insert(section.notes.end(), lines->begin() + 1, lines->end());
+  }
+  return section;
+}
+
+std::string provenance(const Report& report) {
+  std::vector<std::string> parts{std::string(trim(report.tool.name + " " + report.tool.version))};
+  if (!report.host.name.empty()) parts.push_back("host " + report.host.name);
+  if (!report.host.kernel.empty()) parts.push_back("kernel " + report.host.kernel);
+  if (const auto& run = report.run) {
+    if (!run->started_at.empty()) parts.push_back(run->started_at);
+    parts.push_back(fmt::format("{}, {} written", format_duration(run->duration),
+                                format_size(run->bytes_written)));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+std::string describe_stack(const Target& target) {
+  std::vector<std::string> leaves;
+  bool write_back = false;
+  bool write_through = false;
+  for (const Device& device : target.devices) {
+    if (!device.leaf) continue;
+    leaves.push_back(device.name);
+    write_back |= device.write_cache == "write back";
+    write_through |= device.write_cache == "write through";
+  }
+  std::string text = target.filesystem.type;
+  if (!leaves.empty()) text += " on " + join(leaves, " and ");
+  if (write_back || write_through) text += write_back ? ", write-back cache" : ", write-through";
+  return text;
+}
+
+Document document_of(const Report& report) {
+  Document document{.title = report.target.path,
+                    .subtitle = describe_stack(report.target),
+                    .answer = answer_of(report),
+                    .findings = report.findings,
+                    .footer = provenance(report)};
+  if (const auto& data = report.data_target)
+    document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
+  if (report.recommendation.settings.size() > 1)
+    document.sections.push_back(advice_section(report));
+  for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
+  if (Section why = reasons_section(report); !why.notes.empty())
+    document.sections.push_back(std::move(why));
+  return document;
+}
+
+}  // namespace walprobe::formats

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "reports/formats/document.hpp"
+
+namespace walprobe::formats {
+
+// The answer, each probe's section and the findings.
+Document document_of(const Report& report);
+// "xfs on nvme0n1, write-back cache"
+std::string describe_stack(const Target& target);
+
+}  // namespace walprobe::formats

@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+
+void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
+  Table table{{{"load", Align::left},
+               {"offered/s"},
+               {"achieved/s"},
+               {"p50"},
+               {"p90"},
+               {"p99"},
+               {"p99.9"},
+               {"max"},
+               {"sync p99"}}};
+  for (const LoadRow& row : rows) {
+    if (!row.outcome.ok()) {
+      section.notes.push_back(name(row.load) + ": " + row.outcome.reason.value_or("not measured"));
+      continue;
+    }
+    const Latency& latency = row.latency;
+    table.rows.push_back({name(row.load), cell(row.offered_per_second),
+                          cell(row.achieved.per_second), cell(latency.p50), cell(latency.p90),
+                          cell(latency.p99), cell(latency.p999), cell(latency.max),
+                          cell(row.sync_latency.p99)});
+    if (const auto& checkpoint = row.checkpoint) {
+      section.notes.push_back(fmt::format("The checkpoint wrote {} in {} and synced it in {}.",
+                                          format_size(checkpoint->bytes_written),
+                                          format_duration(checkpoint->write),
+                                          format_duration(checkpoint->sync)));
+    }
+    if (const auto& background = row.background) {
+      section.notes.push_back(
+          fmt::format("The background load made {} reads and {} writes a second at queue depth {}.",
+                      cell(background->reads_per_second), cell(background->writes_per_second),
+                      background->queue_depth));
+    }
+  }
+  drop_empty_columns(table);
+  section.tables.push_back(std::move(table));
+}
+
+Section load_section(const Report& report) {
+  const std::vector<LoadRow>& rows = report.probes.load->results;
+  Section section{"load: commit latency at a fixed rate"};
+  if (!rows.empty())
+    section.title +=
+        fmt::format(" ({}, {})", name(rows.front().method), describe(rows.front().workload));
+  add_load_table(rows, section);
+  return section;
+}
+
+}  // namespace walprobe::formats

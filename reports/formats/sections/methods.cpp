@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+
+void add_method_table(const std::vector<MethodRow>& rows, Section& section) {
+  Table table{{{"workload", Align::left},
+               {"method", Align::left},
+               {"commits/s"},
+               {"p50"},
+               {"p99"},
+               {"max"},
+               {"per sync"}}};
+  std::optional<Workload> previous;
+  for (const MethodRow& row : rows) {
+    const std::string method = method_label(row.method, row.direct);
+    if (!row.outcome.ok()) {
+      section.notes.push_back(fmt::format("{} at {}: {}", method, describe(row.workload),
+                                          row.outcome.reason.value_or("not measured")));
+      continue;
+    }
+    table.rows.push_back({row.workload == previous ? "" : describe(row.workload), method,
+                          cell(row.commits), cell(row.latency.p50), cell(row.latency.p99),
+                          cell(row.latency.max), cell(row.commits_per_sync)});
+    previous = row.workload;
+  }
+  drop_empty_columns(table);
+  section.tables.push_back(std::move(table));
+}
+
+Section methods_section(const Report& report) {
+  const MethodsResult& result = *report.probes.methods;
+  const bool imported = report.recommendation.basis == Basis::imported;
+  Section section{imported ? "methods: one 8 kB write and its sync, as pg_test_fsync timed them"
+                           : "methods: commits through the WAL, with 95% intervals"};
+  add_method_table(result.results, section);
+  if (result.segment_creation) {
+    section.notes.push_back(
+        fmt::format("Creating a segment took {}; the figures are for recycled ones.",
+                    cell(result.segment_creation)));
+  }
+  return section;
+}
+
+}  // namespace walprobe::formats

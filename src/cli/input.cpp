@@ -1,0 +1,14 @@
+#include "cli/input.hpp"
+
+#include "os/user_files.hpp"
+#include "reports/model/report_json.hpp"
+
+namespace walprobe::cli {
+
+std::string source_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+Report load_report(const std::string& path) {
+  return read_report(os::read_input(path), source_name(path));
+}
+
+}  // namespace walprobe::cli

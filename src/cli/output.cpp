@@ -1,0 +1,103 @@
+#include "cli/output.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "os/console.hpp"
+#include "os/listing.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+using formats::Format;
+
+// Saving a snippet under one of these names would replace a whole configuration.
+void protect_server_configuration(const std::string& path) {
+  constexpr auto kWholeFiles = names("postgresql.conf", "postgresql.auto.conf",
+                                     "postgresql.base.conf", "pg_hba.conf", "pg_ident.conf");
+  const std::string file = path.substr(path.rfind('/') + 1);
+  const bool patronis_own =
+      (file == "patroni.yml" || file == "patroni.yaml") &&
+      !os::read_if_readable(path).value_or("# walprobe").starts_with("# walprobe");
+  if (patronis_own || std::ranges::count(kWholeFiles, file) > 0) {
+    throw UsageError("--output: " + path + " would replace a server's own configuration",
+                     "name a file of its own, such as conf.d/90-walprobe.conf or wal.patroni.yaml");
+  }
+}
+
+}  // namespace
+
+void Output::declare(Parser& parser, std::vector<Format> offered) {
+  offered_ = std::move(offered);
+  std::vector<std::string> known;
+  known.reserve(offered_.size());
+  for (const Format format : offered_) known.push_back(name(format));
+  parser.option("--format", "NAME", "Print as " + join(known, ", "),
+                [this, known](const std::string& value) {
+                  if (std::ranges::count(known, value) == 0) {
+                    throw UsageError("--format: '" + value + "' is not a format of this command",
+                                     suggest(value, {known.begin(), known.end()}));
+                  }
+                  format_ = parse_name<Format>(value, "--format");
+                  format_given_ = true;
+                });
+  parser.option(
+      "-o,--output", "FILE", "Also save, in the format that the extension names; repeatable",
+      [this](const std::string& path) { paths_.push_back(path); }, Count::many);
+  parser.flag("--no-color", "Print no colour, even on a terminal", [this] { colour_ = false; });
+}
+
+Format Output::format_of_file(const std::string& path) const {
+  const std::string file = "." + lower_case(path.substr(path.rfind('/') + 1));
+  std::vector<std::string_view> usual;
+  for (const Format format : offered_) {
+    const auto extensions = formats::extensions_of(format);
+    if (std::ranges::any_of(extensions, [&](std::string_view end) { return file.ends_with(end); }))
+      return format;
+    usual.push_back(extensions.front());
+  }
+  // Both YAML formats share the plain extension, and /dev/fd/3 has none.
+  const bool yaml = file.ends_with(".yaml") || file.ends_with(".yml");
+  const bool yaml_chosen = format_ == Format::patroni || format_ == Format::cnpg;
+  if (yaml ? yaml_chosen : format_given_ && file.rfind('.') == 0) return format_;
+  throw UsageError("--output: cannot tell a format from the name '" + path + "'",
+                   "end it with one of " + join(usual, ", "));
+}
+
+void Output::prepare(const std::vector<std::string>& inputs) {
+  for (const std::string& path : paths_) {
+    const Format format = format_of_file(path);
+    protect_server_configuration(path);
+    if (std::ranges::any_of(inputs,
+                            [&](const std::string& input) { return os::same_file(input, path); })) {
+      throw UsageError("--output: " + path + " is also an input, and would be lost",
+                       "name another file");
+    }
+    destinations_.push_back({format, os::OutputFile(path)});
+  }
+}
+
+bool Output::deliver(const Render& render) const {
+  std::exception_ptr failure;
+  std::optional<std::string> withheld;
+  const auto attempt = [&](const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const formats::NothingToPrint& nothing) {
+      withheld = nothing.what();
+    } catch (const std::runtime_error& error) {
+      if (failure) os::warn(error.what());
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  for (const Destination& to : destinations_)
+    attempt([&] { to.file.replace(render(to.format, {})); });
+  attempt([&] {
+    os::print(render(format_, {.colour = colour_ && os::allows_colour(os::Stream::out)}));
+  });
+  if (withheld) os::warn(*withheld);
+  if (failure) std::rethrow_exception(failure);
+  return !withheld;
+}
+
+}  // namespace walprobe::cli

@@ -1,0 +1,43 @@
+// --format, --output and --no-color, which every command that prints a result shares.
+#pragma once
+
+#include "cli/parser.hpp"
+#include "os/user_files.hpp"
+#include "reports/formats/format.hpp"
+
+namespace walprobe::cli {
+
+class Output {
+ public:
+  using Render = std::function<std::string(formats::Format, formats::Style)>;
+
+  // The parser keeps a reference to this object, so it must not move. `offered` starts with text.
+  void declare(Parser& parser, std::vector<formats::Format> offered = {formats::Format::text,
+                                                                       formats::Format::json});
+  // Call before any work: throws a UsageError for a file that could not be saved later, or that is
+  // one of the command's `inputs`.
+  void prepare(const std::vector<std::string>& inputs = {});
+  // Saves every file, then prints. One that fails does not stop the others: the first error is
+  // thrown at the end. False if a format had nothing to print, which calls for Exit::negative.
+  [[nodiscard]] bool deliver(const Render& render) const;
+
+  // Of standard output.
+  formats::Format format() const { return format_; }
+
+ private:
+  struct Destination {
+    formats::Format format;
+    os::OutputFile file;
+  };
+
+  formats::Format format_of_file(const std::string& path) const;
+
+  std::vector<formats::Format> offered_;
+  formats::Format format_ = formats::Format::text;
+  bool format_given_ = false;
+  bool colour_ = true;
+  std::vector<std::string> paths_;
+  std::vector<Destination> destinations_;
+};
+
+}  // namespace walprobe::cli

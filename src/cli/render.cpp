@@ -1,0 +1,32 @@
+#include "reports/formats/render.hpp"
+
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/input.hpp"
+#include "cli/output.hpp"
+
+namespace walprobe::cli {
+
+Action define_render(Parser& parser) {
+  struct Request {
+    std::string path;
+    Output output;
+  };
+  const auto request = std::make_shared<Request>();
+  parser.argument("REPORT", "A report saved as JSON, or - for standard input",
+                  [request](const std::string& path) { request->path = path; });
+  request->output.declare(parser, formats::report_formats());
+  parser.examples(
+      "  walprobe render report.json --output report.html\n"
+      "  walprobe render report.json --format sql | psql");
+  return [request] {
+    request->output.prepare({request->path});
+    const Report report = load_report(request->path);
+    const bool printed = request->output.deliver(
+        [&](auto format, auto style) { return formats::render(report, format, style); });
+    return printed ? Exit::ok : Exit::negative;
+  };
+}
+
+}  // namespace walprobe::cli
