@@ -1,11 +1,115 @@
 #include "device/inspect.hpp"
 
+#include <algorithm>
+
+#include "device/stack.hpp"
+
 namespace walprobe::device {
+namespace {
 
-Target inspect(const std::string& path) { return {.path = path}; }
+bool mentions(std::string_view text, std::string_view part) {
+  return lower_case(text).find(part) != std::string::npos;
+}
 
-void try_calls(os::PosixDirectory& scratch, Target& /*target*/) { scratch.sync(); }
+std::optional<std::string> find_hypervisor(const System& system) {
+  const std::string kernel = system.text("/proc/sys/kernel/osrelease").value_or("");
+  if (mentions(kernel, "linuxkit")) return "Docker Desktop";
+  if (mentions(kernel, "microsoft")) return "WSL";
+  const std::string product = system.text("/sys/class/dmi/id/product_name").value_or("");
+  const std::string vendor = system.text("/sys/class/dmi/id/sys_vendor").value_or("");
+  if (mentions(product, "virtualbox")) return "VirtualBox";
+  if (const auto type = system.text("/sys/hypervisor/type")) return type;
+  // Only x86 has the processor flag.
+  const bool named = mentions(product, "virtual") || mentions(vendor, "qemu");
+  if (!named && !mentions(system.bytes("/proc/cpuinfo").value_or(""), " hypervisor")) return {};
+  return vendor.empty() ? "unnamed" : vendor;
+}
 
-std::optional<std::uint64_t> flush_count(const Target& /*target*/) { return std::nullopt; }
+// These would not touch a static walprobe, but they would the server.
+std::vector<std::string> find_stub_libraries(const System& system) {
+  std::string listed = system.environment("LD_PRELOAD");
+  const std::string file = system.text("/etc/ld.so.preload").value_or("");
+  for (const std::string_view line : split(file, '\n')) {
+    listed.append(" ").append(line.substr(0, line.find('#')));
+  }
+  std::ranges::replace(listed, ':', ' ');
+  std::vector<std::string> stubs;
+  for (const std::string_view path : words(listed)) {
+    const std::string library = last_component(path);
+    if (mentions(library, "eatmydata") || mentions(library, "nosync")) stubs.push_back(library);
+  }
+  return stubs;
+}
+
+// Machines made from one image share a file system's UUID, and a drive outlives its file system.
+std::optional<std::string> identity_of(const Target& target) {
+  std::vector<std::string> parts;
+  if (const auto& uuid = target.storing_filesystem().uuid) parts.push_back("uuid:" + *uuid);
+  for (const Device* leaf : target.leaves()) {
+    if (leaf->serial) parts.push_back("serial:" + *leaf->serial);
+  }
+  if (parts.empty()) return std::nullopt;
+  std::ranges::sort(parts);
+  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+  return join(parts, ",");
+}
+
+// Only a queue of requests counts flushes. A multipath nvme0n1 has none; its paths, nvme0c*n1, do.
+std::vector<std::string> counting_queues(const System& system, const Device& leaf) {
+  if (system.exists("/sys/block/" + leaf.name + "/mq")) return {leaf.name};
+  if (leaf.kind != "nvme") return {};
+  const std::size_t namespace_at = leaf.name.rfind('n');
+  std::vector<std::string> paths = system.list("/sys/block");
+  std::erase_if(paths, [&](const std::string& name) {
+    return !name.starts_with(leaf.name.substr(0, namespace_at) + "c") ||
+           !name.ends_with(leaf.name.substr(namespace_at));
+  });
+  return paths;
+}
+
+bool add_activity(const System& system, const std::string& queue, Activity& activity) {
+  const std::string line = system.text("/sys/block/" + queue + "/stat").value_or("");
+  const auto columns = words(line);
+  // The last two came with Linux 5.5.
+  if (columns.size() < 17 || system.flag("/sys/block/" + queue + "/queue/iostats") == false) {
+    return false;
+  }
+  activity.sectors_written += parse_unsigned(columns[6]).value_or(0);
+  activity.flushes += parse_unsigned(columns[15]).value_or(0);
+  activity.flush_time += std::chrono::milliseconds(parse_unsigned(columns[16]).value_or(0));
+  return true;
+}
+
+}  // namespace
+
+Target inspect(const std::string& path, const System& system) {
+  Target target{.path = path,
+                .hypervisor = find_hypervisor(system),
+                .sync_stub_libraries = find_stub_libraries(system)};
+  follow_stack(system, target);
+  target.identity = identity_of(target);
+  return target;
+}
+
+std::vector<Activity> leaf_activity(const Target& target, const System& system) {
+  std::vector<Activity> all;
+  for (const Device* leaf : target.leaves()) {
+    const std::vector<std::string> queues = counting_queues(system, *leaf);
+    if (queues.empty()) return {};
+    all.emplace_back();
+    for (const std::string& queue : queues) {
+      if (!add_activity(system, queue, all.back())) return {};
+    }
+  }
+  return all;
+}
+
+std::optional<std::uint64_t> flush_count(const Target& target, const System& system) {
+  std::optional<std::uint64_t> flushes;
+  for (const Activity& leaf : leaf_activity(target, system)) {
+    flushes = flushes.value_or(0) + leaf.flushes;
+  }
+  return flushes;
+}
 
 }  // namespace walprobe::device

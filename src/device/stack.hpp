@@ -1,0 +1,11 @@
+#pragma once
+
+#include "device/system.hpp"
+#include "reports/model/target.hpp"
+
+namespace walprobe::device {
+
+// Follows `target.path` down through mounts and block devices, as far as the system shows them.
+void follow_stack(const System& system, Target& target);
+
+}  // namespace walprobe::device

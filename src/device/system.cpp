@@ -1,0 +1,87 @@
+#include "device/system.hpp"
+
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "os/user_files.hpp"
+
+namespace walprobe::device {
+
+std::optional<std::string> System::bytes(const std::string& path) const {
+  return os::read_if_readable(root_ + path);
+}
+
+std::optional<std::string> System::text(const std::string& path) const {
+  const std::string contents = bytes(path).value_or("");
+  const std::string_view trimmed = trim(contents);
+  if (trimmed.empty()) return std::nullopt;
+  return std::string(trimmed);
+}
+
+std::optional<std::uint64_t> System::number(const std::string& path) const {
+  return parse_unsigned(text(path).value_or(""));
+}
+
+std::optional<bool> System::flag(const std::string& path) const {
+  const auto value = number(path);
+  if (!value) return std::nullopt;
+  return *value != 0;
+}
+
+std::vector<std::string> System::list(const std::string& directory) const {
+  return os::names_in(root_ + directory);
+}
+
+std::optional<std::string> System::resolve(const std::string& path) const {
+  const auto resolved = os::resolved_path(root_ + path);
+  if (!resolved || !resolved->starts_with(root_)) return std::nullopt;
+  return resolved->substr(root_.size());
+}
+
+std::optional<os::PathFacts> System::facts(const std::string& path) const {
+  return os::facts_of(root_ + path);
+}
+
+std::optional<std::string> System::filesystem_uuid(const std::string& path, bool btrfs) const {
+  return os::filesystem_uuid(root_ + path, btrfs);
+}
+
+// A container may give the name of one of the host's devices to another, which must not be asked.
+std::string System::node_of(const std::string& device) const {
+  const auto node = facts("/dev/" + device);
+  const bool same = node && node->kind == os::PathKind::block_device &&
+                    node->device_number == text("/sys/class/block/" + device + "/dev");
+  return same ? root_ + "/dev/" + device : "";
+}
+
+std::optional<std::string> System::nvme_identify(const std::string& device) const {
+  return os::nvme_identify(node_of(device));
+}
+
+std::optional<bool> System::nvme_cache_enabled(const std::string& device) const {
+  return os::nvme_cache_enabled(node_of(device));
+}
+
+std::optional<std::string> System::scsi_caching_page(const std::string& device) const {
+  return os::scsi_caching_page(node_of(device));
+}
+
+std::optional<std::string> System::output_of(const std::vector<std::string>& /*command*/) const {
+  return std::nullopt;
+}
+
+std::string System::environment(const char* variable) const {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+std::string last_component(std::string_view path) {
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+std::string parent_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == 0 || slash == std::string_view::npos ? "/" : std::string(path.substr(0, slash));
+}
+
+}  // namespace walprobe::device
