@@ -20,8 +20,11 @@ void conclude(Report& report) {
   report.recommendation = recommend(report);
   Findings findings;
   for (const auto rule : kFindingRules) rule(report, findings);
-  std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
-  report.findings = std::move(findings);
+  report.findings.clear();
+  for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
+    std::ranges::copy_if(findings, std::back_inserter(report.findings),
+                         [&](const Finding& finding) { return finding.severity == severity; });
+  }
 }
 
 }  // namespace walprobe::advice

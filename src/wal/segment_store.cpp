@@ -1,0 +1,146 @@
+#include "wal/segment_store.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+
+namespace walprobe::wal {
+namespace {
+
+constexpr std::uint64_t kReadChunkBytes = kMiB;
+
+}  // namespace
+
+std::string segment_name(std::uint64_t number) {
+  return fmt::format("00000001{:016X}", number + 1);
+}
+
+SegmentStore::SegmentStore(os::Directory& directory, const SegmentOptions& options)
+    : directory_(directory),
+      options_(options),
+      pages_per_segment_(options.segment_bytes / kPageBytes) {
+  batch_.reserve(4);
+}
+
+void SegmentStore::write(PageNumber first, std::span<const Bytes> parts) {
+  Bytes rest;
+  while (!rest.empty() || !parts.empty()) {
+    if (!open_ || first / pages_per_segment_ != current_) switch_to(first / pages_per_segment_);
+    const std::uint64_t offset = first % pages_per_segment_ * kPageBytes;
+    std::uint64_t room = options_.segment_bytes - offset;
+    batch_.clear();
+    while (room > 0 && (!rest.empty() || !parts.empty())) {
+      if (rest.empty()) {
+        rest = parts.front();
+        parts = parts.subspan(1);
+      }
+      const Bytes taken =
+          batch_.emplace_back(rest.first(std::min<std::uint64_t>(room, rest.size())));
+      rest = rest.subspan(taken.size());
+      room -= taken.size();
+      first += taken.size() / kPageBytes;
+    }
+    needs_sync_ = true;
+    open_->write(offset, batch_);
+  }
+}
+
+void SegmentStore::sync() {
+  if (needs_sync_) open_->sync();
+  needs_sync_ = false;
+}
+
+void SegmentStore::switch_to(std::uint64_t number) {
+  sync();  // A later sync would cover only the new file.
+  if (open_ && options_.drop_cache_on_close && !options_.policy.direct) open_->drop_cache();
+  open_.reset();
+  current_ = number;
+  if (number >= end_) {
+    const std::lock_guard lock(names_);
+    while (number >= end_) add_segment();
+  }
+  open_.emplace(directory_, segment_name(number), options_.policy);
+}
+
+void SegmentStore::add_segment() {
+  if (end_ - oldest_ < options_.most_segments) {
+    create_segment(directory_, segment_name(end_), options_.segment_bytes,
+                   options_.init_zero ? Fill::zeros : Fill::sparse);
+    ++end_;
+  } else if (options_.when_full == WhenFull::reuse_oldest) {
+    retire_oldest();
+  } else {
+    throw MeasureError(fmt::format(
+        "the log in {} filled its {} before a checkpoint freed any; allow more space",
+        directory_.path(), format_size(options_.most_segments * options_.segment_bytes)));
+  }
+}
+
+void SegmentStore::retire_oldest() {
+  if (options_.recycle) {
+    directory_.rename_durably(segment_name(oldest_), segment_name(end_));
+    ++end_;
+  } else {
+    directory_.remove(segment_name(oldest_));
+    directory_.sync();
+  }
+  ++oldest_;
+}
+
+void SegmentStore::release_before(PageNumber page) {
+  while (true) {
+    // Locked anew for each file, so that a commit that needs one waits for one rename at most.
+    const std::lock_guard lock(names_);
+    if (oldest_ >= std::min<std::uint64_t>(page / pages_per_segment_, current_)) return;
+    retire_oldest();
+  }
+}
+
+void SegmentStore::prepare(std::uint64_t bytes) {
+  const std::uint64_t wanted = (bytes + options_.segment_bytes - 1) / options_.segment_bytes;
+  const std::lock_guard lock(names_);
+  while (end_ < current_ + wanted && end_ - oldest_ < options_.most_segments) add_segment();
+}
+
+void SegmentStore::set_policy(SyncPolicy policy) {
+  // As the server does on a reload. It also keeps unsynced writes out of the next method's time.
+  const bool was_unsynced =
+      options_.policy.call == SyncCall::none && options_.policy.flag == os::WriteSync::none;
+  if (open_ && was_unsynced) directory_.open(segment_name(current_), {})->sync();
+  sync();
+  options_.policy = policy;
+  if (open_) open_.emplace(directory_, segment_name(current_), policy);
+}
+
+SegmentSource::SegmentSource(os::Directory& directory, std::uint64_t segment_bytes)
+    : directory_(directory),
+      segment_bytes_(segment_bytes),
+      chunk_(std::min(segment_bytes, kReadChunkBytes), 64 * kKiB) {}
+
+Bytes SegmentSource::read_page(PageNumber page) {
+  const std::uint64_t within = page * kPageBytes % chunk_.bytes().size();
+  const std::uint64_t position = page * kPageBytes - within;
+  if (chunk_position_ != position) {
+    chunk_filled_ = read_chunk(position);
+    chunk_position_ = position;
+  }
+  return within + kPageBytes <= chunk_filled_ ? Bytes(chunk_.bytes().subspan(within, kPageBytes))
+                                              : Bytes();
+}
+
+std::size_t SegmentSource::read_chunk(std::uint64_t position) {
+  while (true) {
+    try {
+      const auto file = directory_.open_if_present(segment_name(position / segment_bytes_),
+                                                   {.access = os::Access::read, .direct = direct_});
+      if (!file) return 0;
+      if (!direct_) file->drop_cache();
+      return file->read_at(position % segment_bytes_, chunk_.bytes());
+    } catch (const IoError& error) {
+      if (!direct_ || error.code() != EINVAL) throw;
+      direct_ = false;
+    }
+  }
+}
+
+}  // namespace walprobe::wal
