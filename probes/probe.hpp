@@ -54,5 +54,9 @@ const Probe& probe_named(std::string_view name);
 MethodsResult probe_methods(const Context& context);
 SizesResult probe_sizes(const Context& context);
 LoadResult probe_load(const Context& context);
+PostgresResult probe_postgres(const Context& context);
+std::optional<std::string> postgres_missing(const RunOptions& options);
+FioResult probe_fio(const Context& context);
+std::optional<std::string> fio_missing(const RunOptions& options);
 
 }  // namespace walprobe::probes

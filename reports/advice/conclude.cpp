@@ -8,9 +8,8 @@ namespace walprobe::advice {
 namespace {
 
 constexpr std::array kFindingRules{
-    add_run_findings,
-    add_method_findings,
-    add_load_findings,
+    add_run_findings, add_cluster_findings, add_postgres_findings,
+    add_fio_findings, add_method_findings,  add_load_findings,
 };
 
 }  // namespace
@@ -18,6 +17,7 @@ constexpr std::array kFindingRules{
 void conclude(Report& report) {
   report.durability = judge_durability(report);
   report.recommendation = recommend(report);
+  compare_with_cluster(report);
   Findings findings;
   for (const auto rule : kFindingRules) rule(report, findings);
   report.findings.clear();

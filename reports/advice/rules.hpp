@@ -9,10 +9,15 @@ using Findings = std::vector<Finding>;
 
 Durability judge_durability(const Report& report);
 Recommendation recommend(const Report& report);
+// Adds to each advised setting its current value, and what a change needs.
+void compare_with_cluster(Report& report);
 
 // docs/findings.md lists every code.
 void add_run_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
+void add_cluster_findings(const Report& report, Findings& findings);
+void add_postgres_findings(const Report& report, Findings& findings);
+void add_fio_findings(const Report& report, Findings& findings);
 
 }  // namespace walprobe::advice

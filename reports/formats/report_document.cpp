@@ -61,10 +61,16 @@ std::vector<Headline> answer_of(const Report& report) {
 }
 
 Section advice_section(const Report& report) {
-  Table table{{{"setting", Align::left}, {"value", Align::left}, {"why", Align::left}}};
+  Table table{{{"setting", Align::left},
+               {"current", Align::left},
+               {"value", Align::left},
+               {"needs", Align::left},
+               {"why", Align::left}}};
   for (const AdvisedSetting& setting : report.recommendation.settings) {
-    table.rows.push_back({setting.name, setting.value, setting.reason});
+    table.rows.push_back({setting.name, setting.current.value_or("-"), setting.value,
+                          setting.needs ? name(*setting.needs) : "-", setting.reason});
   }
+  drop_empty_columns(table);
   return {"Advised settings", {table}};
 }
 
@@ -116,7 +122,7 @@ Document document_of(const Report& report) {
                     .footer = provenance(report)};
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
-  if (report.recommendation.settings.size() > 1)
+  if (report.recommendation.settings.size() > (report.cluster ? 0U : 1U))
     document.sections.push_back(advice_section(report));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
   if (Section why = reasons_section(report); !why.notes.empty())

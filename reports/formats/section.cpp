@@ -26,6 +26,8 @@ constexpr std::array kSectionRows{
     section_row<&Probes::methods>("methods", methods_section),
     section_row<&Probes::sizes>("sizes", sizes_section),
     section_row<&Probes::load>("load", load_section),
+    section_row<&Probes::postgres>("postgres", postgres_section),
+    section_row<&Probes::fio>("fio", fio_section),
 };
 
 }  // namespace

@@ -25,6 +25,9 @@ struct RunOptions {
   Seconds stall_timeout{60};
   std::uint64_t max_size_bytes = kGiB;
   bool allow_live = false;
+  std::optional<std::string> pg_bindir;
+  std::optional<std::string> user;
+  std::optional<std::string> settings_from;
 
   void fields(auto& field) {
     field("directory", directory);
@@ -39,6 +42,9 @@ struct RunOptions {
     field("stall_timeout_seconds", stall_timeout);
     field("max_size_bytes", max_size_bytes);
     field("allow_live", allow_live);
+    field("pg_bindir", pg_bindir);
+    field("user", user);
+    field("settings_from", settings_from);
   }
 };
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "reports/model/cache.hpp"
+#include "reports/model/existing_cluster.hpp"
+#include "reports/model/fio.hpp"
 #include "reports/model/load.hpp"
 #include "reports/model/methods.hpp"
 #include "reports/model/options.hpp"
@@ -23,11 +25,16 @@ struct AdvisedSetting {
   std::string name;
   std::string value;
   std::string reason;
+  // With --settings-from.
+  std::optional<std::string> current;
+  std::optional<Activation> needs;
 
   void fields(auto& field) {
     field.required("name", name);
     field.required("value", value);
     field("reason", reason);
+    field.if_present("current", current);
+    field.if_present("needs", needs);
   }
 };
 
@@ -86,6 +93,7 @@ struct Probes {
   std::optional<CacheResult> cache;
   std::optional<LoadResult> load;
   std::optional<PostgresResult> postgres;
+  std::optional<FioResult> fio;
 
   void fields(auto& field) {
     field.if_present("methods", methods);
@@ -94,6 +102,7 @@ struct Probes {
     field.if_present("cache", cache);
     field.if_present("load", load);
     field.if_present("postgres", postgres);
+    field.if_present("fio", fio);
   }
 };
 
@@ -150,7 +159,8 @@ struct Report {
   Host host;
   std::optional<RunRecord> run;
   Target target;
-  std::optional<Target> data_target;  // With --data-dir.
+  std::optional<Target> data_target;       // With --data-dir.
+  std::optional<ExistingCluster> cluster;  // With --settings-from.
   Recommendation recommendation;
   Durability durability;
   std::vector<Finding> findings;
@@ -165,6 +175,7 @@ struct Report {
     field("run", run);
     field.required("target", target);
     field("data_target", data_target);
+    field.if_present("cluster", cluster);
     field.required("recommendation", recommendation);
     field.required("durability", durability);
     field.required("findings", findings);

@@ -25,9 +25,10 @@ constexpr SettingRow switch_row(std::string_view name) {
 template <std::uint64_t Settings::* member, std::uint64_t unit, std::uint64_t least,
           std::uint64_t most>
 constexpr SettingRow memory_row(std::string_view name) {
-  return {name,
-          [](Settings& to, SettingText text) { to.*member = read_memory(text, unit, {least, most}); },
-          [](const Settings& from) { return show_memory(from.*member); }};
+  return {
+      name,
+      [](Settings& to, SettingText text) { to.*member = read_memory(text, unit, {least, most}); },
+      [](const Settings& from) { return show_memory(from.*member); }};
 }
 
 void read_wal_level(Settings& to, SettingText text) {
@@ -77,10 +78,12 @@ constexpr std::array kSettingRows{
     switch_row<&Settings::full_page_writes>("full_page_writes"),
     switch_row<&Settings::wal_init_zero>("wal_init_zero"),
     switch_row<&Settings::wal_recycle>("wal_recycle"),
-    SettingRow{"wal_level", read_wal_level, [](const Settings& from) { return name(from.wal_level); }},
+    SettingRow{"wal_level", read_wal_level,
+               [](const Settings& from) { return name(from.wal_level); }},
     SettingRow{"debug_io_direct", read_io_direct,
                [](const Settings& from) { return std::string(from.direct_wal ? "wal" : ""); }},
-    memory_row<&Settings::shared_buffers_bytes, kPageBytes, 128 * kKiB, kNoMemoryLimit>("shared_buffers"),
+    memory_row<&Settings::shared_buffers_bytes, kPageBytes, 128 * kKiB, kNoMemoryLimit>(
+        "shared_buffers"),
     SettingRow{"wal_buffers", read_wal_buffers,
                [](const Settings& from) {
                  return from.wal_buffers_bytes ? show_memory(*from.wal_buffers_bytes) : "-1";
@@ -88,23 +91,32 @@ constexpr std::array kSettingRows{
     SettingRow{"wal_segment_size", read_segment_size,
                [](const Settings& from) { return show_memory(from.wal_segment_bytes); }},
     memory_row<&Settings::max_wal_bytes, kMiB, 2 * kMiB, kNoMemoryLimit>("max_wal_size"),
-    SettingRow{"commit_delay",
-               [](Settings& to, SettingText text) {
-                 to.commit_delay = Micros(read_integer(text, {0, 100'000}));
-               },
-               [](const Settings& from) { return fmt::format("{:.0f}", from.commit_delay.count()); }},
+    SettingRow{
+        "commit_delay",
+        [](Settings& to, SettingText text) {
+          to.commit_delay = Micros(read_integer(text, {0, 100'000}));
+        },
+        [](const Settings& from) { return fmt::format("{:.0f}", from.commit_delay.count()); }},
     SettingRow{"commit_siblings",
                [](Settings& to, SettingText text) {
                  to.commit_siblings = static_cast<unsigned>(read_integer(text, {0, 1000}));
                },
                [](const Settings& from) { return std::to_string(from.commit_siblings); }},
     SettingRow{"checkpoint_timeout",
-               [](Settings& to, SettingText text) { to.checkpoint_timeout = read_seconds(text, {30s, 24h}); },
-               [](const Settings& from) { return fmt::format("{:.0f}s", from.checkpoint_timeout.count()); }},
-    SettingRow{"checkpoint_completion_target",
-               [](Settings& to, SettingText text) { to.checkpoint_completion_target = read_real(text, {0, 1}); },
-               [](const Settings& from) { return fmt::format("{}", from.checkpoint_completion_target); }},
-    memory_row<&Settings::checkpoint_flush_after_bytes, kPageBytes, 0, 2 * kMiB>("checkpoint_flush_after"),
+               [](Settings& to, SettingText text) {
+                 to.checkpoint_timeout = read_seconds(text, {30s, 24h});
+               },
+               [](const Settings& from) {
+                 return fmt::format("{:.0f}s", from.checkpoint_timeout.count());
+               }},
+    SettingRow{
+        "checkpoint_completion_target",
+        [](Settings& to, SettingText text) {
+          to.checkpoint_completion_target = read_real(text, {0, 1});
+        },
+        [](const Settings& from) { return fmt::format("{}", from.checkpoint_completion_target); }},
+    memory_row<&Settings::checkpoint_flush_after_bytes, kPageBytes, 0, 2 * kMiB>(
+        "checkpoint_flush_after"),
 };
 
 const SettingRow& setting_row(std::string_view setting) {
@@ -125,7 +137,6 @@ std::uint64_t ring_bytes(const Settings& settings) {
 }
 
 bool opens_direct(const Settings& settings, SyncMethod method) {
-  constexpr unsigned kFirstWithDebugIoDirect = 16;
   if (settings.server_major.value_or(kFirstWithDebugIoDirect) >= kFirstWithDebugIoDirect) {
     return settings.direct_wal;
   }

@@ -8,6 +8,9 @@ namespace walprobe {
 enum class WalLevel { minimal, replica, logical };
 constexpr auto names_of(WalLevel) { return names("minimal", "replica", "logical"); }
 
+// The major version from which only debug_io_direct makes the server use O_DIRECT.
+constexpr unsigned kFirstWithDebugIoDirect = 16;
+
 struct Settings {
   SyncMethod wal_sync_method = SyncMethod::fdatasync;
   bool fsync = true;

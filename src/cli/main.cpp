@@ -3,6 +3,7 @@
 
 #include "base/errors.hpp"
 #include "cli/commands.hpp"
+#include "cli/pg_test_fsync.hpp"
 #include "os/console.hpp"
 #include "os/signals.hpp"
 
@@ -14,6 +15,7 @@ std::vector<Command> commands() {
       {"run", "Measure a directory's disk", define_run},
       {"probes", "List the probes, what each asks and how long it takes", define_probes},
       {"render", "Print a saved report in another format", define_render},
+      {"pg_test_fsync", "Run that tool's tests, with its flags and output", define_pg_test_fsync},
       {"schema", "Print the JSON Schema of a report", define_schema},
   };
 }
@@ -22,6 +24,7 @@ int exit_status(int argc, const char* const* argv) {
   try {
     os::reserve_standard_streams();
     os::ignore_write_signals();
+    if (const auto status = run_as_pg_test_fsync(argc, argv)) return *status;
     return static_cast<int>(dispatch(commands(), argc, argv));
   } catch (const UsageError& error) {
     os::warn(error.what());

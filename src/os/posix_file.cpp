@@ -212,6 +212,10 @@ void PosixDirectory::remove_tree(const std::string& name) {
   remove_empty_directory(name);
 }
 
+void PosixDirectory::sync_filesystem() const {
+  watched("syncfs", path_, [&] { return ::syncfs(descriptor()); });
+}
+
 std::uint64_t PosixDirectory::free_bytes() const {
   struct statvfs space{};
   watched("statvfs", path_, [&] { return ::fstatvfs(descriptor(), &space); });

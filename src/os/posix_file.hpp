@@ -51,6 +51,8 @@ class PosixDirectory final : public Directory {
   // Removes a file, or a directory with all in it. Follows no link and enters no other mount.
   void remove_tree(const std::string& name);
   std::uint64_t free_bytes() const;
+  // syncfs: writes back all that is dirty on its file system.
+  void sync_filesystem() const;
 
  private:
   PosixDirectory(Descriptor descriptor, std::string path)

@@ -19,7 +19,9 @@ std::optional<std::string> ask_id(const char* question, const std::string& name)
 
 }  // namespace
 
-bool is_root() { return ::geteuid() == 0; }
+bool is_root() { return own_user() == 0; }
+
+uid_t own_user() { return ::geteuid(); }
 
 std::optional<Identity> find_user(const std::string& name) {
   const auto canonical = name.empty() ? std::nullopt : ask_id("-un", name);

@@ -7,6 +7,7 @@
 namespace walprobe::os {
 
 bool is_root();
+uid_t own_user();
 // By name or number. Asks id(1), since a static binary cannot consult the name service itself.
 std::optional<Identity> find_user(const std::string& name);
 // The number of the user who owns it.

@@ -1,0 +1,201 @@
+// The `postgres` probe: the questions of `methods` and `load`, put to a real server.
+#include <algorithm>
+#include <bit>
+
+#include "os/users.hpp"
+#include "postgres/checkpoint_run.hpp"
+#include "postgres/server_user.hpp"
+#include "postgres/statistics.hpp"
+#include "postgres/turns.hpp"
+#include "postgres/workloads.hpp"
+#include "probes/probe.hpp"
+#include "reports/advice/conclude.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+constexpr std::uint64_t kEmptyClusterBytes = 32 * kMiB;
+constexpr std::uint64_t kLeastServerSpaceBytes = 64 * kMiB;
+
+// Shares of the probe's time. What is left after the checkpoint's goes to the methods.
+constexpr double kSegmentWarmUpShare = 0.05;
+constexpr double kTableFillShare = 0.04;
+constexpr double kIdleShare = 0.05;
+constexpr double kSpreadShare = 0.08;
+constexpr double kCheckpointRunShare = 0.24;
+
+// The cluster has to fit in the scratch space, and only we may start its checkpoints.
+Settings settings_for_server(const Context& context, unsigned major) {
+  const std::uint64_t space = context.workspace.space_bytes - kEmptyClusterBytes;
+  Settings settings = context.settings();
+  settings.server_major = major;
+  settings.fsync = true;
+  settings.checkpoint_timeout = 24h;
+  settings.wal_buffers_bytes = ring_bytes(settings);
+  settings.shared_buffers_bytes = std::min(settings.shared_buffers_bytes, 256 * kMiB);
+  settings.wal_segment_bytes = std::min(settings.wal_segment_bytes, std::bit_floor(space / 16));
+  // A soft limit: the log outgrows it while a checkpoint runs.
+  const std::uint64_t wal_bytes =
+      std::min({settings.max_wal_bytes, space / 3, context.write_limit_bytes / 10});
+  settings.max_wal_bytes = std::max<std::uint64_t>(wal_bytes / settings.wal_segment_bytes, 4) *
+                           settings.wal_segment_bytes;
+  return settings;
+}
+
+postgres::ClusterPlan plan_cluster(const Context& context) {
+  const RunOptions& options = context.options();
+  postgres::ClusterPlan plan{.installation = postgres::find_installation(
+                                 options.pg_bindir, context.settings().server_major),
+                             .connections = busiest_workload(options).clients,
+                             .patience = options.stall_timeout};
+  plan.user = postgres::server_user(options, plan.installation);
+  plan.settings = settings_for_server(context, plan.installation.major);
+  return plan;
+}
+
+// Each directory of the workspace lies in a private scratch directory.
+void admit(const os::Identity& user, const Workspace& workspace) {
+  for (const os::PosixDirectory* directory : {&workspace.wal, &workspace.data}) {
+    os::let_through(*directory, user);
+    os::let_through(directory->open_directory(".."), user);
+  }
+}
+
+std::vector<postgres::Contender> contenders_for(std::span<const SyncMethod> methods) {
+  std::vector<postgres::Contender> contenders;
+  for (const SyncMethod method : methods)
+    contenders.push_back({{{"wal_sync_method", name(method)}}});
+  return contenders;
+}
+
+struct Allowance {
+  Nanos deadline{};
+  std::uint64_t write_bytes = 0;
+};
+
+// A trial under the usual fastest and slowest method shows how long a turn must be to hold a few
+// commits of each client, and how soon a fast disk would use up its allowance.
+postgres::TurnPlan plan_turns(const Context& context, postgres::Cluster& cluster,
+                              const postgres::Traffic& traffic, std::uint64_t commit_bytes,
+                              Allowance allowance) {
+  constexpr std::size_t kRoundsWanted = 24;
+  constexpr double kCyclesPerTurn = 5;
+  constexpr Seconds kShortestTurn = 30ms;
+  constexpr auto kMethods = static_cast<double>(all_values<SyncMethod>().size());
+  const Nanos trial_turn =
+      std::clamp<Nanos>((allowance.deadline - context.clock.now()) / 40, 50ms, 1s);
+  auto trial = contenders_for(std::array{SyncMethod::fdatasync, SyncMethod::fsync});
+  postgres::take_turns(cluster, traffic, {1, trial_turn}, trial);
+  const auto [slowest, fastest] = std::minmax({trial[0].rounds[0], trial[1].rounds[0]});
+  const Seconds cycle = slowest > 0 ? Seconds(traffic.clients / slowest) : Seconds(trial_turn) / 2;
+  const double bytes_per_second =
+      std::max(fastest, 1.0) * static_cast<double>(commit_bytes + kPageBytes);
+  const Seconds time =
+      std::min<Seconds>(allowance.deadline - context.clock.now(),
+                        Seconds(static_cast<double>(allowance.write_bytes) / bytes_per_second));
+  const Seconds turn =
+      std::max({time / (kMethods * kRoundsWanted), kCyclesPerTurn * cycle, kShortestTurn});
+  return {static_cast<std::size_t>(std::max(time / (kMethods * turn) + 0.01, 1.0)), to_nanos(turn)};
+}
+
+void compare_methods(const Context& context, postgres::Cluster& cluster, Workload workload,
+                     Allowance allowance, PostgresResult& result) {
+  const postgres::Traffic traffic{.script = postgres::commit_script(workload.commit_bytes),
+                                  .clients = workload.clients,
+                                  .seed = context.seed() + result.results.size()};
+  const postgres::TurnPlan plan =
+      plan_turns(context, cluster, traffic, workload.commit_bytes, allowance);
+  constexpr auto kMethods = all_values<SyncMethod>();
+  auto contenders = contenders_for(kMethods);
+  const std::uint64_t position = postgres::wal_position(cluster);
+  const std::uint64_t commits = postgres::take_turns(cluster, traffic, plan, contenders);
+  const std::uint64_t logged = postgres::wal_position(cluster) - position;
+  result.logged.push_back({workload, static_cast<double>(logged) /
+                                         static_cast<double>(std::max<std::uint64_t>(commits, 1))});
+  for (std::size_t at = 0; at < kMethods.size(); ++at) {
+    MethodRow row{kMethods[at], opens_direct(cluster.plan().settings, kMethods[at]), workload};
+    if (contenders[at].latency.count() == 0) {
+      row.outcome = skipped("no commit fitted into a turn; raise --time");
+    } else {
+      row.commits = rate_of(contenders[at].rounds);
+      row.latency = latency_of(contenders[at].latency);
+    }
+    result.results.push_back(std::move(row));
+  }
+}
+
+SyncMethod method_advised_by(const Context& context, const PostgresResult& result) {
+  Report report = context.so_far;
+  report.probes.postgres = result;
+  advice::conclude(report);
+  return report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync);
+}
+
+ServerCheckpointRun checkpoint_at_fixed_rate(const Context& context, postgres::Cluster& cluster,
+                                             SyncMethod method) {
+  const std::uint64_t table_bytes =
+      std::min({cluster.plan().settings.shared_buffers_bytes * 3 / 4,
+                context.workspace.space_bytes / 8, context.write_limit_bytes / 20});
+  const Seconds budget = context.budget;
+  return postgres::run_through_checkpoint(
+      cluster, {.method = method,
+                .workload = busiest_workload(context.options()),
+                .rate = context.options().rate,
+                .table_pages = postgres::fill_table(cluster, table_bytes / kPageBytes,
+                                                    budget * kTableFillShare),
+                .idle = budget * kIdleShare,
+                .spread = budget * kSpreadShare,
+                .seed = context.seed()});
+}
+
+// The server counts its writes of WAL but not their sizes. Each repeats about one page.
+void count_server_writes(const ServerCounters& totals) {
+  os::count_bytes_written(kEmptyClusterBytes + totals.wal_bytes +
+                          (totals.wal_writes + totals.checkpoint_pages) * kPageBytes);
+}
+
+}  // namespace
+
+std::optional<std::string> postgres_missing(const RunOptions& options) {
+  try {
+    postgres::server_user(options, postgres::find_installation(options.pg_bindir));
+    return std::nullopt;
+  } catch (const MeasureError& error) {
+    return error.what();
+  } catch (const UsageError& error) {
+    if (options.user || std::ranges::count(options.named_probes, "postgres") > 0) throw;
+    return error.what();
+  }
+}
+
+PostgresResult probe_postgres(const Context& context) {
+  if (context.workspace.space_bytes < kLeastServerSpaceBytes) {
+    return {failed("a cluster needs " + format_size(kLeastServerSpaceBytes) +
+                   " of scratch space; raise --max-size, or free some")};
+  }
+  const postgres::ClusterPlan plan = plan_cluster(context);
+  if (plan.user) admit(*plan.user, context.workspace);
+  postgres::Cluster cluster(plan, context.workspace.wal, context.workspace.data);
+  PostgresResult result{.server_version = plan.installation.version,
+                        .bindir = plan.installation.bindir,
+                        .settings = plan.settings};
+  postgres::define_functions(cluster);
+  postgres::warm_up_segments(cluster, context.budget * kSegmentWarmUpShare);
+
+  const std::vector<Workload> workloads = workloads_of(context.options());
+  const Nanos methods_end = context.deadline - to_nanos(context.budget * kCheckpointRunShare);
+  auto left = static_cast<Nanos::rep>(workloads.size());
+  for (const Workload workload : workloads) {
+    const Nanos now = context.clock.now();
+    const Allowance allowance{now + (methods_end - now) / left--,
+                              context.write_limit_bytes * 3 / 5 / workloads.size()};
+    compare_methods(context, cluster, workload, allowance, result);
+    cluster.query({"checkpoint"});  // Recycles the segments for what comes next.
+  }
+  result.checkpoint_run =
+      checkpoint_at_fixed_rate(context, cluster, method_advised_by(context, result));
+  count_server_writes(result.checkpoint_run->after);
+  return result;
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,48 @@
+// Sets the advice against the cluster that --settings-from named.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/rules.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+bool needs_restart(std::string_view setting) {
+  return setting == "wal_buffers" || setting == "shared_buffers" || setting == "wal_level";
+}
+
+}  // namespace
+
+void compare_with_cluster(Report& report) {
+  if (!report.cluster) return;
+  const Settings& current = report.cluster->settings;
+  for (AdvisedSetting& advised : report.recommendation.settings) {
+    Settings wanted = current;
+    apply_setting(wanted, advised.name, advised.value);
+    advised.current = show_setting(current, advised.name);
+    advised.needs = needs_restart(advised.name) ? Activation::restart : Activation::reload;
+    if (show_setting(wanted, advised.name) == advised.current) advised.needs = Activation::nothing;
+  }
+}
+
+void add_cluster_findings(const Report& report, Findings& findings) {
+  if (!report.cluster) return;
+  const ExistingCluster& cluster = *report.cluster;
+  // -c fsync=on changes this run, and not that cluster.
+  if (!cluster.settings.fsync && std::ranges::count(findings, "fsync_off", &Finding::code) == 0) {
+    findings.push_back(
+        {"fsync_off", Severity::critical,
+         "fsync is off in " + cluster.data_directory + ": a power cut could corrupt that cluster",
+         "set fsync = on and reload"});
+  }
+  if (!cluster.wal_on_target.value_or(true)) {
+    findings.push_back(
+        {"wal_elsewhere", Severity::warning,
+         fmt::format("that cluster's WAL, in {}, is on another device than {}",
+                     cluster.wal_directory.value_or("pg_wal"), report.target.path),
+         "unless you mean to move it here, measure a directory on the WAL's own file system"});
+  }
+}
+
+}  // namespace walprobe::advice

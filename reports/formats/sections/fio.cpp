@@ -1,0 +1,19 @@
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+
+Section fio_section(const Report& report) {
+  const FioResult& result = *report.probes.fio;
+  const auto row = [](const std::string& tool, const FioSide& side) {
+    return std::vector{tool, cell(side.operations), cell(side.p50), cell(side.p99)};
+  };
+  Section section{"fio: 8 kB writes, each with its fdatasync"};
+  section.tables.push_back(
+      {{{"timed by", Align::left}, {"ops/s"}, {"p50"}, {"p99"}},
+       {row("walprobe", result.own), row(result.fio_version.value_or("fio"), result.fio)}});
+  if (result.job)
+    section.notes.push_back("The job, one word to a line: " + join(words(*result.job), " "));
+  return section;
+}
+
+}  // namespace walprobe::formats

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/second_opinions.hpp"
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+void add_server_table(const Report& report, Section& section) {
+  const std::vector<MethodRow>& rows = report.probes.postgres->results;
+  const std::vector<advice::SideBySide> pairs = advice::engine_beside_server(report);
+  add_method_table(rows, section);
+  if (pairs.empty()) return;
+  Table& table = section.tables.back();
+  table.columns.insert(table.columns.end(), {{"engine"}, {"differs"}});
+  auto cells = table.rows.begin();
+  for (const MethodRow& row : rows) {
+    if (!row.outcome.ok()) continue;
+    const auto pair = std::ranges::find(pairs, &row, [](const auto& both) { return &both.server; });
+    cells->push_back(pair == pairs.end() ? "-" : cell(pair->engine.commits.per_second));
+    cells->push_back(pair == pairs.end() ? "-" : format_change(pair->ratio));
+    ++cells;
+  }
+}
+
+void add_checkpoint_run(const ServerCheckpointRun& run, Section& section) {
+  if (run.results.empty()) return;
+  section.notes.push_back(fmt::format(
+      "The fixed-rate run ({}, {}) went through {} checkpoint.", name(run.results.front().method),
+      describe(run.results.front().workload), run.paced ? "a paced" : "an immediate"));
+  add_load_table(run.results, section);
+  const auto rise = [&](std::uint64_t ServerCounters::* counter) {
+    return run.after.*counter - std::min(run.before.*counter, run.after.*counter);
+  };
+  section.notes.push_back(fmt::format(
+      "Over that run the server counted {} of WAL with {} full-page images, in {} writes and {} "
+      "sync calls.",
+      format_size(rise(&ServerCounters::wal_bytes)), rise(&ServerCounters::full_page_images),
+      rise(&ServerCounters::wal_writes), rise(&ServerCounters::wal_syncs)));
+}
+
+}  // namespace
+
+Section postgres_section(const Report& report) {
+  const PostgresResult& result = *report.probes.postgres;
+  Section section{"postgres: commits through a real server, version " +
+                  result.server_version.value_or("unknown")};
+  add_server_table(report, section);
+  if (result.checkpoint_run) add_checkpoint_run(*result.checkpoint_run, section);
+  return section;
+}
+
+}  // namespace walprobe::formats

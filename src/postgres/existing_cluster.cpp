@@ -1,0 +1,115 @@
+#include "postgres/existing_cluster.hpp"
+
+#include <fmt/core.h>
+
+#include "os/process.hpp"
+#include "os/programs.hpp"
+#include "os/user_files.hpp"
+#include "postgres/installation.hpp"
+
+namespace walprobe::postgres {
+namespace {
+
+constexpr Seconds kAnswerPatience = 30s;
+
+// The server lets root do this only when -C comes first.
+std::string ask_setting(const Installation& installation, const std::string& configuration,
+                        std::string_view name) {
+  const os::Process server({.arguments = {installation.program("postgres"), "-C", std::string(name),
+                                          "-D", configuration}});
+  if (server.wait(kAnswerPatience) == 0) return std::string(trim(server.output()));
+  throw UsageError(
+      fmt::format("--settings-from: PostgreSQL {} does not accept the settings in {}: {}",
+                  installation.version, configuration, os::last_lines(server.errors(), 3)),
+      "correct them, or name that cluster's own version with --pg-bindir");
+}
+
+std::optional<unsigned> major_of_cluster(const std::string& data) {
+  const auto text = os::read_if_readable(data + "/PG_VERSION");
+  const auto version = parse_number(trim(text.value_or("")));
+  if (!version || *version < 1 || *version > 1000) return std::nullopt;
+  return static_cast<unsigned>(*version);
+}
+
+// Debian keeps the file apart from the data. The last start's command line says where; a cluster
+// that was never started has it in the place that its name implies.
+std::string configuration_directory(const std::string& given) {
+  std::vector<std::string> places{given};
+  const std::string command = os::read_if_readable(given + "/postmaster.opts").value_or("");
+  constexpr std::string_view kOption = "config_file=";
+  for (const std::string_view argument : split(command, '"')) {
+    if (!argument.starts_with(kOption) || !argument.ends_with("/postgresql.conf")) continue;
+    places.emplace_back(argument.substr(kOption.size(), argument.rfind('/') - kOption.size()));
+  }
+  constexpr std::string_view kDebianData = "/var/lib/postgresql/";
+  if (given.starts_with(kDebianData)) {
+    places.push_back("/etc/postgresql/" + given.substr(kDebianData.size()));
+  }
+  for (const std::string& place : places) {
+    if (os::read_if_readable(place + "/postgresql.conf")) return place;
+  }
+  throw UsageError("--settings-from: there is no readable postgresql.conf in " + given,
+                   "name the directory that holds it, and run as the cluster's owner");
+}
+
+// Which version the cluster has is not known until its data directory is, so any may have to tell.
+std::string data_directory_of(const std::string& configuration, const RunOptions& options) {
+  std::vector<Installation> all = find_installations(options.pg_bindir);
+  for (; all.size() > 1; all.pop_back()) {
+    try {
+      return ask_setting(all.back(), configuration, "data_directory");
+    } catch (const UsageError&) {
+      continue;
+    }
+  }
+  return ask_setting(all.front(), configuration, "data_directory");
+}
+
+// For this one, `postgres -C` would write a lock file, or fail beside a running server.
+std::optional<std::string> segment_size_of(const Installation& installation,
+                                           const std::string& data) {
+  const std::string program = installation.program("pg_controldata");
+  if (!os::is_program(program)) return std::nullopt;
+  const os::Process control({.arguments = {program, "-D", data}});
+  if (control.wait(kAnswerPatience) != 0) return std::nullopt;
+  const std::string listing = control.output();
+  // Another version's control file is printed as garbage, under a warning.
+  if ((listing + control.errors()).find("untrustworthy") != std::string::npos) return std::nullopt;
+  for (const std::string_view line : split(listing, '\n')) {
+    if (line.starts_with("Bytes per WAL segment:")) return std::string(words(line).back());
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ExistingCluster read_existing_cluster(const RunOptions& options) {
+  const auto given = os::resolve_path(options.settings_from.value());
+  if (!given) {
+    throw UsageError("--settings-from: cannot find " + *options.settings_from,
+                     "name a cluster's data directory, and run as its owner");
+  }
+  const std::string configuration = configuration_directory(*given);
+  const std::string data = data_directory_of(configuration, options);
+  ExistingCluster cluster{.data_directory = data};
+  cluster.settings.server_major = major_of_cluster(data);
+  // The server skips a postgresql.auto.conf that it cannot read, and would give us wrong values.
+  if (!cluster.settings.server_major) {
+    throw UsageError("--settings-from: cannot read " + data + "/PG_VERSION",
+                     "name a cluster's data directory, and run as its owner");
+  }
+  const Installation installation =
+      find_installation(options.pg_bindir, cluster.settings.server_major);
+  cluster.read_by_version = installation.version;
+  for (const std::string_view name : setting_names()) {
+    if (name == "debug_io_direct" && installation.major < kFirstWithDebugIoDirect) continue;
+    const auto value = name == "wal_segment_size" ? segment_size_of(installation, data)
+                                                  : ask_setting(installation, configuration, name);
+    if (value) apply_setting(cluster.settings, name, *value);
+  }
+  cluster.wal_directory = os::resolve_path(data + "/pg_wal");
+  cluster.wal_on_target = os::on_same_filesystem(data + "/pg_wal", options.directory);
+  return cluster;
+}
+
+}  // namespace walprobe::postgres

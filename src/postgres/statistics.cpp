@@ -1,0 +1,82 @@
+#include "postgres/statistics.hpp"
+
+#include <fmt/core.h>
+
+namespace walprobe::postgres {
+namespace {
+
+std::string counters_query(unsigned major) {
+  const char* calls =
+      major >= 18 ? "sum(writes), sum(fsyncs), sum(write_time + fsync_time) from pg_stat_io "
+                    "where object = 'wal' and context = 'normal'"
+                  : "wal_write, wal_sync, wal_write_time + wal_sync_time from pg_stat_wal";
+  const char* checkpoints =
+      major >= 17 ? "num_timed + num_requested, buffers_written from pg_stat_checkpointer"
+                  : "checkpoints_timed + checkpoints_req, buffers_checkpoint from pg_stat_bgwriter";
+  return fmt::format(
+      "select * from (select wal_records, wal_fpi, wal_bytes, wal_buffers_full from pg_stat_wal) "
+      "a, "
+      "(select {}) b, (select {}) c",
+      calls, checkpoints);
+}
+
+std::vector<double> query_numbers(Cluster& cluster, const std::string& sql, std::size_t count) {
+  const std::string answer = cluster.query({sql});
+  std::vector<double> numbers;
+  for (const std::string_view column : split(answer, '|')) {
+    if (const auto number = parse_number(column)) numbers.push_back(*number);
+  }
+  if (numbers.size() != count) cluster.fail(fmt::format("'{}' is no answer to: {}", answer, sql));
+  return numbers;
+}
+
+std::optional<double> number_after(std::string_view line, std::string_view label) {
+  const std::size_t at = line.find(label);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = line.substr(at + label.size());
+  return parse_number(rest.substr(0, rest.find_first_of(" ,")));
+}
+
+}  // namespace
+
+ServerCounters read_counters(Cluster& cluster) {
+  const unsigned major = cluster.plan().installation.major;
+  // 14 has a collector process, whose figures may be half a second old.
+  if (major < 15) cluster.query({"select pg_sleep(0.6)"});
+  const std::vector<double> row = query_numbers(cluster, counters_query(major), 9);
+  const auto count = [&](std::size_t column) { return static_cast<std::uint64_t>(row[column]); };
+  return {.wal_records = count(0),
+          .full_page_images = count(1),
+          .wal_bytes = count(2),
+          .wal_buffers_full = count(3),
+          .wal_writes = count(4),
+          .wal_syncs = count(5),
+          .wal_io_time = std::chrono::duration<double, std::milli>(row[6]),
+          .checkpoints = count(7),
+          .checkpoint_pages = count(8)};
+}
+
+std::uint64_t wal_position(Cluster& cluster) {
+  return static_cast<std::uint64_t>(
+      query_numbers(cluster, "select pg_current_wal_insert_lsn() - '0/0'", 1).front());
+}
+
+std::optional<CheckpointFigures> parse_checkpoint(std::string_view log) {
+  const std::size_t start = log.find("checkpoint complete: ");
+  if (start == std::string_view::npos) return std::nullopt;
+  const std::string_view line = log.substr(start, log.find('\n', start) - start);
+  const auto pages = number_after(line, "wrote ");
+  const auto write = number_after(line, " write=");
+  const auto sync = number_after(line, " sync=");
+  const auto files = number_after(line, " files=");
+  const auto longest = number_after(line, " longest=");
+  if (!pages || !write || !sync || !files || !longest) return std::nullopt;
+  return CheckpointFigures{.write = Seconds(*write),
+                           .sync = Seconds(*sync),
+                           .longest_fsync = Seconds(*longest),
+                           .pages_written = static_cast<std::uint64_t>(*pages),
+                           .bytes_written = static_cast<std::uint64_t>(*pages) * kPageBytes,
+                           .files_synced = static_cast<std::uint64_t>(*files)};
+}
+
+}  // namespace walprobe::postgres

@@ -1,0 +1,16 @@
+// What the server says of its own work, in whichever place its version keeps it.
+#pragma once
+
+#include "postgres/cluster.hpp"
+#include "reports/model/postgres.hpp"
+
+namespace walprobe::postgres {
+
+ServerCounters read_counters(Cluster& cluster);
+// Bytes of WAL since the cluster was made.
+std::uint64_t wal_position(Cluster& cluster);
+
+// From the first "checkpoint complete" line, if there is one.
+std::optional<CheckpointFigures> parse_checkpoint(std::string_view log);
+
+}  // namespace walprobe::postgres
