@@ -22,14 +22,14 @@ using enum Selection;
 // `alignment` and `cache` go first because later probes use their answers, and the probes that run
 // under the recommended method follow those that decide it.
 constexpr std::array kProbes{
-    row<&Probes::methods, probe_methods>("methods", 14s, by_default,
+    row<&Probes::methods, probe_methods>("methods", 15s, by_default,
                                          "Commit rate and latency of each wal_sync_method"),
-    row<&Probes::sizes, probe_sizes>("sizes", 2.5s, by_default,
+    row<&Probes::sizes, probe_sizes>("sizes", 3s, by_default,
                                      "One 16 kB write against two of 8 kB, and on down"),
     row<&Probes::postgres, probe_postgres>(
         "postgres", 50s, on_request, "The same questions, put to a real server", postgres_missing),
     row<&Probes::load, probe_load>(
-        "load", 10s, by_default, "Latency at a fixed rate: idle, in a checkpoint, under other I/O"),
+        "load", 9s, by_default, "Latency at a fixed rate: idle, in a checkpoint, under other I/O"),
     row<&Probes::fio, probe_fio>("fio", 12s, on_request, "Does fio agree with these timings?",
                                  fio_missing),
 };

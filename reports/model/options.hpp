@@ -11,6 +11,8 @@ constexpr std::uint64_t kSmallCommitBytes = 512;
 // What a commit logs just after a checkpoint, when it carries full-page images.
 constexpr std::uint64_t kLargeCommitBytes = 12 * kKiB;
 
+constexpr std::uint64_t kLeastScratchBytes = 8 * kMiB;
+
 struct RunOptions {
   std::string directory;
   std::optional<std::string> data_directory;

@@ -1,0 +1,87 @@
+#include "probes/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "device/inspect.hpp"
+#include "os/live_cluster.hpp"
+#include "os/scratch.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+std::vector<std::string> directories_of(const RunOptions& options) {
+  std::vector<std::string> directories{options.directory};
+  if (options.data_directory) directories.push_back(*options.data_directory);
+  return directories;
+}
+
+void check_directory(const std::string& path, bool allow_live) {
+  os::open_writable_directory(path);
+  if (allow_live) return;
+  if (const auto cluster = os::live_cluster_around(path)) {
+    throw UsageError(fmt::format("a running PostgreSQL server is using {}", *cluster),
+                     "name another directory on the same disk, or add --allow-live and expect the "
+                     "server to slow down");
+  }
+}
+
+}  // namespace
+
+void select_probes(RunOptions& options, const std::vector<std::string>& names) {
+  const auto given = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };
+  for (const std::string& name : names) {
+    if (name != "default" && name != "all") probe_named(name);
+  }
+  for (const Probe& probe : all_probes()) {
+    const bool in_group =
+        given("all") || (given("default") && probe.selection == Selection::by_default);
+    if (in_group || given(probe.name)) options.probes.emplace_back(probe.name);
+    if (given(probe.name)) options.named_probes.emplace_back(probe.name);
+  }
+}
+
+Plan make_plan(RunRecord run) {
+  RunOptions& options = run.options;
+  for (const std::string& path : directories_of(options)) check_directory(path, options.allow_live);
+  Plan plan{.target = device::inspect(options.directory)};
+  if (options.data_directory) plan.data_target = device::inspect(*options.data_directory);
+
+  Seconds own_times{};
+  for (const std::string& name : options.probes) {
+    const Probe& probe = probe_named(name);
+    const auto missing = probe.missing != nullptr ? probe.missing(options) : std::nullopt;
+    if (missing && std::ranges::count(options.named_probes, name) > 0) throw MeasureError(*missing);
+    own_times +=
+        plan.probes.emplace_back(PlannedProbe{&probe, missing ? 0s : probe.time, missing}).time;
+  }
+  if (options.time == 0s) options.time = own_times;
+  for (PlannedProbe& planned : plan.probes) {
+    if (!planned.missing) planned.time *= options.time / own_times;
+  }
+  plan.run = std::move(run);
+  return plan;
+}
+
+std::uint64_t scratch_space(const RunOptions& options) {
+  std::uint64_t space = options.max_size_bytes;
+  for (const std::string& path : directories_of(options)) {
+    const std::uint64_t free = os::PosixDirectory(path).free_bytes();
+    // ramfs counts no space at all.
+    if (free == 0 && device::inspect(path).filesystem.type == "ramfs") continue;
+    if (free / 2 < kLeastScratchBytes) {
+      throw MeasureError(
+          fmt::format("{} has {} free, and a run takes at most half; free at least {}", path,
+                      format_size(free), format_size(2 * kLeastScratchBytes)));
+    }
+    space = std::min(space, free / 2);
+  }
+  return space;
+}
+
+std::uint64_t write_limit(Seconds time) {
+  return static_cast<std::uint64_t>(time.count() * static_cast<double>(kWriteLimitBytesPerSecond));
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,35 @@
+// What a run will do, settled before anything is written.
+#pragma once
+
+#include "probes/probe.hpp"
+
+namespace walprobe::probes {
+
+// Bounds the wear on a disk so fast that time alone would not.
+constexpr std::uint64_t kWriteLimitBytesPerSecond = 512 * kMiB;
+
+struct PlannedProbe {
+  const Probe* probe = nullptr;
+  Seconds time{};
+  std::optional<std::string> missing;  // Why it will be skipped.
+};
+
+struct Plan {
+  RunRecord run;
+  std::vector<PlannedProbe> probes;
+  Target target;
+  std::optional<Target> data_target;
+};
+
+// Fills in `probes` and `named_probes` from names that may include `default` and `all`.
+void select_probes(RunOptions& options, const std::vector<std::string>& names);
+
+// A time of zero in the options becomes the sum of the probes' own. Throws UsageError for a target
+// that is refused, and MeasureError if a probe that was asked for by name cannot run.
+Plan make_plan(RunRecord run);
+
+// The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
+std::uint64_t scratch_space(const RunOptions& options);
+std::uint64_t write_limit(Seconds time);
+
+}  // namespace walprobe::probes

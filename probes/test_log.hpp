@@ -1,0 +1,60 @@
+// A WAL in a probe's workspace, with clients to commit to it.
+#pragma once
+
+#include <deque>
+
+#include "checkpoint/session.hpp"
+#include "probes/probe.hpp"
+#include "wal/configure.hpp"
+#include "workload/timing_loop.hpp"
+
+namespace walprobe::probes {
+
+// The recommendation so far, or else the method in the settings.
+SyncMethod method_in_use(const Context& context);
+// Why page-sized O_DIRECT writes fail in this directory, if they do.
+std::optional<std::string> direct_io_refusal(os::PosixDirectory& directory);
+
+// The run's settings, with the alignment that was found.
+wal::LogOptions test_log_options(const Context& context);
+// For timing: a log that outgrows `space_bytes` reuses its oldest segment.
+wal::SegmentOptions test_segment_options(const Context& context, SyncMethod method,
+                                         std::uint64_t space_bytes);
+
+struct Slice {
+  workload::ClosedResult timing;
+  wal::LogCounters counters;
+};
+
+class TestLog {
+ public:
+  TestLog(const Context& context, os::Directory& directory, const wal::SegmentOptions& segments,
+          const wal::LogOptions& options, unsigned clients);
+
+  wal::Log& log() { return log_; }
+  wal::SegmentStore& store() { return store_; }
+  checkpoint::Session& session(unsigned client) { return sessions_[client]; }
+  std::uint64_t segment_bytes() const { return segment_bytes_; }
+
+  // Makes segments for the next `bytes` now, so that no commit has to.
+  void prepare(std::uint64_t bytes);
+  // Recycles what is behind. Only for a log that no recovery will need.
+  void release_all();
+
+  // Clients commit as fast as they can, pausing as a server's do, for `time` or until they have
+  // written `write_limit_bytes`. Segments are made and recycled outside the timed part.
+  Slice commit_for(Workload workload, Nanos time, std::uint64_t write_limit_bytes);
+
+  // Throws a MeasureError if an acknowledged commit that should still be in the log is not.
+  ReadBack read_back();
+
+ private:
+  os::Clock& clock_;
+  os::Directory& directory_;
+  std::uint64_t segment_bytes_;
+  wal::SegmentStore store_;
+  wal::Log log_;
+  std::deque<checkpoint::Session> sessions_;
+};
+
+}  // namespace walprobe::probes

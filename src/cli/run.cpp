@@ -1,0 +1,78 @@
+#include <cstdlib>
+
+#include "cli/commands.hpp"
+#include "cli/dry_run.hpp"
+#include "cli/monitor.hpp"
+#include "cli/output.hpp"
+#include "cli/run_options.hpp"
+#include "os/console.hpp"
+#include "os/signals.hpp"
+#include "reports/formats/render.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+struct RunRequest {
+  RunArguments arguments;
+  Output output;
+  bool dry_run = false;
+  bool quiet = false;
+};
+
+Exit deliver_report(const RunRequest& request, const Report& report) {
+  const RunRecord& run = *report.run;
+  if (run.error) os::warn(*run.error);
+  const bool printed = request.output.deliver(
+      [&](auto format, auto style) { return formats::render(report, format, style); });
+  if (run.interrupted_by) throw Interrupted(*run.interrupted_by);
+  if (run.error) return Exit::could_not_measure;
+  return printed && report.durability.verdict != Verdict::unsafe ? Exit::ok : Exit::negative;
+}
+
+// Unwinding would wait for the blocked call. The next run sweeps the scratch files away.
+[[noreturn]] void give_up(const RunRequest& request, const probes::Runner& runner,
+                          const std::string& why) {
+  try {
+    deliver_report(request, runner.abandon(why));
+  } catch (const std::exception& error) {
+    os::warn(error.what());
+  }
+  std::_Exit(static_cast<int>(Exit::could_not_measure));
+}
+
+Report measure(const RunRequest& request, const probes::Plan& plan) {
+  os::catch_interrupts();
+  os::sharpen_timers();
+  probes::Runner runner(plan, os::system_clock());
+  const Monitor monitor(runner, !request.quiet, plan.run.options.stall_timeout,
+                        [&](const std::string& why) { give_up(request, runner, why); });
+  return runner.run();
+}
+
+Exit run_command(RunRequest& request) {
+  const RunRecord run = request.arguments.resolve();
+  request.output.prepare();
+  const probes::Plan plan = probes::make_plan(run);
+  if (!request.dry_run) return deliver_report(request, measure(request, plan));
+  const formats::Style plain;
+  os::print(describe_plan(plan, request.output.format(), plain));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Action define_run(Parser& parser) {
+  const auto request = std::make_shared<RunRequest>();
+  request->arguments.declare(parser);
+  request->output.declare(parser, formats::report_formats());
+  parser.flag("--dry-run", "Show the time, space and bytes that it would take",
+              [request] { request->dry_run = true; });
+  parser.flag("-q,--quiet", "No progress on standard error", [request] { request->quiet = true; });
+  parser.examples(
+      "  walprobe run /srv/pg/wal\n"
+      "  walprobe run /srv/pg/wal --data-dir /srv/pg/data --output report.json\n"
+      "  walprobe run /srv/pg/wal --probe methods --clients 1,32 -c wal_buffers=16MB --time 2min");
+  return [request] { return run_command(*request); };
+}
+
+}  // namespace walprobe::cli

@@ -1,0 +1,89 @@
+#include "os/live_cluster.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <vector>
+
+#include "base/text.hpp"
+#include "os/user_files.hpp"
+
+namespace walprobe::os {
+namespace {
+
+using Path = std::filesystem::path;
+
+// What cannot be listed is empty: other users' processes and directories are often hidden.
+std::vector<Path> entries_if_visible(const Path& directory) {
+  std::vector<Path> entries;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(directory, error), end; !error && at != end;
+       at.increment(error)) {
+    entries.push_back(at->path());
+  }
+  return entries;
+}
+
+// A server that crashed leaves its pid file behind, so the file alone proves nothing.
+bool has_live_postmaster(const Path& directory) {
+  const Path pid_file = directory / "postmaster.pid";
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(pid_file, error)) return false;
+  const auto contents = read_if_readable(pid_file);
+  if (!contents) return true;
+  std::string_view first_line = trim(split(*contents, '\n').front());
+  if (first_line.starts_with('-')) first_line.remove_prefix(1);  // Single-user mode.
+  const auto pid = parse_unsigned(first_line);
+  return pid && *pid > 0 && *pid <= INT32_MAX &&
+         (::kill(static_cast<pid_t>(*pid), 0) == 0 || errno == EPERM);
+}
+
+struct Servers {
+  std::vector<Path> directories;
+  bool some_hidden = false;
+};
+
+// A server works in its data directory. Going through /proc also reaches one in a container.
+Servers running_servers() {
+  Servers servers;
+  for (const Path& process : entries_if_visible("/proc")) {
+    if (!parse_unsigned(process.filename().string())) continue;
+    const std::string command = read_if_readable(process / "comm").value_or("");
+    if (command != "postgres\n" && command != "postmaster\n") continue;
+    const Path data = process / "cwd";
+    std::error_code error;
+    if (!std::filesystem::exists(data / "PG_VERSION", error)) {
+      servers.some_hidden |= error == std::errc::permission_denied;
+      continue;
+    }
+    servers.directories.insert(servers.directories.end(), {data, data / "pg_wal"});
+    std::ranges::copy(entries_if_visible(data / "pg_tblspc"),
+                      std::back_inserter(servers.directories));
+  }
+  return servers;
+}
+
+// A WAL directory does not point back to its cluster, so one that we may write in is taken for the
+// hidden server's.
+bool in_use_by(const Servers& servers, const Path& directory) {
+  std::error_code error;
+  if (servers.some_hidden && std::filesystem::is_directory(directory / "archive_status", error))
+    return true;
+  return std::ranges::any_of(servers.directories, [&](const Path& used) {
+    return std::filesystem::equivalent(used, directory, error);
+  });
+}
+
+}  // namespace
+
+std::optional<std::string> live_cluster_around(const std::string& path) {
+  const Servers servers = running_servers();
+  std::error_code error;
+  for (Path at = std::filesystem::canonical(path, error); !error; at = at.parent_path()) {
+    if (has_live_postmaster(at) || in_use_by(servers, at)) return at.string();
+    if (at == at.parent_path()) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace walprobe::os
