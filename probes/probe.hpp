@@ -14,6 +14,8 @@ struct Workspace {
   os::PosixDirectory wal;
   os::PosixDirectory data;        // Under --data-dir if that was given.
   std::uint64_t space_bytes = 0;  // For both together.
+
+  os::Directory& files() { return wal; }
 };
 
 struct Context {
@@ -54,6 +56,7 @@ const Probe& probe_named(std::string_view name);
 MethodsResult probe_methods(const Context& context);
 SizesResult probe_sizes(const Context& context);
 LoadResult probe_load(const Context& context);
+RotationResult probe_rotation(const Context& context);
 PostgresResult probe_postgres(const Context& context);
 std::optional<std::string> postgres_missing(const RunOptions& options);
 FioResult probe_fio(const Context& context);

@@ -32,6 +32,8 @@ constexpr std::array kProbes{
         "load", 9s, by_default, "Latency at a fixed rate: idle, in a checkpoint, under other I/O"),
     row<&Probes::fio, probe_fio>("fio", 12s, on_request, "Does fio agree with these timings?",
                                  fio_missing),
+    row<&Probes::rotation, probe_rotation>(
+        "rotation", 20s, on_request, "Platter geometry, and what a rotation-timed log would reach"),
 };
 
 }  // namespace

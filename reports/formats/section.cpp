@@ -28,6 +28,7 @@ constexpr std::array kSectionRows{
     section_row<&Probes::load>("load", load_section),
     section_row<&Probes::postgres>("postgres", postgres_section),
     section_row<&Probes::fio>("fio", fio_section),
+    section_row<&Probes::rotation>("rotation", rotation_section),
 };
 
 }  // namespace

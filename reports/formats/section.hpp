@@ -41,6 +41,7 @@ Section sizes_section(const Report& report);
 Section load_section(const Report& report);
 Section postgres_section(const Report& report);
 Section fio_section(const Report& report);
+Section rotation_section(const Report& report);
 
 // Tables that more than one probe has. Rows that are not `ok` add a note.
 void add_method_table(const std::vector<MethodRow>& rows, Section& section);

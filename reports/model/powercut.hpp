@@ -16,7 +16,7 @@ struct PowercutRun {
   SyncMethod method = SyncMethod::fdatasync;
   bool direct = false;
   unsigned clients = 1;
-  Settings settings;
+  Settings settings;  // With the segment size that was used.
 
   void fields(auto& field) {
     field.required("id", id);

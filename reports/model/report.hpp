@@ -8,6 +8,7 @@
 #include "reports/model/methods.hpp"
 #include "reports/model/options.hpp"
 #include "reports/model/postgres.hpp"
+#include "reports/model/rotation.hpp"
 #include "reports/model/settings.hpp"
 #include "reports/model/target.hpp"
 
@@ -94,6 +95,7 @@ struct Probes {
   std::optional<LoadResult> load;
   std::optional<PostgresResult> postgres;
   std::optional<FioResult> fio;
+  std::optional<RotationResult> rotation;
 
   void fields(auto& field) {
     field.if_present("methods", methods);
@@ -103,6 +105,7 @@ struct Probes {
     field.if_present("load", load);
     field.if_present("postgres", postgres);
     field.if_present("fio", fio);
+    field.if_present("rotation", rotation);
   }
 };
 

@@ -9,6 +9,8 @@ Action define_run(Parser& parser);
 Action define_probes(Parser& parser);
 Action define_pg_test_fsync(Parser& parser);
 Action define_render(Parser& parser);
+Action define_powercut(Parser& parser);
+Action define_powercut_write(Parser& parser);
 Action define_schema(Parser& parser);
 
 }  // namespace walprobe::cli

@@ -16,6 +16,7 @@ std::vector<Command> commands() {
       {"probes", "List the probes, what each asks and how long it takes", define_probes},
       {"render", "Print a saved report in another format", define_render},
       {"pg_test_fsync", "Run that tool's tests, with its flags and output", define_pg_test_fsync},
+      {"powercut", "Prove durability by cutting the power", define_powercut},
       {"schema", "Print the JSON Schema of a report", define_schema},
   };
 }

@@ -4,7 +4,9 @@
 #include <sys/random.h>
 #include <sys/utsname.h>
 
+#include "base/text.hpp"
 #include "os/descriptor.hpp"
+#include "os/user_files.hpp"
 
 namespace walprobe::os {
 namespace {
@@ -20,6 +22,12 @@ utsname system_names() {
 std::string host_name() { return system_names().nodename; }
 
 std::string kernel_release() { return system_names().release; }
+
+std::optional<std::string> boot_id() {
+  const auto text = read_if_readable("/proc/sys/kernel/random/boot_id");
+  if (!text || trim(*text).empty()) return std::nullopt;
+  return std::string(trim(*text));
+}
 
 unsigned usable_cpus() {
   cpu_set_t cpus;

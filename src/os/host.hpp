@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace walprobe::os {
 
 std::string host_name();
 std::string kernel_release();
+// Changes at every boot. Null where /proc is hidden.
+std::optional<std::string> boot_id();
 // Those that this process may run on.
 unsigned usable_cpus();
 // Different on every call.

@@ -7,7 +7,6 @@
 namespace walprobe::wal {
 namespace {
 
-constexpr const char* kTemporaryName = "xlogtemp";
 constexpr std::size_t kPagesPerFill = 32;
 
 void fill_segment(os::File& file, std::uint64_t bytes, Fill fill) {

@@ -39,6 +39,8 @@ enum class Fill {
   noise,   // As a recycled segment: blocks that no file system can compress away.
 };
 
+constexpr const char* kTemporaryName = "xlogtemp";
+
 // Fills a temporary file of `bytes`, a multiple of the page size, syncs it and renames it durably.
 void create_segment(os::Directory& directory, const std::string& name, std::uint64_t bytes,
                     Fill fill);

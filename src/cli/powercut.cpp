@@ -1,0 +1,107 @@
+// `powercut` and its `verify` and `clean`.
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "os/console.hpp"
+#include "os/host.hpp"
+#include "os/line_reader.hpp"
+#include "os/scratch.hpp"
+#include "recovery/powercut_files.hpp"
+#include "recovery/powercut_verifier.hpp"
+#include "reports/formats/powercut_document.hpp"
+#include "reports/model/json.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+struct VerifyRequest {
+  std::string directory;
+  std::optional<std::string> acks;
+  bool device_cut = false;
+  Output output;
+};
+
+PowercutResult verify_directory(const VerifyRequest& request) {
+  os::LineReader lines(*request.acks);
+  recovery::AckReader acks([&] { return lines.next(); }, lines.name());
+  const recovery::CutClaim claim{os::boot_id(), request.device_cut};
+  try {
+    const os::PosixDirectory parent(request.directory);
+    auto files = os::KeptDirectory::open(parent, recovery::kPowercutDirectory);
+    if (files) return recovery::verify_powercut(files->directory(), acks, claim);
+    return recovery::verify_without_files(
+        parent.path_of(recovery::kPowercutDirectory) + " is missing", acks, claim);
+  } catch (const IoError& error) {
+    if (recovery::is_sign_of_damage(error))
+      return recovery::verify_without_files(error.what(), acks, claim);
+    if (error.code() != EACCES) throw;
+    throw UsageError(error.what(), "verify as the user who ran `powercut write`");
+  }
+}
+
+Action define_verify(Parser& parser) {
+  const auto request = std::make_shared<VerifyRequest>();
+  parser.argument("DIR", "The directory that `powercut write` was given",
+                  [request](const std::string& path) { request->directory = path; });
+  parser.option("--acks", "FILE", "What the writer printed, or - for standard input; required",
+                [request](const std::string& path) { request->acks = path; });
+  parser.flag("--device-cut", "Only the disk lost power, and it has been mounted afresh",
+              [request] { request->device_cut = true; });
+  request->output.declare(parser);
+  parser.examples(
+      "  ssh db1 walprobe powercut verify /srv/pg/wal --acks - < acks.log\n\n"
+      "Exit status: 0 all survived a cut; 1 something is lost; 2 no cut, or an unusable log.");
+  return [request] {
+    if (!request->acks)
+      throw UsageError("--acks is required", "name the file that holds what the writer printed");
+    request->output.prepare({*request->acks});
+    const PowercutResult result = verify_directory(*request);
+    const bool printed = request->output.deliver([&](auto format, auto style) {
+      return format == formats::Format::json
+                 ? codec::write_json(result)
+                 : formats::draw(formats::document_of(result), format, style);
+    });
+    if (result.result == PowercutOutcome::no_cut) return Exit::usage;
+    return printed && result.result == PowercutOutcome::survived ? Exit::ok : Exit::negative;
+  };
+}
+
+Action define_clean(Parser& parser) {
+  const auto path = std::make_shared<std::string>();
+  parser.argument("DIR", "The directory that `powercut write` was given",
+                  [path](const std::string& value) { *path = value; });
+  return [path] {
+    os::PosixDirectory parent = os::open_writable_directory(*path);
+    const std::string shown = parent.path_of(recovery::kPowercutDirectory);
+    try {
+      auto files = os::KeptDirectory::open(parent, recovery::kPowercutDirectory);
+      if (files) recovery::remove_powercut_files(parent, *files);
+      os::warn(files ? "removed " + shown : "nothing to remove: there is no " + shown);
+    } catch (const IoError& error) {
+      if (error.code() == EACCES)
+        throw UsageError(error.what(), "clean as the user who ran `powercut write`");
+      if (error.code() != ENOTDIR && error.code() != ELOOP) throw;
+      throw UsageError(shown + " is not a directory that walprobe made",
+                       "remove it yourself if it is not needed");
+    }
+    return Exit::ok;
+  };
+}
+
+}  // namespace
+
+Action define_powercut(Parser& parser) {
+  parser.subcommand({"write", "Commit until the power goes, printing each acknowledgement",
+                     define_powercut_write});
+  parser.subcommand(
+      {"verify", "After the cut, check that every acknowledged commit is there", define_verify});
+  parser.subcommand({"clean", "Remove the test's files", define_clean});
+  parser.examples(
+      "  ssh db1 walprobe powercut write /srv/pg/wal > acks.log      # now pull db1's plug\n"
+      "  ssh db1 walprobe powercut verify /srv/pg/wal --acks - < acks.log\n"
+      "  ssh db1 walprobe powercut clean /srv/pg/wal");
+  return nullptr;
+}
+
+}  // namespace walprobe::cli

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "device/inspect.hpp"
+#include "os/console.hpp"
+#include "os/host.hpp"
+#include "os/scratch.hpp"
+#include "os/signals.hpp"
+#include "recovery/powercut_files.hpp"
+#include "recovery/powercut_writer.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+struct WriteRequest {
+  std::string directory;
+  std::optional<SyncMethod> method;
+  Settings settings;
+  unsigned clients = 4;
+  std::optional<Nanos> time;
+  std::uint64_t max_size_bytes = 256 * kMiB;
+};
+
+std::uint64_t powercut_space(const WriteRequest& request, const os::PosixDirectory& parent) {
+  const std::string least = format_size(recovery::kLeastPowercutBytes);
+  if (request.max_size_bytes < recovery::kLeastPowercutBytes) {
+    throw UsageError("--max-size is too small", "allow " + least + " or more");
+  }
+  const std::uint64_t free = parent.free_bytes();
+  if (free / 2 < recovery::kLeastPowercutBytes) {
+    throw UsageError(fmt::format("{} has {} free, and the test needs {} within half of that",
+                                 parent.path(), format_size(free), least),
+                     "free some space");
+  }
+  return std::min(request.max_size_bytes, free / 2);
+}
+
+PowercutRun describe_run(const WriteRequest& request) {
+  if (!request.settings.fsync) {
+    throw UsageError("-c fsync=off promises nothing, so there is nothing to test", "leave it out");
+  }
+  PowercutRun run{.started_at = os::utc_timestamp(os::wall_time()),
+                  .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
+                  .boot_id = os::boot_id(),
+                  .target = device::inspect(request.directory),
+                  .method = request.method.value_or(request.settings.wal_sync_method),
+                  .clients = request.clients,
+                  .settings = request.settings};
+  run.settings.wal_sync_method = run.method;
+  return run;
+}
+
+bool prints_to_disk_of(const Target& target) {
+  const std::string output = "/proc/self/fd/1";
+  const auto file = os::facts_of(output);
+  const auto tested = os::facts_of(target.path);
+  if (!file || !tested || file->kind != os::PathKind::file) return false;
+  if (file->device_number == tested->device_number) return true;
+  const auto path = os::resolved_path(output);
+  if (!path) return false;
+  const Target witness = device::inspect(device::parent_of(*path));
+  return std::ranges::any_of(witness.leaves(), [&](const Device* leaf) {
+    return std::ranges::count(target.leaves(), leaf->name, &Device::name) > 0;
+  });
+}
+
+Exit write_until_cut(const WriteRequest& request) {
+  os::PosixDirectory parent = os::open_writable_directory(request.directory);
+  const PowercutRun run = describe_run(request);
+  const std::uint64_t space = powercut_space(request, parent);
+  if (prints_to_disk_of(run.target)) {
+    os::warn(
+        "warning: the acknowledgements are going to the disk under test, where a cut can take them "
+        "along with the commits and hide the loss; run this through ssh and keep them on another "
+        "machine");
+  } else if (os::is_terminal(os::Stream::out)) {
+    os::warn(
+        "warning: the acknowledgements are going to a terminal; `powercut verify` needs them in a "
+        "file");
+  }
+
+  os::catch_interrupts();
+  os::sharpen_timers();
+  os::KeptDirectory files = recovery::create_powercut_files(parent);
+  std::optional<recovery::PowercutWriter> writer;
+  try {
+    writer.emplace(files.directory(), os::system_clock(), run, os::fresh_seed(), space);
+  } catch (...) {
+    // Nothing was acknowledged, so they are no evidence.
+    recovery::remove_powercut_files(parent, files);
+    throw;
+  }
+  os::warn(fmt::format("committing with {} in {}, within {}; cut the power after a minute or more",
+                       name(run.method), files.directory().path(), format_size(space)));
+  writer->run(request.time, os::print);
+  os::warn(fmt::format(
+      "time ran out after {} commits, with no cut; `walprobe powercut clean` removes the files",
+      writer->acknowledged()));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Action define_powercut_write(Parser& parser) {
+  const auto request = std::make_shared<WriteRequest>();
+  parser.argument("DIR", "A directory on the disk to test",
+                  [request](const std::string& path) { request->directory = path; });
+  parser.option("--method", "NAME", "The wal_sync_method to test; fdatasync by default",
+                [request](const std::string& value) {
+                  request->method = parse_name<SyncMethod>(value, "--method");
+                });
+  parser.option("--clients", "N", "Clients that commit at once; 4 by default",
+                [request](const std::string& value) {
+                  request->clients = static_cast<unsigned>(
+                      parse_count(value, "--clients", 1, recovery::kMostPowercutClients));
+                });
+  parser.option(
+      "--time", "DURATION", "Give up waiting for the cut after this long",
+      [request](const std::string& value) { request->time = parse_duration(value, "--time"); });
+  parser.option("--max-size", "SIZE", "The most space to use; 256MB by default",
+                [request](const std::string& value) {
+                  request->max_size_bytes = parse_size(value, "--max-size");
+                });
+  parser.option(
+      "-c", "NAME=VALUE", "A PostgreSQL setting, such as debug_io_direct=wal; repeatable",
+      [request](const std::string& value) {
+        const std::size_t equals = value.find('=');
+        if (equals == std::string::npos)
+          throw UsageError("-c: '" + value + "' has no value", "write NAME=VALUE");
+        apply_setting(request->settings, value.substr(0, equals), value.substr(equals + 1));
+      },
+      Count::many);
+  parser.examples(
+      "  ssh db1 walprobe powercut write /srv/pg/wal --method open_datasync > acks.log");
+  return [request] { return write_until_cut(*request); };
+}
+
+}  // namespace walprobe::cli

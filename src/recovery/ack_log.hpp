@@ -1,0 +1,60 @@
+// The lines that `powercut write` prints and a witness keeps. docs/powercut.md gives the format.
+#pragma once
+
+#include <functional>
+
+#include "reports/model/powercut.hpp"
+
+namespace walprobe::recovery {
+
+constexpr unsigned kPowercutFormatVersion = 1;
+
+// What must be on the disk if this commit survived.
+struct Ack {
+  std::uint64_t number = 0;  // Counts the lines, for whoever watches them.
+  std::uint64_t log_end = 0;
+  std::uint64_t page = 0;
+  std::uint64_t page_position = 0;  // Of the commit's change to that page.
+  std::chrono::microseconds elapsed{};
+
+  bool operator==(const Ack&) const = default;
+};
+
+// The writer's last word, which it has only if the host was still running. `failed` is for an I/O
+// error, as when the disk alone lost power.
+enum class Ending { stopped, failed };
+constexpr auto names_of(Ending) { return names("stopped", "failed"); }
+
+// The run's id is that of its WAL, in hexadecimal.
+std::string run_id_of(std::uint64_t log_id);
+
+// Each ends in a newline.
+std::string header_line(const PowercutRun& run);
+std::string ack_line(const PowercutRun& run, const Ack& ack);
+std::string ending_line(const PowercutRun& run, Ending ending);
+
+// Reads a log once, in fixed memory. Lines that are not the writer's, or not whole, are passed
+// over. Throws UsageError for a log that cannot prove anything.
+class AckReader {
+ public:
+  using NextLine = std::function<std::optional<std::string_view>()>;
+
+  // Reads up to the header. `name` is for messages.
+  AckReader(NextLine next_line, std::string name);
+
+  const PowercutRun& run() const { return run_; }
+  std::optional<Ack> next();
+  // Known once next() has returned null.
+  std::optional<Ending> ending() const { return ending_; }
+
+ private:
+  std::optional<Ack> accept(std::string_view line);
+
+  NextLine next_line_;
+  std::string name_;
+  PowercutRun run_;
+  std::optional<Ending> ending_;
+  bool any_ack_ = false;
+};
+
+}  // namespace walprobe::recovery
