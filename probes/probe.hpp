@@ -53,6 +53,8 @@ std::span<const Probe> all_probes();
 // Throws UsageError.
 const Probe& probe_named(std::string_view name);
 
+AlignmentResult probe_alignment(const Context& context);
+CacheResult probe_cache(const Context& context);
 MethodsResult probe_methods(const Context& context);
 SizesResult probe_sizes(const Context& context);
 LoadResult probe_load(const Context& context);

@@ -22,6 +22,10 @@ using enum Selection;
 // `alignment` and `cache` go first because later probes use their answers, and the probes that run
 // under the recommended method follow those that decide it.
 constexpr std::array kProbes{
+    row<&Probes::alignment, probe_alignment>("alignment", 0.5s, by_default,
+                                             "Is O_DIRECT honoured, and at which alignment?"),
+    row<&Probes::cache, probe_cache>("cache", 2.5s, by_default,
+                                     "Is there a write cache, and do flushes get through it?"),
     row<&Probes::methods, probe_methods>("methods", 15s, by_default,
                                          "Commit rate and latency of each wal_sync_method"),
     row<&Probes::sizes, probe_sizes>("sizes", 3s, by_default,

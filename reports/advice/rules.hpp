@@ -14,6 +14,8 @@ void compare_with_cluster(Report& report);
 
 // docs/findings.md lists every code.
 void add_run_findings(const Report& report, Findings& findings);
+void add_durability_findings(const Report& report, Findings& findings);
+void add_disk_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);

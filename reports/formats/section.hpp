@@ -38,6 +38,8 @@ void drop_empty_columns(Table& table);
 // probe is `ok`, but with a saved report, in which anything optional may be missing.
 Section methods_section(const Report& report);
 Section sizes_section(const Report& report);
+Section alignment_section(const Report& report);
+Section cache_section(const Report& report);
 Section load_section(const Report& report);
 Section postgres_section(const Report& report);
 Section fio_section(const Report& report);

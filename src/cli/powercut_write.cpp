@@ -6,6 +6,7 @@
 #include "device/inspect.hpp"
 #include "os/console.hpp"
 #include "os/host.hpp"
+#include "os/programs.hpp"
 #include "os/scratch.hpp"
 #include "os/signals.hpp"
 #include "recovery/powercut_files.hpp"
@@ -58,7 +59,7 @@ bool prints_to_disk_of(const Target& target) {
   const auto tested = os::facts_of(target.path);
   if (!file || !tested || file->kind != os::PathKind::file) return false;
   if (file->device_number == tested->device_number) return true;
-  const auto path = os::resolved_path(output);
+  const auto path = os::resolve_path(output);
   if (!path) return false;
   const Target witness = device::inspect(device::parent_of(*path));
   return std::ranges::any_of(witness.leaves(), [&](const Device* leaf) {

@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "os/process.hpp"
+#include "os/programs.hpp"
 #include "os/user_files.hpp"
 
 namespace walprobe::device {
@@ -33,7 +35,7 @@ std::vector<std::string> System::list(const std::string& directory) const {
 }
 
 std::optional<std::string> System::resolve(const std::string& path) const {
-  const auto resolved = os::resolved_path(root_ + path);
+  const auto resolved = os::resolve_path(root_ + path);
   if (!resolved || !resolved->starts_with(root_)) return std::nullopt;
   return resolved->substr(root_.size());
 }
@@ -66,8 +68,15 @@ std::optional<std::string> System::scsi_caching_page(const std::string& device) 
   return os::scsi_caching_page(node_of(device));
 }
 
-std::optional<std::string> System::output_of(const std::vector<std::string>& /*command*/) const {
-  return std::nullopt;
+std::optional<std::string> System::output_of(const std::vector<std::string>& command) const {
+  os::Launch launch{command};
+  // An ordinary user's PATH often lacks /sbin.
+  launch.arguments[0] = os::find_program(command[0]).value_or("/sbin/" + command[0]);
+  try {
+    return os::output_of(launch, 5s);
+  } catch (const MeasureError&) {
+    return std::nullopt;
+  }
 }
 
 std::string System::environment(const char* variable) const {

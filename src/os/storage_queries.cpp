@@ -10,8 +10,6 @@
 #include <sys/sysmacros.h>
 
 #include <array>
-#include <climits>
-#include <cstdlib>
 
 #include "os/posix_file.hpp"
 
@@ -58,12 +56,6 @@ std::optional<PathFacts> facts_of(const std::string& path) {
     facts.filesystem_bytes = std::uint64_t{space.f_blocks} * space.f_frsize;
   }
   return facts;
-}
-
-std::optional<std::string> resolved_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  if (::realpath(path.c_str(), resolved.data()) == nullptr) return std::nullopt;
-  return resolved.data();
 }
 
 std::vector<std::string> names_in(const std::string& directory) {

@@ -21,8 +21,6 @@ struct PathFacts {
 };
 
 std::optional<PathFacts> facts_of(const std::string& path);
-// Absolute, with no symbolic links.
-std::optional<std::string> resolved_path(const std::string& path);
 // Sorted.
 std::vector<std::string> names_in(const std::string& directory);
 // The 16 bytes of the UUID of the file system that holds `path`.

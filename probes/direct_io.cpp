@@ -1,0 +1,139 @@
+#include "probes/direct_io.hpp"
+
+#include <algorithm>
+
+#include "base/random.hpp"
+#include "os/aligned_buffer.hpp"
+#include "os/file_checks.hpp"
+#include "os/host.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// Large enough to stand out from the batches in which each processor updates the kernel's count.
+constexpr std::uint64_t kDirtyingBytes = 2 * kMiB;
+
+class DirectTrials {
+ public:
+  explicit DirectTrials(os::File& file) : file_(file) {
+    Random(os::fresh_seed()).fill(buffer_.bytes());
+  }
+
+  bool accepts(std::uint64_t memory_shift, std::uint64_t offset, std::uint64_t length) {
+    try {
+      file_.write_at(offset, Bytes(buffer_.bytes()).subspan(memory_shift, length));
+      return true;
+    } catch (const IoError& error) {
+      if (error.code() != EINVAL) throw;
+      return false;
+    }
+  }
+
+  // A power of two is aligned to itself and to nothing larger.
+  std::optional<std::uint64_t> least_offset() {
+    for (std::uint64_t bytes = 1; bytes <= kCoarsestAlignment; bytes *= 2) {
+      if (accepts(0, bytes, bytes)) return bytes;
+    }
+    return std::nullopt;
+  }
+
+  // The write spans pages of memory: within one, some kernels let any address pass.
+  std::uint64_t least_memory(std::uint64_t offset_bytes) {
+    std::uint64_t bytes = 1;
+    const std::uint64_t length = std::max<std::uint64_t>(offset_bytes, kPageBytes);
+    while (bytes < kCoarsestAlignment && !accepts(bytes, 0, length)) bytes *= 2;
+    return bytes;
+  }
+
+  // btrfs falls back by dirtying pages, writing them and dropping them, which leaves only this
+  // trace. The count is the whole system's, so one write that does not raise it settles the matter.
+  bool dirties_pages() {
+    for (int tries = 0; tries < 3; ++tries) {
+      const auto before = os::bytes_dirtied();
+      if (!before || !accepts(0, 0, kDirtyingBytes)) return false;
+      if (os::bytes_dirtied().value_or(*before) - *before < kDirtyingBytes / 2) return false;
+    }
+    return true;
+  }
+
+ private:
+  os::File& file_;
+  os::AlignedBuffer buffer_{kDirtyingBytes, kCoarsestAlignment};
+};
+
+// Pages left in the cache prove a fallback, if none was there before. Their absence proves nothing.
+bool leaves_pages(DirectTrials& trials, os::PosixFile& file) {
+  file.drop_cache();
+  return os::has_cached_pages(file, kCoarsestAlignment) == false &&
+         trials.accepts(0, 0, kCoarsestAlignment) &&
+         os::has_cached_pages(file, kCoarsestAlignment) == true;
+}
+
+// For a file that takes even a misaligned write.
+std::optional<std::string> sign_of_buffering(DirectTrials& trials, os::PosixFile& file,
+                                             const std::string& filesystem) {
+  if (filesystem == "tmpfs") return "tmpfs keeps every page in memory";
+  if (filesystem == "zfs") return "ZFS passes writes below its record size through its own cache";
+  if (leaves_pages(trials, file)) return "a direct write left its pages in the page cache";
+  if (filesystem == "btrfs" && trials.dirties_pages()) {
+    return "a direct write went through the page cache, as btrfs does with checksummed or mirrored "
+           "files";
+  }
+  return std::nullopt;
+}
+
+void judge_lenient_file(DirectTrials& trials, os::PosixFile& file, const Target& target,
+                        AlignmentResult& result) {
+  constexpr std::uint64_t kBtrfsSectorBytes = 4096;
+  const std::string& filesystem = target.storing_filesystem().type;
+  result.evidence = sign_of_buffering(trials, file, filesystem);
+  if (!result.evidence && result.claimed_offset_bytes == 0U)
+    result.evidence = "statx says that the file has no direct I/O";
+  if (result.evidence) {
+    result.direct_io = DirectIo::buffered;
+    return;
+  }
+  const std::uint64_t assumed = filesystem == "btrfs" ? kBtrfsSectorBytes : 1;
+  result.memory_bytes = result.claimed_memory_bytes.value_or(assumed);
+  result.offset_bytes = result.claimed_offset_bytes.value_or(assumed);
+  result.evidence = "misaligned writes are accepted too, so trial writes cannot confirm this";
+}
+
+}  // namespace
+
+AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
+                              const Target& target) {
+  std::unique_ptr<os::File> file;
+  try {
+    file = directory.open(name, {.direct = true});
+  } catch (const IoError& error) {
+    if (error.code() != EINVAL && error.code() != EOPNOTSUPP) throw;
+    return {.direct_io = DirectIo::unsupported, .evidence = "opening a file with it fails"};
+  }
+  AlignmentResult result{.direct_io = DirectIo::supported};
+  // Null for a region of a raw device, which has no statx or page cache of its own.
+  auto* const whole_file = dynamic_cast<os::PosixFile*>(file.get());
+  if (const auto claim =
+          whole_file == nullptr ? std::nullopt : os::claimed_alignment(*whole_file)) {
+    result.claimed_memory_bytes = claim->memory_bytes;
+    result.claimed_offset_bytes = claim->offset_bytes;
+  }
+
+  DirectTrials trials(*file);
+  const auto offset = trials.least_offset();
+  if (!offset) {
+    result.direct_io = DirectIo::unsupported;
+    result.evidence = "a file opens with it, but every write fails";
+  } else if (*offset == 1 && whole_file != nullptr) {
+    judge_lenient_file(trials, *whole_file, target, result);
+  } else {
+    result.enforced = *offset > 1;
+    result.offset_bytes = offset;
+    // One lucky address does not overrule what the kernel says it needs.
+    result.memory_bytes =
+        std::max(trials.least_memory(*offset), result.claimed_memory_bytes.value_or(1));
+  }
+  return result;
+}
+
+}  // namespace walprobe::probes

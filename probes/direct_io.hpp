@@ -1,0 +1,17 @@
+// Finds out by trial what O_DIRECT does on a file. Both `alignment` and `cache` need to know.
+#pragma once
+
+#include "os/posix_file.hpp"
+#include "reports/model/cache.hpp"
+#include "reports/model/target.hpp"
+
+namespace walprobe::probes {
+
+// The largest alignment that is tried. The file must be twice as long.
+constexpr std::uint64_t kCoarsestAlignment = 128 * kKiB;
+
+// Overwrites parts of the file `name`, which must be written and synced, and may lengthen it.
+AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
+                              const Target& target);
+
+}  // namespace walprobe::probes

@@ -1,0 +1,91 @@
+// Traits of a disk that show in the probes' figures.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/rules.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+void add_alignment_findings(const Report& report, Findings& findings) {
+  const AlignmentResult* alignment = if_ok(report.probes.alignment);
+  if (alignment == nullptr) return;
+  const std::string why = alignment->evidence ? ": " + *alignment->evidence : "";
+  const std::string harmless =
+      "nothing to do: the server writes its WAL buffered, unless it is told otherwise";
+  if (alignment->direct_io == DirectIo::unsupported) {
+    findings.push_back(
+        {"direct_io_refused", Severity::info, "O_DIRECT is refused here" + why, harmless});
+  } else if (alignment->direct_io == DirectIo::buffered) {
+    findings.push_back({"direct_io_buffered", Severity::info,
+                        "O_DIRECT is accepted here but has no effect" + why, harmless});
+  } else if (alignment->offset_bytes > kPageBytes) {
+    findings.push_back(
+        {"direct_io_coarse", Severity::info,
+         fmt::format("direct writes must be aligned to {}, which is more than a WAL page",
+                     format_size(*alignment->offset_bytes)),
+         harmless});
+  }
+}
+
+// Of one synced page at a time, from whichever probe has that row.
+std::optional<double> one_page_rate(const Report& report, SyncMethod method, bool direct) {
+  if (const MethodsResult* methods = if_ok(report.probes.methods)) {
+    for (const MethodRow& row : methods->results) {
+      if (row.method == method && row.direct == direct && row.outcome.ok() &&
+          row.workload.clients == 1 && row.workload.commit_bytes <= kPageBytes) {
+        return row.commits.per_second;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void add_fua_finding(const Report& report, Findings& findings) {
+  const auto leaves = report.target.leaves();
+  const bool native = !leaves.empty() && std::ranges::all_of(leaves, [](const Device* leaf) {
+    return leaf->fua == true;
+  });
+  // pg_test_fsync shows no devices, but this is the one known cause of such a gap in its figures.
+  if (!native && report.recommendation.basis != Basis::imported) return;
+  const double forced = one_page_rate(report, SyncMethod::open_datasync, true).value_or(0);
+  const double flushed = one_page_rate(report, SyncMethod::fdatasync, false).value_or(0);
+  if (forced <= 0 || flushed < 1.5 * forced) return;
+  findings.push_back(
+      {"slow_fua", Severity::info,
+       fmt::format("a direct O_DSYNC write takes {} and a write with fdatasync {}: {} forced unit "
+                   "access (FUA) is slower than its flush",
+                   format_duration(Seconds(1 / forced)), format_duration(Seconds(1 / flushed)),
+                   native ? "this drive's" : "probably this drive's"),
+       "keep fdatasync, and do not combine open_datasync with direct I/O here"});
+}
+
+// Cloud volumes and throttled guests are where credits are common.
+void add_short_run_finding(const Report& report, Findings& findings) {
+  const bool measured =
+      if_ok(report.probes.methods) != nullptr || if_ok(report.probes.load) != nullptr;
+  if (!report.run || !measured || report.durability.verdict == Verdict::unsafe) return;
+  if (report.run->duration >= 30min ||
+      std::ranges::count(report.run->options.probes, "sustained") > 0)
+    return;
+  const auto leaves = report.target.leaves();
+  const bool remote = std::ranges::any_of(leaves, [](const Device* leaf) {
+    return leaf->kind == "network" || leaf->transport == "iscsi";
+  });
+  if (!report.target.hypervisor && !remote) return;
+  findings.push_back({"short_run", Severity::info,
+                      "a virtual or network disk may run on burst credits for 30 minutes or more, "
+                      "which a run this short cannot see past",
+                      "to find the rate that lasts: --probe sustained --time 1h"});
+}
+
+}  // namespace
+
+void add_disk_findings(const Report& report, Findings& findings) {
+  add_alignment_findings(report, findings);
+  add_fua_finding(report, findings);
+  add_short_run_finding(report, findings);
+}
+
+}  // namespace walprobe::advice

@@ -1,0 +1,172 @@
+// Block devices that are not sent flushes, do not take them, or cannot be seen through.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/advice/hazards.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+bool is_instance_storage(const Device& device) {
+  constexpr std::array<std::string_view, 4> kModels{"Amazon EC2 NVMe Instance Storage",
+                                                    "Microsoft NVMe Direct Disk", "nvme_card",
+                                                    "EphemeralDisk"};
+  const std::string model = device.model.value_or("");
+  // Google's persistent disks are "nvme_card-pd".
+  return model.find("-pd") == std::string::npos &&
+         std::ranges::any_of(kModels,
+                             [&](std::string_view known) { return model.starts_with(known); });
+}
+
+const Device* device_named(const Target& target, const std::string& name) {
+  const auto found = std::ranges::find(target.devices, name, &Device::name);
+  return found == target.devices.end() ? nullptr : &*found;
+}
+
+// A partition has no queue, so its disk speaks for it.
+const Device* cached_member(const Target& target, const Device& device) {
+  for (const std::string& name : device.members) {
+    const Device* member = device_named(target, name);
+    if (member != nullptr && member->kind == "partition" && !member->members.empty()) {
+      member = device_named(target, member->members.front());
+    }
+    if (member != nullptr && member->gets_flushes()) return member;
+  }
+  return nullptr;
+}
+
+// Why a device needs flushes.
+std::optional<std::string> need_for_flushes(const Target& target, const Device& device) {
+  if (device.drive_cache && device.drive_cache->enabled) {
+    return fmt::format("the drive reports a volatile cache (by {})", device.drive_cache->source);
+  }
+  if (device.kind == "loop") return "only a flush makes a loop device sync its file";
+  if (const Device* member = cached_member(target, device)) {
+    return member->name + " beneath it has a write-back cache";
+  }
+  return std::nullopt;
+}
+
+void add_override_hazard(const Target& target, const Device& device, Hazards& hazards) {
+  const auto need = need_for_flushes(target, device);
+  if (!need) return;
+  const bool stale = device.drive_cache && device.drive_cache->stale;
+  std::string cure = fmt::format(
+      "write 'write back' to /sys/block/{}/queue/write_cache{}, and remove the udev rule or script "
+      "that changed it",
+      device.name, device.kind == "scsi" ? " and to the disk's cache_type" : "");
+  if (stale)
+    cure = "that answer dates from the last scan, so confirm it with `hdparm -W`; then " + cure;
+  hazards.push_back(
+      {{"cache_overridden", Severity::critical,
+        fmt::format("the kernel treats {} as write through and sends it no flush, but {}",
+                    device.name, *need),
+        cure},
+       stale ? Verdict::suspect : Verdict::unsafe,
+       "the kernel skips flushes that " + device.name + " needs"});
+}
+
+void add_leaf_hazards(const Device& leaf, Hazards& hazards) {
+  if (leaf.kind == "ram") {
+    hazards.push_back({{"ram_backed", Severity::critical,
+                        leaf.name + " is a disk in RAM: a reboot loses all of it",
+                        "choose a directory on a disk"},
+                       Verdict::unsafe,
+                       "the files are in RAM"});
+  }
+  if (leaf.flush_offered == false) {
+    hazards.push_back(
+        {{"flush_not_offered", Severity::warning,
+          "the host offers " + leaf.name +
+              " no flush: either it stores every write at once, or it keeps them in its RAM, as "
+              "Firecracker does by default",
+          "check the disk's cache mode on the host; Firecracker needs cache_type Writeback"}});
+  }
+  if (leaf.transport == "usb") {
+    hazards.push_back({{"usb_bridge", Severity::warning,
+                        leaf.name + " is behind a USB bridge, which " +
+                            (leaf.gets_no_flushes()
+                                 ? "reports no cache, so the drive gets no flush even if it has one"
+                                 : "may not pass flushes on"),
+                        "attach the drive directly, or run the power-cut test on it as it is"}});
+  }
+  if (is_instance_storage(leaf)) {
+    hazards.push_back({{"instance_storage", Severity::critical,
+                        fmt::format("{} ({}) is instance storage: however honest its syncs, it is "
+                                    "erased when the machine stops or its host fails",
+                                    leaf.name, *leaf.model),
+                        "put the WAL on a persistent volume, or rely on a synchronous standby"},
+                       Verdict::unverified,
+                       "instance storage is erased when the machine stops"});
+  }
+}
+
+std::optional<std::string> opaque_device(const Device& device) {
+  const std::string transport = device.transport.value_or("");
+  if (transport == "raid") return "a RAID controller (" + device.name + ")";
+  if (transport == "usb") return "a USB bridge (" + device.name + ")";
+  if (device.kind == "bcache") return "a caching layer (" + device.name + ")";
+  if (device.kind == "network" || transport == "iscsi" || transport == "fc" || transport == "tcp" ||
+      transport == "rdma") {
+    return "a storage server (" + device.name + ")";
+  }
+  if (device.kind == "other") return "an unknown driver (" + device.name + ")";
+  return std::nullopt;
+}
+
+std::optional<std::string> opaque_filesystem(const std::string& type) {
+  if (type.starts_with("fuse")) return "a FUSE file system (" + type + ")";
+  constexpr std::array<std::string_view, 9> kRemote{"nfs",      "nfs4", "cifs",   "smb3", "9p",
+                                                    "virtiofs", "ceph", "lustre", "drvfs"};
+  if (std::ranges::count(kRemote, type) > 0) return "a file server (" + type + ")";
+  return std::nullopt;
+}
+
+std::optional<std::string> hypervisor_advice(const std::string& hypervisor) {
+  if (hypervisor == "VirtualBox")
+    return "set the disk's IgnoreFlush to 0; on IDE and SATA it is 1 by default";
+  if (hypervisor == "Docker Desktop" || hypervisor == "WSL")
+    return "keep data that matters on a Linux host";
+  return std::nullopt;
+}
+
+}  // namespace
+
+void add_device_hazards(const Target& target, Hazards& hazards) {
+  for (const Device& device : target.devices) {
+    if (device.gets_no_flushes()) add_override_hazard(target, device, hazards);
+    if (device.leaf) add_leaf_hazards(device, hazards);
+  }
+  if (const auto cure = hypervisor_advice(target.hypervisor.value_or(""))) {
+    hazards.push_back(
+        {{"desktop_hypervisor", Severity::warning,
+          *target.hypervisor + " may not pass a flush on to the physical disk", *cure}});
+  }
+  if (target.hidden_because) {
+    hazards.push_back({{"stack_hidden", Severity::info,
+                        *target.hidden_because + ", so what lies beneath was not checked",
+                        "run walprobe on the host, on the same disk"}});
+  }
+}
+
+std::vector<std::string> opaque_layers(const Target& target) {
+  std::vector<std::string> layers;
+  for (const Filesystem* filesystem : target.filesystems()) {
+    if (const auto layer = opaque_filesystem(filesystem->type)) layers.push_back(*layer);
+  }
+  bool virtual_disk = false;
+  for (const Device& device : target.devices) {
+    if (const auto layer = opaque_device(device)) layers.push_back(*layer);
+    virtual_disk |=
+        device.kind == "virtio" || device.kind == "xen" || device.transport == "virtual";
+  }
+  if (target.hypervisor && *target.hypervisor != "unnamed") {
+    layers.push_back("a hypervisor (" + *target.hypervisor + ")");
+  } else if (target.hypervisor || virtual_disk) {
+    layers.emplace_back("a hypervisor");
+  }
+  return layers;
+}
+
+}  // namespace walprobe::advice

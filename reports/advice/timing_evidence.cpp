@@ -1,0 +1,163 @@
+#include "reports/advice/timing_evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace walprobe::advice {
+namespace {
+
+struct PlatterSpeed {
+  double rpm;
+  std::string source;
+};
+
+std::string time_text(const std::optional<Micros>& time) {
+  return time ? format_duration(*time) : "an unknown time";
+}
+
+// Timed turns first, then the user's word, then the drives'. `rotational` is only a default.
+std::optional<PlatterSpeed> platter_speed(const Report& report) {
+  const CacheResult* cache = if_ok(report.probes.cache);
+  if (cache != nullptr && cache->rpm) return PlatterSpeed{*cache->rpm, "as timed"};
+  const RotationResult* rotation = if_ok(report.probes.rotation);
+  if (rotation != nullptr && rotation->rpm) return PlatterSpeed{*rotation->rpm, "as calibrated"};
+  if (report.run && report.run->options.rpm)
+    return PlatterSpeed{*report.run->options.rpm, "by --rpm"};
+  double fastest = 0;
+  for (const Device* leaf : report.target.leaves()) {
+    if (!leaf->rpm) return std::nullopt;
+    fastest = std::max(fastest, *leaf->rpm);
+  }
+  if (fastest <= 0) return std::nullopt;
+  return PlatterSpeed{fastest, report.run ? "by the drive's own account" : "by --rpm"};
+}
+
+// The best rate at which one client had one place rewritten and synced.
+double serial_sync_rate(const Report& report) {
+  double rate = 0;
+  const CacheResult* cache = if_ok(report.probes.cache);
+  if (cache != nullptr && cache->synced_write.p50 > Micros(0))
+    rate = Seconds(1) / *cache->synced_write.p50;
+  if (const MethodsResult* methods = if_ok(report.probes.methods)) {
+    for (const MethodRow& row : methods->results) {
+      // Larger commits move along the track, and need not wait for a whole turn.
+      if (!row.outcome.ok() || row.workload.clients != 1 ||
+          row.workload.commit_bytes > kPageBytes ||
+          std::ranges::count(report.target.disabled_methods, row.method) > 0) {
+        continue;
+      }
+      rate = std::max(rate, row.commits.per_second.value_or(0));
+    }
+  }
+  return rate;
+}
+
+void add_speed_hazard(const Report& report, Hazards& hazards) {
+  // A log now and then steps on to the next block, which comes round sooner.
+  constexpr double kAllowance = 1.3;
+  const auto speed = platter_speed(report);
+  const double rate = serial_sync_rate(report);
+  if (!speed || rate <= kAllowance * speed->rpm / 60) return;
+  hazards.push_back(
+      {{"faster_than_platter", Severity::critical,
+        fmt::format("one client gets {} syncs a second, but at {} rpm ({}) a block comes round "
+                    "only {} times: "
+                    "a cache answers them. A battery-backed controller would explain it",
+                    format_number(rate), format_number(speed->rpm), speed->source,
+                    format_number(speed->rpm / 60)),
+        "if there is one, check its battery; if not, turn the drive's cache off (hdparm -W0). Then "
+        "run the power-cut test"},
+       Verdict::suspect,
+       fmt::format("syncs outrun a platter at {} rpm", format_number(speed->rpm))});
+}
+
+// This finds a stub that spares pipes, or an option that mountinfo does not show.
+void add_flush_hazard(const Report& report, Hazards& hazards) {
+  const CacheResult* cache = if_ok(report.probes.cache);
+  if (cache == nullptr || !cache->writes_reach_device || cache->flushes_per_sync.value_or(1) >= 0.1)
+    return;
+  const Target& target = report.target;
+  const std::string& type = target.storing_filesystem().type;
+  const bool flushes_each_sync =
+      type == "ext4" || type == "xfs" || type == "btrfs" || type == "raw";
+  const auto leaves = target.leaves();
+  if (!flushes_each_sync || leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_flushes))
+    return;
+  hazards.push_back(
+      {{"no_flush_sent", Severity::critical,
+        fmt::format("{} has a write-back cache, but was sent {:.2f} flushes per sync",
+                    leaves.front()->name, *cache->flushes_per_sync),
+        "look for a preloaded library, a sandbox, a mount option or a layer that drops them"},
+       Verdict::unsafe,
+       "syncs send no flush to a write-back cache"});
+}
+
+Durability explain_unknown(const CacheResult& cache) {
+  const std::string write = time_text(cache.unsynced_write.p50);
+  if (!cache.unsynced_write.p50 || !cache.sync.p50) {
+    return {Verdict::unverified, {"too few syncs were timed to tell; raise --time"}};
+  }
+  if (!cache.writes_reach_device) {
+    return {Verdict::unverified,
+            {"a flush cannot be timed apart from its write here",
+             fmt::format("direct writes were not seen to reach a device, so a sync of {} may be no "
+                         "more than the write",
+                         time_text(cache.sync.p50))}};
+  }
+  if (!cache.flush_cost) {
+    return {Verdict::unverified,
+            {"the cost of a flush cannot be seen here",
+             "a sync on this file system writes much else, and the device's flush counters are "
+             "hidden"}};
+  }
+  return {Verdict::unverified,
+          {fmt::format("a write takes {}; timing cannot say where it goes", write),
+           fmt::format("an unsynced write takes {} and a flush {}, with no sign of a platter: a "
+                       "network volume and a distant cache that ignores flushes look the same",
+                       write, time_text(cache.flush_cost))}};
+}
+
+}  // namespace
+
+Durability weigh_timings(const Report& report) {
+  if (report.recommendation.basis == Basis::imported) {
+    return {Verdict::unverified, {"pg_test_fsync's figures cannot show where a sync ends"}};
+  }
+  const CacheResult* cache = if_ok(report.probes.cache);
+  if (cache == nullptr) return {Verdict::unverified, {"the `cache` probe did not time this disk"}};
+  const std::string write = time_text(cache->unsynced_write.p50);
+  const std::string flush = time_text(cache->flush_cost);
+  switch (cache->behaviour) {
+    case CacheBehaviour::none:
+      return {Verdict::consistent,
+              {"writes wait for the platter; only a power cut proves it",
+               fmt::format("a rewrite takes {}, and a pause before it shortens it equally: the "
+                           "turn of a platter at {} rpm",
+                           write, format_number(cache->rpm.value_or(0)))}};
+    case CacheBehaviour::flushed:
+      return {Verdict::consistent,
+              {fmt::format("a flush costs {}; only a power cut proves it", flush),
+               fmt::format(
+                   "a cache takes a write in {}, and a flush then waits {}, as emptying it would",
+                   write, flush)}};
+    case CacheBehaviour::absorbing:
+      return {Verdict::unverified,
+              {"a cache answers the syncs; it may be protected, or not",
+               fmt::format("a write takes {} and {}: a cache with power-loss protection and one "
+                           "that ignores flushes look the same",
+                           write,
+                           cache->flushes_per_sync == 0.0 ? "the device is sent no flush"
+                                                          : "a flush only " + flush)}};
+    case CacheBehaviour::unknown:
+      break;
+  }
+  return explain_unknown(*cache);
+}
+
+void add_timing_hazards(const Report& report, Hazards& hazards) {
+  add_flush_hazard(report, hazards);
+  add_speed_hazard(report, hazards);
+}
+
+}  // namespace walprobe::advice

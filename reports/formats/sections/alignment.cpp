@@ -1,0 +1,20 @@
+#include <fmt/core.h>
+
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+
+Section alignment_section(const Report& report) {
+  const AlignmentResult& alignment = *report.probes.alignment;
+  Section section{"alignment: O_DIRECT is " +
+                  (alignment.direct_io ? name(*alignment.direct_io) : "untried")};
+  if (alignment.memory_bytes && alignment.offset_bytes) {
+    section.notes.push_back(fmt::format("memory aligned to {}, offsets and lengths to {}",
+                                        format_size(*alignment.memory_bytes),
+                                        format_size(*alignment.offset_bytes)));
+  }
+  if (alignment.evidence) section.notes.push_back(*alignment.evidence);
+  return section;
+}
+
+}  // namespace walprobe::formats
