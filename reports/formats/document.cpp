@@ -12,8 +12,20 @@ Tone tone_of(Severity severity) {
   return kTones.at(static_cast<std::size_t>(severity));
 }
 
+std::string markup_text(std::string_view raw) {
+  constexpr std::string_view kSpecial = "&<>\"'";
+  constexpr auto kEntities = names("&amp;", "&lt;", "&gt;", "&quot;", "&#39;");
+  std::string out;
+  for (const char letter : printable(raw)) {
+    const std::size_t special = kSpecial.find(letter);
+    out += special == std::string_view::npos ? std::string_view(&letter, 1) : kEntities[special];
+  }
+  return out;
+}
+
 std::string draw(const Document& document, Format format, Style style) {
   if (format == Format::markdown) return draw_markdown(document);
+  if (format == Format::html) return draw_html(document);
   return draw_text(document, style);
 }
 

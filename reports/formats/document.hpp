@@ -28,6 +28,9 @@ struct Document {
 Tone tone_of(Verdict verdict);
 Tone tone_of(Severity severity);
 
+// For HTML and XML alike, in content and in attributes.
+std::string markup_text(std::string_view raw);
+
 // Within 100 columns, but for a word that is longer.
 std::string draw_text(const Document& document, Style style);
 std::string draw_markdown(const Document& document);

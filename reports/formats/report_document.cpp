@@ -60,20 +60,6 @@ std::vector<Headline> answer_of(const Report& report) {
   return answer;
 }
 
-Section advice_section(const Report& report) {
-  Table table{{{"setting", Align::left},
-               {"current", Align::left},
-               {"value", Align::left},
-               {"needs", Align::left},
-               {"why", Align::left}}};
-  for (const AdvisedSetting& setting : report.recommendation.settings) {
-    table.rows.push_back({setting.name, setting.current.value_or("-"), setting.value,
-                          setting.needs ? name(*setting.needs) : "-", setting.reason});
-  }
-  drop_empty_columns(table);
-  return {"Advised settings", {table}};
-}
-
 // What the headlines had no room for.
 Section reasons_section(const Report& report) {
   Section section{"Why"};
@@ -112,6 +98,20 @@ std::string describe_stack(const Target& target) {
   if (!leaves.empty()) text += " on " + join(leaves, " and ");
   if (write_back || write_through) text += write_back ? ", write-back cache" : ", write-through";
   return text;
+}
+
+Section advice_section(const Report& report) {
+  Table table{{{"setting", Align::left},
+               {"current", Align::left},
+               {"value", Align::left},
+               {"needs", Align::left},
+               {"why", Align::left}}};
+  for (const AdvisedSetting& setting : report.recommendation.settings) {
+    table.rows.push_back({setting.name, setting.current.value_or("-"), setting.value,
+                          setting.needs ? name(*setting.needs) : "-", setting.reason});
+  }
+  drop_empty_columns(table);
+  return {"Advised settings", {table}};
 }
 
 Document document_of(const Report& report) {

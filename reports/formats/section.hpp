@@ -22,7 +22,8 @@ struct Section {
   std::string title;
   std::vector<Table> tables;
   std::vector<std::string> notes;
-  std::string probe;  // Set by `sections_of`.
+  std::string drawings;  // Markup, which only the HTML report sets and shows.
+  std::string probe;     // Set by `sections_of`.
 };
 
 // "-" for what was not measured.

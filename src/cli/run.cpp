@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/dry_run.hpp"
+#include "cli/gate.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 struct RunRequest {
   RunArguments arguments;
+  Gate gate;
   Output output;
   bool dry_run = false;
   bool quiet = false;
@@ -22,11 +24,10 @@ struct RunRequest {
 Exit deliver_report(const RunRequest& request, const Report& report) {
   const RunRecord& run = *report.run;
   if (run.error) os::warn(*run.error);
-  const bool printed = request.output.deliver(
-      [&](auto format, auto style) { return formats::render(report, format, style); });
+  const bool passed = request.gate.deliver(report, request.output);
   if (run.interrupted_by) throw Interrupted(*run.interrupted_by);
   if (run.error) return Exit::could_not_measure;
-  return printed && report.durability.verdict != Verdict::unsafe ? Exit::ok : Exit::negative;
+  return passed && report.durability.verdict != Verdict::unsafe ? Exit::ok : Exit::negative;
 }
 
 // Unwinding would wait for the blocked call. The next run sweeps the scratch files away.
@@ -51,7 +52,8 @@ Report measure(const RunRequest& request, const probes::Plan& plan) {
 
 Exit run_command(RunRequest& request) {
   const RunRecord run = request.arguments.resolve();
-  request.output.prepare();
+  request.output.prepare(request.gate.files());
+  request.gate.prepare();
   const probes::Plan plan = probes::make_plan(run);
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
   const formats::Style plain;
@@ -64,6 +66,8 @@ Exit run_command(RunRequest& request) {
 Action define_run(Parser& parser) {
   const auto request = std::make_shared<RunRequest>();
   request->arguments.declare(parser);
+  request->gate.declare_limits(parser);
+  request->gate.declare_powercut(parser);
   request->output.declare(parser, formats::report_formats());
   parser.flag("--dry-run", "Show the time, space and bytes that it would take",
               [request] { request->dry_run = true; });

@@ -1,0 +1,17 @@
+// Passes or fails a report.
+#pragma once
+
+#include "reports/model/policy.hpp"
+#include "reports/model/powercut.hpp"
+
+namespace walprobe::advice {
+
+Policy default_policy();
+// Whatever the policy, a report fails if it is unsafe or incomplete, or has a critical finding.
+Check check(const Report& report, const Policy& policy,
+            const std::vector<PowercutResult>& cuts = {});
+
+// One property of the leaf devices, with each distinct value once: "PM893, PM897".
+std::string leaf_values(const Target& target, std::optional<std::string> Device::* property);
+
+}  // namespace walprobe::advice

@@ -1,0 +1,116 @@
+#include "reports/advice/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace walprobe::advice {
+namespace {
+
+// Just short of double, so that a true doubling is caught through noise.
+constexpr double kSuspiciousSpeedUp = 1.8;
+
+Shift shift_of(const FigureChange& figure, double tolerance) {
+  const double speed = figure.speed_ratio();
+  if (speed > figure.noise_ratio) return Shift::better;
+  if (speed * figure.noise_ratio >= 1) return Shift::noise;
+  return figure.decides && speed < 1 - tolerance ? Shift::regression : Shift::worse;
+}
+
+void add_safety_changes(const Report& before, const Report& after, std::vector<Finding>& findings) {
+  const Verdict was = before.durability.verdict;
+  const Verdict now = after.durability.verdict;
+  if (now < was) {
+    // From consistent to unverified is only a loss of evidence, as when a probe was left out.
+    findings.push_back({"durability_worse",
+                        now == Verdict::unverified ? Severity::warning : Severity::critical,
+                        fmt::format("durability went from {} to {}", name(was), name(now)),
+                        "read the new report's evidence and findings"});
+  }
+  for (const Finding& finding : after.findings) {
+    if (finding.severity != Severity::critical) continue;
+    Finding repeated = finding;
+    if (std::ranges::count(before.findings, finding.code, &Finding::code) > 0) {
+      repeated.severity = Severity::warning;
+      repeated.message = "critical in both reports: " + finding.message;
+    }
+    findings.push_back(std::move(repeated));
+  }
+  if (!after.complete) {
+    findings.push_back({"incomplete_report",
+                        before.complete ? Severity::critical : Severity::warning,
+                        "the new report is incomplete, and what it lacks may have got worse",
+                        "run it again to its end"});
+  }
+}
+
+void add_speed_questions(const Report& before, const Report& after, Comparison& comparison) {
+  const FigureChange* fastest = nullptr;
+  for (const FigureChange& figure : comparison.figures) {
+    if (!figure.is_rate() || figure.shift != Shift::better ||
+        (figure.probe == "sizes" && !figure.decides))
+      continue;
+    if (figure.ratio >= (fastest != nullptr ? fastest->ratio : kSuspiciousSpeedUp))
+      fastest = &figure;
+  }
+  if (fastest != nullptr) {
+    comparison.findings.push_back({"sudden_speedup", Severity::warning,
+                                   fmt::format("{} is {} times as fast as before; a layer that has "
+                                               "stopped passing flushes on looks just like this",
+                                               fastest->name, format_number(fastest->ratio)),
+                                   "unless new hardware explains it, check the cache mode and "
+                                   "mount options, and run `walprobe powercut`"});
+  }
+  if (after.durability.verdict > before.durability.verdict &&
+      std::ranges::count(comparison.figures, Shift::regression, &FigureChange::shift) > 0) {
+    comparison.findings.push_back({"slower_but_safer", Severity::info,
+                                   "the disk got slower as its durability improved: the old speed "
+                                   "may have come from lost flushes",
+                                   "if so, keep the new report as the baseline"});
+  }
+}
+
+void add_unlike_workloads(const std::vector<StackChange>& settings, Comparison& comparison) {
+  if (!comparison.not_compared.empty()) {
+    comparison.findings.push_back(
+        {"unlike_workloads", Severity::warning,
+         fmt::format("{} figures were not compared: the other report lacks them, or has them for "
+                     "another workload",
+                     comparison.not_compared.size()),
+         "give both runs the same --probe, --clients, --commit-bytes, --rate and --time"});
+  }
+  for (const StackChange& setting : settings) {
+    comparison.changes.push_back(setting);
+    comparison.findings.push_back(
+        {"unlike_settings", Severity::warning,
+         fmt::format("{} was '{}' and is '{}', so a change may not be the disk's", setting.what,
+                     setting.before, setting.after),
+         "to judge the disk alone, give both runs the same settings"});
+  }
+}
+
+}  // namespace
+
+Comparison compare(const Report& before, const Report& after, double tolerance) {
+  Comparison comparison{.tolerance = tolerance,
+                        .host = after.host.name,
+                        .path = after.target.path,
+                        .changes = stack_changes(before, after)};
+  pair_figures(before, after, comparison);
+  for (FigureChange& figure : comparison.figures) figure.shift = shift_of(figure, tolerance);
+  add_safety_changes(before, after, comparison.findings);
+  const bool less_safe =
+      std::ranges::count(comparison.findings, Severity::critical, &Finding::severity) > 0;
+  if (comparison.figures.empty() && !less_safe) {
+    throw UsageError("the reports have no workload in common, so no figure can be compared",
+                     "give both runs the same --probe, --clients, --commit-bytes and --rate; an "
+                     "import compares only with an import");
+  }
+  add_speed_questions(before, after, comparison);
+  add_unlike_workloads(setting_changes(before, after), comparison);
+  comparison.passed = !less_safe && std::ranges::count(comparison.figures, Shift::regression,
+                                                       &FigureChange::shift) == 0;
+  return comparison;
+}
+
+}  // namespace walprobe::advice

@@ -1,0 +1,20 @@
+// What changed between two reports, and whether by more than two runs on one disk would differ.
+#pragma once
+
+#include "reports/model/comparison.hpp"
+
+namespace walprobe::advice {
+
+// The share of its speed that a figure may lose.
+constexpr double kDefaultTolerance = 0.25;
+
+// Throws a UsageError if there is neither a figure to compare nor a failure to report.
+Comparison compare(const Report& before, const Report& after, double tolerance = kDefaultTolerance);
+
+// The parts of `compare`. This one fills in `figures`, but for their `shift`, and `not_compared`.
+void pair_figures(const Report& before, const Report& after, Comparison& comparison);
+std::vector<StackChange> stack_changes(const Report& before, const Report& after);
+// Of the options and settings that shape the workload.
+std::vector<StackChange> setting_changes(const Report& before, const Report& after);
+
+}  // namespace walprobe::advice

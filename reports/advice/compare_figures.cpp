@@ -1,0 +1,161 @@
+// Pairs the figures of two reports and says how far apart noise alone could put them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "reports/advice/compare.hpp"
+#include "stats/interval.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// Noise is in natural logarithms, so that halving and doubling are equally far.
+constexpr double kQuietDrift = 0.05;    // Between runs on even the steadiest disk.
+constexpr double kLoneMeanNoise = 0.2;  // Of a figure that comes with no rounds.
+constexpr double kMedianNoise = 0.3;  // At a low rate, much of a median is the wake-up of a thread.
+constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
+// Latency counts as changed only if it did so in this share of the run. Less is one bad spell.
+constexpr double kLastingShare = 0.5;
+
+struct Figure {
+  std::string probe;
+  std::string name;
+  // What else must be equal for two figures to be compared.
+  std::string conditions;
+  double value = 0;
+  double noise = 0;
+  bool is_rate = true;
+  bool decides = false;
+  const std::vector<std::optional<Micros>>* over_time = nullptr;
+
+  std::string label() const { return probe + ": " + name + conditions; }
+};
+
+// A run's interval narrows as rounds are added, but the next run meets other neighbours, and that
+// does not average out. How far the rounds wander within a run is the best sign of it.
+double rate_noise(const Rate& rate) {
+  const double value = *rate.per_second;
+  const double interval =
+      rate.ci95 ? std::abs((*rate.ci95)[1] - (*rate.ci95)[0]) / 2 / value : kLoneMeanNoise;
+  double wander = 0;
+  if (const double middle = rate.rounds.size() < 3 ? 0 : stats::median(rate.rounds); middle > 0) {
+    std::vector<double> distances;
+    distances.reserve(rate.rounds.size());
+    for (const double round : rate.rounds) distances.push_back(std::abs(round / middle - 1));
+    wander = stats::median(distances);
+  }
+  return std::max({std::log1p(interval), std::log1p(wander), kQuietDrift});
+}
+
+void add_rate(Figure figure, const Outcome& outcome, const Rate& rate,
+              std::vector<Figure>& figures) {
+  if (!outcome.ok() || rate.per_second.value_or(0) <= 0) return;
+  figure.value = *rate.per_second;
+  figure.noise = rate_noise(rate);
+  figures.push_back(std::move(figure));
+}
+
+std::string variant(SyncMethod method, bool direct) {
+  return name(method) + (direct ? " direct" : "");
+}
+
+void add_load_figures(const LoadResult& load, std::vector<Figure>& figures) {
+  for (const LoadRow& row : load.results) {
+    if (!row.outcome.ok()) continue;
+    std::string conditions = fmt::format(" ({}, {}, {}/s", name(row.method), describe(row.workload),
+                                         format_number(row.offered_per_second));
+    if (row.load == Load::checkpoint && load.planned_checkpoint_bytes)
+      conditions += ", " + format_size(*load.planned_checkpoint_bytes) + " planned";
+    conditions += ")";
+    const auto add = [&](const char* percentile, std::optional<Micros> time, double noise,
+                         auto series) {
+      if (time.value_or(Micros::zero()) <= Micros::zero()) return;
+      figures.push_back({"load", name(row.load) + " " + percentile, conditions, time->count(),
+                         noise, false, true, row.series ? &(*row.series.*series) : nullptr});
+    };
+    add("p50", row.latency.p50, kMedianNoise, &LatencySeries::mean);
+    add("p99", row.latency.p99, kTailNoise, &LatencySeries::max);
+  }
+}
+
+std::vector<Figure> figures_of(const Report& report, const std::set<SyncMethod>& in_use) {
+  // pg_test_fsync rewrites one place, with no WAL: its rows are like no others.
+  const std::string conditions =
+      report.recommendation.basis == Basis::imported ? " (pg_test_fsync)" : "";
+  std::vector<Figure> figures;
+  const auto add_methods = [&](const char* probe, const std::vector<MethodRow>& rows) {
+    for (const MethodRow& row : rows) {
+      add_rate({.probe = probe,
+                .name = variant(row.method, row.direct) + ", " + describe(row.workload),
+                .conditions = conditions,
+                .decides = in_use.contains(row.method)},
+               row.outcome, row.commits, figures);
+    }
+  };
+  if (const auto* methods = if_ok(report.probes.methods)) add_methods("methods", methods->results);
+  if (const auto* server = if_ok(report.probes.postgres)) add_methods("postgres", server->results);
+  if (const auto* load = if_ok(report.probes.load)) add_load_figures(*load, figures);
+  if (const auto* sizes = if_ok(report.probes.sizes)) {
+    for (const SizeRow& row : sizes->results) {
+      add_rate({"sizes",
+                fmt::format("{}, {} x {}", variant(row.method, row.direct), row.writes,
+                            format_size(row.write_bytes)),
+                conditions},
+               row.outcome, row.operations, figures);
+    }
+  }
+  return figures;
+}
+
+// Whether the slower run owes its figure to a bad spell, and was like the other most of the time.
+bool owes_to_one_spell(const Figure& slower, const Figure& faster) {
+  if (slower.over_time == nullptr) return false;
+  const Micros halfway(std::sqrt(slower.value * faster.value));
+  const auto slow =
+      std::ranges::count_if(*slower.over_time, [&](const auto& time) { return time > halfway; });
+  const auto all =
+      std::ranges::count_if(*slower.over_time, [](const auto& time) { return time.has_value(); });
+  return slow > 0 && static_cast<double>(slow) < kLastingShare * static_cast<double>(all);
+}
+
+FigureChange paired(const Figure& before, const Figure& after) {
+  FigureChange change{after.probe,
+                      after.name,
+                      after.is_rate ? "per_second" : "us",
+                      before.value,
+                      after.value,
+                      after.value / before.value,
+                      std::exp(std::hypot(before.noise, after.noise)),
+                      after.decides};
+  if (change.ratio > 1 && owes_to_one_spell(after, before)) change.decides = false;
+  return change;
+}
+
+}  // namespace
+
+void pair_figures(const Report& before, const Report& after, Comparison& comparison) {
+  const std::set in_use{before.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
+                        after.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync)};
+  const std::vector<Figure> old_figures = figures_of(before, in_use);
+  std::map<std::string, const Figure*> unpaired;
+  for (const Figure& figure : old_figures) unpaired.emplace(figure.label(), &figure);
+  for (const Figure& figure : figures_of(after, in_use)) {
+    if (const auto old = unpaired.extract(figure.label())) {
+      comparison.figures.push_back(paired(*old.mapped(), figure));
+    } else {
+      comparison.not_compared.push_back(figure.label() + ", only in the new report");
+    }
+  }
+  for (const auto& old : unpaired)
+    comparison.not_compared.push_back(old.first + ", only in the old report");
+  // Failing the usual figures, the ladder of sizes decides.
+  if (std::ranges::all_of(comparison.figures,
+                          [](const FigureChange& figure) { return figure.probe == "sizes"; })) {
+    for (FigureChange& figure : comparison.figures) figure.decides = true;
+  }
+}
+
+}  // namespace walprobe::advice

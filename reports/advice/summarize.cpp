@@ -1,0 +1,200 @@
+#include "reports/advice/summarize.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "reports/advice/check.hpp"
+#include "reports/advice/contest.hpp"
+#include "stats/interval.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// With two, there is no telling which is the odd one.
+constexpr std::size_t kFewestPeers = 3;
+
+using Peers = std::vector<Member*>;
+
+// Virtual disks often have no model. Their driver is then the best guess at who is alike.
+std::string model_of(const Target& target) {
+  if (std::string model = leaf_values(target, &Device::model); !model.empty()) return model;
+  const auto leaf = std::ranges::find(target.devices, true, &Device::leaf);
+  return leaf == target.devices.end() || leaf->kind.empty() ? "unknown" : "unknown " + leaf->kind;
+}
+
+void take_commit_rate(const Report& report, Member& member) {
+  const std::vector<MethodRow> rows = deciding_rows(report);
+  const MethodRow* chosen = nullptr;
+  for (const MethodRow& row : rows) {
+    if (row.method == SyncMethod::fdatasync &&
+        (chosen == nullptr || row.workload.clients < chosen->workload.clients))
+      chosen = &row;
+  }
+  if (chosen == nullptr) return;
+  member.commits_per_second = chosen->commits.per_second;
+  member.commits_workload =
+      fmt::format("{}, {}{}", name(basis_of(report)), describe(chosen->workload),
+                  chosen->direct ? ", direct" : "");
+  if (report.run && report.run->settings.commit_delay > Micros::zero()) {
+    member.commits_workload +=
+        ", commit_delay " + show_setting(report.run->settings, "commit_delay");
+  }
+}
+
+void take_tail(const Report& report, Member& member) {
+  const LoadResult* load = if_ok(report.probes.load);
+  if (load == nullptr || load->results.empty()) return;
+  if (!std::ranges::all_of(load->results,
+                           [](const LoadRow& row) { return row.latency.p99.has_value(); }))
+    return;
+  for (const LoadRow& row : load->results) member.p99 = std::max(member.p99, row.latency.p99);
+  const LoadRow& first = load->results.front();
+  member.p99_workload =
+      fmt::format("{} at {}/s", describe(first.workload), format_number(first.offered_per_second));
+}
+
+// Calls `odd` for each peer that lies beyond both `least_factor` and the peers' own scatter.
+void find_odd_figures(const std::vector<std::pair<Member*, double>>& peers, double least_factor,
+                      void (*odd)(Member&, double ratio, double usual)) {
+  // 3.5 standard deviations, as the median distance estimates them: odd hosts cannot hide by
+  // widening it.
+  constexpr double kMedianDistances = 3.5 * 1.4826;
+  if (peers.size() < kFewestPeers) return;
+  std::vector<double> logs;
+  logs.reserve(peers.size());
+  for (const auto& peer : peers) logs.push_back(std::log(peer.second));
+  const double centre = stats::median(logs);
+  for (double& distance : logs) distance = std::abs(distance - centre);
+  const double bound = std::max(std::log(least_factor), kMedianDistances * stats::median(logs));
+  for (std::size_t at = 0; at < peers.size(); ++at) {
+    if (logs[at] > bound)
+      odd(*peers[at].first, peers[at].second / std::exp(centre), std::exp(centre));
+  }
+}
+
+void note_odd_rate(Member& member, double ratio, double usual) {
+  member.stands_out.push_back(fmt::format("commits at {} times its peers' {}/s{}",
+                                          format_number(ratio), format_number(usual),
+                                          ratio > 1 ? "; are its flushes lost?" : ""));
+}
+
+void note_odd_tail(Member& member, double ratio, double usual) {
+  if (ratio < 1) return;
+  member.stands_out.push_back(fmt::format("p99 is {} times its peers' {}", format_number(ratio),
+                                          format_duration(Micros(usual))));
+}
+
+// Marks those that differ from two thirds of their peers.
+void find_odd_facts(const Peers& peers, const char* what, std::string Member::* fact) {
+  std::map<std::string, std::size_t> counts;
+  for (const Member* peer : peers) ++counts[peer->*fact];
+  for (const auto& [usual, count] : counts) {
+    if (peers.size() < kFewestPeers || count * 3 < peers.size() * 2 || usual.empty()) continue;
+    for (Member* peer : peers) {
+      if (peer->*fact == usual || (peer->*fact).empty()) continue;
+      peer->stands_out.push_back(
+          fmt::format("{} is {}, where its peers have {}", what, peer->*fact, usual));
+    }
+  }
+}
+
+void find_odd_hosts(const Peers& peers) {
+  constexpr double kOddRate = 1.5;
+  constexpr double kOddTail = 3;
+  std::map<std::string, std::vector<std::pair<Member*, double>>> rates;
+  std::map<std::string, std::vector<std::pair<Member*, double>>> tails;
+  for (Member* peer : peers) {
+    if (peer->commits_per_second > 0.0)
+      rates[peer->commits_workload].emplace_back(peer, *peer->commits_per_second);
+    if (peer->p99 > Micros::zero())
+      tails[peer->p99_workload].emplace_back(peer, peer->p99->count());
+  }
+  for (const auto& alike : rates) find_odd_figures(alike.second, kOddRate, note_odd_rate);
+  for (const auto& alike : tails) find_odd_figures(alike.second, kOddTail, note_odd_tail);
+  find_odd_facts(peers, "firmware", &Member::firmware);
+  find_odd_facts(peers, "cache mode", &Member::write_cache);
+  find_odd_facts(peers, "file system", &Member::filesystem);
+}
+
+FleetAdvice method_for_all(const std::vector<Member>& members) {
+  if (members.empty()) return {.reason = "no report could be read"};
+  const auto lacks_method = [](const Member& member) {
+    return !member.method || member.verdict == Verdict::unsafe;
+  };
+  if (const auto first = std::ranges::find_if(members, lacks_method); first != members.end()) {
+    return {.reason = fmt::format(
+                "no safe, measured method on {} of {} hosts, such as {}; cure or leave out those",
+                std::ranges::count_if(members, lacks_method), members.size(), first->host)};
+  }
+  const auto choosing = [&](auto method) {
+    return static_cast<std::size_t>(std::ranges::count(members, method, &Member::method));
+  };
+  if (choosing(members.front().method) == members.size())
+    return {members.front().method, "every host's report recommends it"};
+  if (!std::ranges::all_of(members, &Member::can_use_default)) {
+    return {.reason = "the hosts disagree, and fdatasync does nothing on some of them"};
+  }
+  return {
+      SyncMethod::fdatasync,
+      fmt::format("keep the default: {} of {} hosts would gain from another, but not all from one",
+                  members.size() - choosing(std::optional(SyncMethod::fdatasync)), members.size())};
+}
+
+void note_unlike_workloads(Fleet& fleet) {
+  for (const auto workload : {&Member::commits_workload, &Member::p99_workload}) {
+    std::set<std::string> kinds;
+    for (const Member& member : fleet.hosts) kinds.insert(member.*workload);
+    kinds.erase("");
+    if (kinds.size() < 2) continue;
+    fleet.findings.push_back(
+        {"unlike_workloads", Severity::warning,
+         "the hosts ran unlike workloads, and each was compared only with those like it: " +
+             join(kinds, "; "),
+         "give every run the same options"});
+  }
+}
+
+}  // namespace
+
+Member member_of(const Report& report, const Policy& policy, const std::string& file) {
+  Check checked = check(report, policy);
+  const Target& target = report.target;
+  Member member{
+      .host = report.host.name.empty() ? file : report.host.name,
+      .path = target.path,
+      .file = file,
+      .passed = checked.passed,
+      .verdict = report.durability.verdict,
+      .method = report.recommendation.wal_sync_method,
+      .model = model_of(target),
+      .firmware = leaf_values(target, &Device::firmware),
+      .write_cache = leaf_values(target, &Device::write_cache),
+      .filesystem = target.filesystem.type,
+      .limits = std::move(checked.limits),
+      .can_use_default = std::ranges::count(target.disabled_methods, SyncMethod::fdatasync) == 0};
+  take_commit_rate(report, member);
+  take_tail(report, member);
+  return member;
+}
+
+Fleet summarize(std::vector<Member> members, std::vector<UnreadFile> unread) {
+  std::map<std::string, Peers> models;
+  for (Member& member : members) models[member.model].push_back(&member);
+  for (const auto& model : models) find_odd_hosts(model.second);
+  std::ranges::sort(members, {}, [](const Member& member) {
+    return std::tuple(member.passed, member.stands_out.empty(), std::string_view(member.host),
+                      std::string_view(member.file));
+  });
+  Fleet fleet{.passed = unread.empty() && std::ranges::all_of(members, &Member::passed),
+              .recommendation = method_for_all(members),
+              .hosts = std::move(members),
+              .unread = std::move(unread)};
+  note_unlike_workloads(fleet);
+  return fleet;
+}
+
+}  // namespace walprobe::advice

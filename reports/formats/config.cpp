@@ -1,0 +1,78 @@
+#include "reports/formats/config.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace walprobe::formats {
+namespace {
+
+// In the order of output. None of them can cost a commit its durability.
+constexpr auto kAdvisable =
+    names("wal_sync_method", "wal_buffers", "commit_delay", "commit_siblings", "wal_init_zero",
+          "wal_recycle", "max_wal_size", "checkpoint_timeout", "checkpoint_completion_target",
+          "checkpoint_flush_after");
+
+struct ConfigSyntax {
+  Format format;
+  std::string_view head;
+  std::string_view line;  // Takes the name and the value.
+  std::string_view tail;
+};
+
+constexpr std::array kConfigSyntaxes{
+    ConfigSyntax{Format::conf, "# walprobe: for include_dir, such as conf.d/90-walprobe.conf\n",
+                 "{} = '{}'\n", ""},
+    ConfigSyntax{Format::sql, "-- walprobe: for psql -f, outside a transaction\n",
+                 "ALTER SYSTEM SET {} = '{}';\n", "SELECT pg_reload_conf();\n"},
+    ConfigSyntax{Format::patroni,
+                 "# walprobe: for patronictl edit-config --apply\npostgresql:\n  parameters:\n",
+                 "    {}: \"{}\"\n", ""},
+    ConfigSyntax{Format::cnpg,
+                 "# walprobe: for kubectl patch --type merge --patch-file\nspec:\n  postgresql:\n  "
+                 "  parameters:\n",
+                 "      {}: \"{}\"\n", ""},
+};
+
+// Each value is parsed by the server's rules, to be printed afresh.
+Settings checked_settings(const Recommendation& advice) {
+  Settings settings{.wal_sync_method = *advice.wal_sync_method};
+  for (const AdvisedSetting& setting : advice.settings) {
+    if (std::ranges::count(kAdvisable, setting.name) == 0) {
+      throw UsageError("the report advises '" + setting.name + "', which walprobe never does",
+                       "use the report as walprobe wrote it");
+    }
+    apply_setting(settings, setting.name, setting.value);
+  }
+  if (settings.wal_sync_method != advice.wal_sync_method) {
+    throw UsageError("the report's settings name another wal_sync_method than it recommends",
+                     "use the report as walprobe wrote it");
+  }
+  return settings;
+}
+
+}  // namespace
+
+bool is_config(Format format) {
+  return std::ranges::count(kConfigSyntaxes, format, &ConfigSyntax::format) > 0;
+}
+
+std::string config_text(const Recommendation& advice, Format format) {
+  if (!advice.wal_sync_method) {
+    throw NothingToPrint("no setting to give: " + (advice.reasons.empty()
+                                                       ? "no method is recommended"
+                                                       : join(advice.reasons, "; ")));
+  }
+  const Settings settings = checked_settings(advice);
+  const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
+  std::string out(syntax.head);
+  for (const std::string_view setting : kAdvisable) {
+    if (setting != kAdvisable.front() &&
+        std::ranges::count(advice.settings, setting, &AdvisedSetting::name) == 0)
+      continue;
+    out += fmt::format(fmt::runtime(syntax.line), setting, show_setting(settings, setting));
+  }
+  return out.append(syntax.tail);
+}
+
+}  // namespace walprobe::formats

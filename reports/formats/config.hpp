@@ -1,0 +1,15 @@
+// Settings for postgresql.conf, psql, Patroni and CloudNativePG. Nothing in them varies between
+// runs that give the same advice, and no text of a report reaches them unchecked.
+#pragma once
+
+#include "reports/formats/format.hpp"
+#include "reports/model/report.hpp"
+
+namespace walprobe::formats {
+
+bool is_config(Format format);
+// Throws NothingToPrint without a method, and a UsageError for a setting that walprobe never
+// advises.
+std::string config_text(const Recommendation& advice, Format format);
+
+}  // namespace walprobe::formats

@@ -1,0 +1,198 @@
+#include "reports/formats/csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "reports/model/shapes.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+using codec::Kind;
+using codec::Slot;
+
+std::string csv_text(std::string_view raw) {
+  std::string text = printable(raw);
+  // A spreadsheet would run these as formulas, quoted or not.
+  if (trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  return "\"" + join(split(text, '"'), "\"\"") + "\"";
+}
+
+class Sheet {
+ public:
+  Sheet(std::initializer_list<const char*> first_columns) {
+    for (const char* heading : first_columns) column(heading);
+  }
+
+  void add_row() { rows_.emplace_back(); }
+  void set(const std::string& heading, std::string cell) {
+    rows_.back()[column(heading)] = std::move(cell);
+  }
+  // Leaves out what no cell can hold: rounds, series, histograms and lists of objects.
+  void set(const std::string& heading, Slot value);
+  template <class T>
+  void set_fields(const T& object) {
+    set("", codec::slot_of(const_cast<T&>(object)));
+  }
+
+  std::string text() const {
+    std::string out = join(headings_, ",") + "\r\n";
+    for (const auto& row : rows_) {
+      std::vector<std::string> cells(headings_.size());
+      for (const auto& [at, cell] : row) cells[at] = cell;
+      out += join(cells, ",") + "\r\n";
+    }
+    return out;
+  }
+
+ private:
+  std::size_t column(const std::string& heading) {
+    const auto at =
+        static_cast<std::size_t>(std::ranges::find(headings_, heading) - headings_.begin());
+    if (at == headings_.size()) headings_.push_back(heading);
+    return at;
+  }
+
+  std::vector<std::string> headings_;
+  std::vector<std::map<std::size_t, std::string>> rows_;
+};
+
+void Sheet::set(const std::string& heading, Slot value) {
+  const codec::Shape& shape = *value.shape;
+  switch (shape.kind) {
+    case Kind::boolean:
+      return set(heading, codec::as<bool>(value.address) ? "true" : "false");
+    case Kind::text:
+      return set(heading, csv_text(codec::as<std::string>(value.address)));
+    case Kind::number:
+      if (const double number = shape.number(value.address); std::isfinite(number))
+        set(heading, fmt::format("{:.7g}", number));
+      return;
+    case Kind::count:
+      return set(heading, std::to_string(shape.count(value.address)));
+    case Kind::name:
+      return set(heading, std::string(shape.names[shape.count(value.address)]));
+    case Kind::optional:
+      if (shape.size(value.address) > 0) set(heading, shape.item(value.address, 0));
+      return;
+    case Kind::list:
+      if (shape.fixed_size != 2) return;
+      set(heading + ".low", shape.item(value.address, 0));
+      return set(heading + ".high", shape.item(value.address, 1));
+    case Kind::object:
+      for (const codec::Field& field : codec::fields_of(value)) {
+        if (field.key != "histogram" && field.key != "series")
+          set(fmt::format("{}{}{}", heading, heading.empty() ? "" : ".", field.key), field.slot);
+      }
+  }
+}
+
+std::vector<Slot> rows_of_probe(Slot probe) {
+  std::vector<Slot> rows;
+  for (const codec::Field& field : codec::fields_of(probe)) {
+    const Slot list = field.slot;
+    if (field.key != "results") continue;
+    for (std::size_t at = 0; at < list.shape->size(list.address); ++at)
+      rows.push_back(list.shape->item(list.address, at));
+  }
+  if (rows.empty()) rows.push_back(probe);
+  return rows;
+}
+
+template <class Row>
+std::string sheet_of(Sheet sheet, const std::string& host, const std::string& path,
+                     const std::vector<Row>& rows) {
+  for (const Row& row : rows) {
+    sheet.add_row();
+    sheet.set("host", csv_text(host));
+    sheet.set("path", csv_text(path));
+    sheet.set_fields(row);
+  }
+  return sheet.text();
+}
+
+}  // namespace
+
+std::string csv_of(const Report& report) {
+  Sheet sheet{"host",
+              "path",
+              "durability",
+              "probe",
+              "status",
+              "load",
+              "method",
+              "direct",
+              "clients",
+              "commit_bytes",
+              "writes",
+              "write_bytes",
+              "commits_per_second",
+              "ops_per_second",
+              "offered_per_second",
+              "achieved_per_second",
+              "ci95.low",
+              "ci95.high",
+              "latency_us.count",
+              "latency_us.mean",
+              "latency_us.p50",
+              "latency_us.p90",
+              "latency_us.p99",
+              "latency_us.p999",
+              "latency_us.max",
+              "reason"};
+  for (const codec::Field& probe :
+       codec::fields_of(codec::slot_of(const_cast<Probes&>(report.probes)))) {
+    if (probe.slot.shape->size(probe.slot.address) == 0) continue;
+    for (const Slot row : rows_of_probe(probe.slot.shape->item(probe.slot.address, 0))) {
+      sheet.add_row();
+      sheet.set("host", csv_text(report.host.name));
+      sheet.set("path", csv_text(report.target.path));
+      sheet.set("durability", name(report.durability.verdict));
+      sheet.set("probe", std::string(probe.key));
+      sheet.set("", row);
+    }
+  }
+  return sheet.text();
+}
+
+std::string csv_of(const Check& check) {
+  return sheet_of({"host", "path", "name", "status", "measured", "allowed", "measured_value",
+                   "allowed_value", "unit", "note"},
+                  check.host, check.path, check.limits);
+}
+
+std::string csv_of(const Comparison& comparison) {
+  return sheet_of({"host", "path"}, comparison.host, comparison.path, comparison.figures);
+}
+
+std::string csv_of(const Fleet& fleet) {
+  Sheet sheet{"host",
+              "path",
+              "file",
+              "passed",
+              "durability",
+              "wal_sync_method",
+              "commits_per_second",
+              "p99_us",
+              "failures",
+              "stands_out"};
+  for (const UnreadFile& unread : fleet.unread) {
+    sheet.add_row();
+    sheet.set("file", csv_text(unread.file));
+    sheet.set("passed", "false");
+    sheet.set("failures", csv_text(unread.error));
+  }
+  for (const Member& member : fleet.hosts) {
+    sheet.add_row();
+    sheet.set_fields(member);
+    sheet.set("failures", csv_text(join(failures_of(member.limits), "; ")));
+    sheet.set("stands_out", csv_text(join(member.stands_out, "; ")));
+  }
+  return sheet.text();
+}
+
+}  // namespace walprobe::formats

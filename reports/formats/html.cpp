@@ -1,0 +1,114 @@
+// One file that needs nothing else: no script, no font and no request.
+#include <fmt/core.h>
+
+#include "reports/formats/document.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+constexpr std::string_view kHtmlHead = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+body{font:15px/1.5 system-ui,sans-serif;color:#1c2530;background:#fff;max-width:64rem;margin:0 auto;padding:1.25rem 1rem}
+h1,h2,p,dd,li{overflow-wrap:anywhere}
+h1{font-size:1.6rem;margin:0}
+h2{font-size:1.1rem;margin:2rem 0 .6rem;padding-bottom:.25rem;border-bottom:1px solid #d5dbe1;break-after:avoid}
+p{margin:.4rem 0}
+small,dt,footer,header p,section>p{color:#4d5966}
+dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(13.5rem,1fr));gap:.75rem;margin:1rem 0}
+dl>div,li{background:#f4f6f8;border-left:5px solid #66727f;padding:.55rem .8rem;break-inside:avoid}
+dt{font-size:.85rem}dd{margin:0}dd b{display:block;font-size:1.3rem}dd b.long{font-size:1rem}
+dl>.good{border-color:#0072b2}dl>.warning,li.warning{border-color:#e69f00;background:#fdf7e8}
+dl>.bad,li.bad{border-color:#c43c00;background:#fdeee7}
+ul{list-style:none;padding:0;margin:0}li{margin:.5rem 0}
+.scroll{overflow-x:auto;margin:.6rem 0}
+table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}
+th,td{padding:.25rem .6rem;text-align:left;vertical-align:top;border-bottom:1px solid #e6eaee}
+th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}tr{break-inside:avoid}
+.charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:.5rem 1.25rem}
+figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
+svg{width:100%;max-width:28rem;height:auto;font-size:11px}svg text{fill:#1c2530}
+footer{margin-top:2rem;font-size:.85rem}
+@media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
+table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}dl{grid-template-columns:1fr 1fr}}
+</style>
+)";
+
+const char* tone_class(Tone tone) {
+  constexpr std::array kClasses{"plain", "good", "warning", "bad"};
+  return kClasses.at(static_cast<std::size_t>(tone));
+}
+
+std::string html_answer(const std::vector<Headline>& answer) {
+  constexpr std::size_t kLongValue = 20;
+  std::string out = "<dl>\n";
+  for (const Headline& line : answer) {
+    const bool is_long = line.value.size() > kLongValue;
+    std::string value = markup_text(line.value);
+    // A list of figures reads best with one on each line.
+    for (std::size_t at = 0; is_long && (at = value.find(", ", at)) != std::string::npos; at += 2)
+      value.replace(at, 2, ",<br>");
+    out += fmt::format("<div class=\"{}\"><dt>{}</dt><dd><b{}>{}</b><small>{}</small></dd></div>\n",
+                       tone_class(line.tone), markup_text(line.label),
+                       is_long ? " class=\"long\"" : "", value, markup_text(line.note));
+  }
+  return out + "</dl>\n";
+}
+
+std::string html_table(const Table& table) {
+  if (table.rows.empty()) return "";
+  const auto element = [&](const char* tag, std::size_t column, const std::string& text) {
+    return fmt::format("<{0}{1}>{2}</{0}>", tag,
+                       table.columns[column].align == Align::right ? " class=\"r\"" : "",
+                       markup_text(text));
+  };
+  std::string out = "<div class=\"scroll\"><table><thead><tr>";
+  for (std::size_t at = 0; at < table.columns.size(); ++at)
+    out += element("th", at, table.columns[at].heading);
+  out += "</tr></thead><tbody>\n";
+  for (const auto& row : table.rows) {
+    out += "<tr>";
+    for (std::size_t at = 0; at < std::min(row.size(), table.columns.size()); ++at)
+      out += element("td", at, row[at]);
+    out += "</tr>\n";
+  }
+  return out + "</tbody></table></div>\n";
+}
+
+std::string html_findings(const std::vector<Finding>& findings) {
+  if (findings.empty()) return "";
+  std::string out = "<section><h2>Findings</h2><ul>\n";
+  for (const Finding& finding : findings) {
+    out += fmt::format("<li class=\"{}\"><b>{}:</b> {} <small>[{}]</small>",
+                       tone_class(tone_of(finding.severity)), name(finding.severity),
+                       markup_text(finding.message), markup_text(finding.code));
+    out += finding.hint.empty()
+               ? "</li>\n"
+               : "<br><small><b>Next:</b> " + markup_text(finding.hint) + "</small></li>\n";
+  }
+  return out + "</ul></section>\n";
+}
+
+}  // namespace
+
+std::string draw_html(const Document& document) {
+  std::string out(kHtmlHead);
+  out += fmt::format(
+      "<title>walprobe: "
+      "{0}</title></head><body>\n<header><h1>{0}</h1><p>{1}</p></header>\n<main>\n",
+      markup_text(document.title), markup_text(document.subtitle));
+  out += html_answer(document.answer) + html_findings(document.findings);
+  for (const Section& section : document.sections) {
+    out += "<section><h2>" + markup_text(section.title) + "</h2>\n";
+    if (!section.drawings.empty())
+      out += "<div class=\"charts\">\n" + section.drawings + "</div>\n";
+    for (const Table& table : section.tables) out += html_table(table);
+    for (const std::string& note : section.notes) out += "<p>" + markup_text(note) + "</p>\n";
+    out += "</section>\n";
+  }
+  return out + "</main><footer>" + markup_text(document.footer) + "</footer></body></html>\n";
+}
+
+}  // namespace walprobe::formats

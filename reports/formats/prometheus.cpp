@@ -1,0 +1,155 @@
+#include "reports/formats/prometheus.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace walprobe::formats {
+namespace {
+
+std::string label(std::string_view key, std::string_view value) {
+  const std::string slashed = join(split(printable(value), '\\'), "\\\\");
+  return fmt::format("{}=\"{}\"", key, join(split(slashed, '"'), "\\\""));
+}
+
+// Groups samples by family and keeps one of each series: a repeat would void the whole file.
+class Metrics {
+ public:
+  explicit Metrics(std::string_view path) : path_label_(label("path", path)) {}
+
+  void add(const std::string& family, const std::string& help, std::vector<std::string> labels,
+           std::optional<double> value) {
+    if (!value) return;
+    labels.push_back(path_label_);
+    families_[family].help = help;
+    families_[family].samples.emplace(join(labels, ","), *value);
+  }
+
+  std::string text() const {
+    std::string out;
+    for (const auto& [metric, family] : families_) {
+      out +=
+          fmt::format("# HELP walprobe_{0} {1}\n# TYPE walprobe_{0} gauge\n", metric, family.help);
+      for (const auto& [labels, value] : family.samples)
+        out += fmt::format("walprobe_{}{{{}}} {:.10g}\n", metric, labels, value);
+    }
+    return out;
+  }
+
+ private:
+  struct Family {
+    std::string help;
+    std::map<std::string, double> samples;
+  };
+
+  std::string path_label_;
+  std::map<std::string, Family> families_;
+};
+
+// Of "2026-01-31T12:00:00Z".
+std::optional<double> unix_time(std::string_view text) {
+  if (text.size() != 20 || text.back() != 'Z') return std::nullopt;
+  bool valid = true;
+  const auto part = [&](std::size_t at, std::size_t digits) {
+    const auto number = parse_unsigned(text.substr(at, digits));
+    valid &= number.has_value();
+    return static_cast<unsigned>(number.value_or(0));
+  };
+  const std::chrono::year_month_day day{std::chrono::year(static_cast<int>(part(0, 4))),
+                                        std::chrono::month(part(5, 2)),
+                                        std::chrono::day(part(8, 2))};
+  const double seconds = part(11, 2) * 3600.0 + part(14, 2) * 60.0 + part(17, 2);
+  if (!valid || !day.ok()) return std::nullopt;
+  return Seconds(std::chrono::sys_days(day).time_since_epoch()).count() + seconds;
+}
+
+std::vector<std::string> workload_labels(SyncMethod method, Workload workload) {
+  return {label("method", name(method)), label("clients", std::to_string(workload.clients)),
+          label("commit_bytes", std::to_string(workload.commit_bytes))};
+}
+
+void add_latency_metrics(const std::string& what, const Latency& latency,
+                         const std::vector<std::string>& labels, Metrics& metrics) {
+  for (const auto& [figure, time] :
+       {std::pair{"p50", latency.p50}, {"p99", latency.p99}, {"max", latency.max}}) {
+    if (!time) continue;
+    metrics.add(fmt::format("{}_latency_{}_seconds", what, figure),
+                fmt::format("The {} of {} latency at a fixed rate.", figure, what), labels,
+                Seconds(*time).count());
+  }
+}
+
+void add_probe_metrics(const Probes& probes, Metrics& metrics) {
+  const auto add_rates = [&](const char* probe, const std::vector<MethodRow>& rows) {
+    for (const MethodRow& row : rows) {
+      auto labels = workload_labels(row.method, row.workload);
+      labels.insert(labels.end(),
+                    {label("direct", row.direct ? "true" : "false"), label("probe", probe)});
+      metrics.add("commits_per_second", "The commit rate at full speed.", labels,
+                  row.commits.per_second);
+    }
+  };
+  if (const auto* methods = if_ok(probes.methods)) add_rates("methods", methods->results);
+  if (const auto* server = if_ok(probes.postgres)) add_rates("postgres", server->results);
+  if (const auto* load = if_ok(probes.load)) {
+    for (const LoadRow& row : load->results) {
+      auto labels = workload_labels(row.method, row.workload);
+      labels.push_back(label("load", name(row.load)));
+      add_latency_metrics("commit", row.latency, labels, metrics);
+      add_latency_metrics("sync", row.sync_latency, labels, metrics);
+      metrics.add("offered_commits_per_second", "The fixed rate.", labels, row.offered_per_second);
+      metrics.add("achieved_commits_per_second", "How much of the fixed rate was met.", labels,
+                  row.achieved.per_second);
+    }
+  }
+}
+
+void add_check_metrics(const Check& check, Metrics& metrics) {
+  metrics.add("check_passed", "1 if every limit was met.", {}, check.passed);
+  for (const LimitResult& limit : check.limits) {
+    metrics.add("limit_passed", "1 if the limit was met.", {label("limit", limit.name)},
+                limit.passed());
+  }
+}
+
+}  // namespace
+
+std::string prometheus_of(const Report& report, const Check* check) {
+  Metrics metrics(report.target.path);
+  metrics.add(
+      "info", "What was measured, and by which version.",
+      {label("version", report.tool.version), label("filesystem", report.target.filesystem.type),
+       label("kernel", report.host.kernel)},
+      1);
+  metrics.add("complete", "1 if the run reached its end.", {}, report.complete);
+  if (report.run)
+    metrics.add("last_run_timestamp_seconds", "When the run began.", {},
+                unix_time(report.run->started_at));
+  if (const auto& method = report.recommendation.wal_sync_method) {
+    metrics.add("recommendation_info", "The recommended wal_sync_method.",
+                {label("method", name(*method)),
+                 label("confidence", name(report.recommendation.confidence))},
+                1);
+  }
+  for (const Verdict verdict : all_values<Verdict>()) {
+    metrics.add("durability", "1 for the verdict that was given.",
+                {label("verdict", name(verdict))}, verdict == report.durability.verdict);
+  }
+  for (const Severity severity : all_values<Severity>()) {
+    metrics.add(
+        "findings", "How many findings the report has.", {label("severity", name(severity))},
+        static_cast<double>(std::ranges::count(report.findings, severity, &Finding::severity)));
+  }
+  add_probe_metrics(report.probes, metrics);
+  if (check != nullptr) add_check_metrics(*check, metrics);
+  return metrics.text();
+}
+
+std::string prometheus_of(const Check& check) {
+  Metrics metrics(check.path);
+  add_check_metrics(check, metrics);
+  return metrics.text();
+}
+
+}  // namespace walprobe::formats

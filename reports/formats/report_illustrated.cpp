@@ -1,0 +1,95 @@
+// What the HTML report adds for a reader who has not seen the machine, such as a vendor.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/formats/charts.hpp"
+#include "reports/formats/report_document.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+Section stack_section(const std::string& title, const Target& target) {
+  Section section{title};
+  for (const Filesystem* filesystem : target.filesystems()) {
+    if (filesystem->type.empty()) continue;
+    section.notes.push_back(fmt::format(
+        "{}{}{}", filesystem->type,
+        filesystem->mount_point ? " at " + *filesystem->mount_point : "",
+        filesystem->options.empty() ? "" : ", mounted " + join(filesystem->options, ", ")));
+  }
+  Table table;
+  for (const char* heading : {"device", "kind", "rests on", "model", "firmware", "size",
+                              "cache mode", "drive's own cache", "FUA"}) {
+    table.columns.push_back({heading, Align::left});
+  }
+  for (const Device& device : target.devices) {
+    table.rows.push_back(
+        {device.name, device.kind,
+         device.members.empty() ? device.backing_file.value_or("-") : join(device.members, ", "),
+         device.model.value_or("-"), device.firmware.value_or("-"),
+         device.size_bytes ? format_size(*device.size_bytes) : "-",
+         device.write_cache.value_or("-"),
+         !device.drive_cache           ? "-"
+         : device.drive_cache->enabled ? "on"
+                                       : "off",
+         !device.fua   ? "-"
+         : *device.fua ? "yes"
+                       : "no"});
+  }
+  drop_empty_columns(table);
+  section.tables.push_back(std::move(table));
+  if (target.hypervisor)
+    section.notes.push_back("This is a virtual machine: " + *target.hypervisor + ".");
+  if (target.hidden_because)
+    section.notes.push_back("The rest cannot be seen: " + *target.hidden_because + ".");
+  return section;
+}
+
+Section method_of_run(const RunRecord& run) {
+  std::vector<std::string> changed;
+  for (const std::string_view setting : setting_names()) {
+    const std::string value = show_setting(run.settings, setting);
+    if (value != show_setting({}, setting))
+      changed.push_back(fmt::format("{} = {}", setting, value));
+  }
+  return {"How this was measured",
+          {},
+          {"walprobe ran a write-ahead log and a checkpointer in this directory, with the system "
+           "calls that PostgreSQL makes. "
+           "Methods took turns in short shuffled rounds; whiskers and ± are 95% intervals. Latency "
+           "at a fixed rate "
+           "counts from when each commit was due. Timing cannot tell a protected cache from one "
+           "that loses data: only a power cut can.",
+           fmt::format("Probes: {}. Time allowed: {}. Seed: {}. Settings: {}.",
+                       join(run.options.probes, ", "), format_duration(run.options.time), run.seed,
+                       changed.empty() ? "the server's defaults" : join(changed, ", "))}};
+}
+
+}  // namespace
+
+Document illustrated_document_of(const Report& report) {
+  Document document = document_of(report);
+  auto& sections = document.sections;
+  const auto recommended = report.recommendation.wal_sync_method;
+  const Probes& probes = report.probes;
+  for (Section& section : sections) {
+    if (section.probe == "methods" && if_ok(probes.methods))
+      section.drawings = method_charts(probes.methods->results, recommended);
+    if (section.probe == "postgres" && if_ok(probes.postgres))
+      section.drawings = method_charts(probes.postgres->results, recommended);
+    if (section.probe == "load" && if_ok(probes.load))
+      section.drawings = load_charts(probes.load->results);
+  }
+  // The text report spares its reader a table of one setting.
+  if (report.recommendation.settings.size() == 1) sections.push_back(advice_section(report));
+  if (report.recommendation.basis != Basis::imported)
+    sections.push_back(stack_section("Device stack, from the top down", report.target));
+  if (report.data_target)
+    sections.push_back(stack_section("Device stack of the data directory", *report.data_target));
+  if (report.run) sections.push_back(method_of_run(*report.run));
+  if (!report.host.name.empty()) document.title = report.host.name + ": " + document.title;
+  return document;
+}
+
+}  // namespace walprobe::formats

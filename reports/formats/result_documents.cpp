@@ -1,0 +1,153 @@
+#include "reports/formats/result_documents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace walprobe::formats {
+namespace {
+
+Headline outcome_headline(const char* label, bool passed, std::string note) {
+  return {label, passed ? "pass" : "FAIL", std::move(note), passed ? Tone::good : Tone::bad};
+}
+
+std::string figure_text(const FigureChange& figure, double value) {
+  return figure.is_rate() ? format_number(value) + "/s" : format_duration(Micros(value));
+}
+
+std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
+
+void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<Section>& sections) {
+  constexpr auto kShifts = names("within noise", "better", "worse", "REGRESSION");
+  for (const FigureChange& figure : figures) {
+    if (sections.empty() || sections.back().title != figure.probe) {
+      sections.push_back({figure.probe,
+                          {{{{"figure", Align::left},
+                             {"old"},
+                             {"new"},
+                             {"change"},
+                             {"noise"},
+                             {"verdict", Align::left}}}}});
+    }
+    const double noise = figure.ratio < 1 ? 1 / figure.noise_ratio : figure.noise_ratio;
+    sections.back().tables.front().rows.push_back(
+        {figure.name, figure_text(figure, figure.before), figure_text(figure, figure.after),
+         format_change(figure.ratio), format_change(noise),
+         std::string(kShifts.at(static_cast<std::size_t>(figure.shift)))});
+  }
+}
+
+std::string comparison_note(const Comparison& comparison) {
+  for (const Finding& finding : comparison.findings) {
+    if (finding.severity == Severity::critical) return finding.message;
+  }
+  const FigureChange* worst = nullptr;
+  for (const FigureChange& figure : comparison.figures) {
+    if (figure.shift == Shift::regression &&
+        (worst == nullptr || figure.speed_ratio() < worst->speed_ratio()))
+      worst = &figure;
+  }
+  if (worst != nullptr) return fmt::format("{} went from {}", worst->name, describe(*worst));
+  return fmt::format("no regression beyond both noise and the tolerance of {:.0f}%",
+                     100 * comparison.tolerance);
+}
+
+Section host_section(const std::vector<Member>& members) {
+  Table table{{{"host", Align::left},
+               {"check", Align::left},
+               {"durability", Align::left},
+               {"method", Align::left},
+               {"commits/s"},
+               {"p99"},
+               {"model", Align::left}}};
+  for (const Member& member : members) {
+    table.rows.push_back({member.host,
+                          !member.passed              ? "FAIL"
+                          : member.stands_out.empty() ? "pass"
+                                                      : "odd",
+                          name(member.verdict), member.method ? name(*member.method) : "none",
+                          cell(member.commits_per_second), cell(member.p99), member.model});
+  }
+  return {
+      "Hosts",
+      {table},
+      {"commits/s is under fdatasync with the fewest clients; p99 is the worst of the load rows."}};
+}
+
+void add_note_section(const std::string& title, std::vector<std::string> notes,
+                      Document& document) {
+  if (!notes.empty()) document.sections.push_back({title, {}, std::move(notes)});
+}
+
+}  // namespace
+
+std::string describe(const FigureChange& figure) {
+  return fmt::format("{} to {} ({})", figure_text(figure, figure.before),
+                     figure_text(figure, figure.after), format_change(figure.ratio));
+}
+
+Document document_of(const Check& check) {
+  Table table{{{"result", Align::left},
+               {"limit", Align::left},
+               {"measured", Align::left},
+               {"allowed", Align::left},
+               {"note", Align::left}}};
+  for (const LimitResult& limit : check.limits) {
+    table.rows.push_back(
+        {limit.passed() ? "pass" : "FAIL", limit.name, limit.measured, limit.allowed, limit.note});
+  }
+  const std::string note =
+      fmt::format("{} of {} limits met", std::ranges::count_if(check.limits, &LimitResult::passed),
+                  check.limits.size());
+  return {check.path,
+          check.host,
+          {outcome_headline("Check", check.passed, note)},
+          {{check.default_policy ? "Limits of the default policy" : "Limits", {table}}}};
+}
+
+Document document_of(const Comparison& comparison) {
+  Document document{comparison.path,
+                    comparison.host,
+                    {outcome_headline("Compare", comparison.passed, comparison_note(comparison))}};
+  Table changes{{{"what", Align::left}, {"old", Align::left}, {"new", Align::left}}};
+  for (const StackChange& change : comparison.changes)
+    changes.rows.push_back({change.what, or_dash(change.before), or_dash(change.after)});
+  document.sections.push_back({"What changed in the stack", {changes}});
+  if (changes.rows.empty()) document.sections.back().notes = {"Nothing that the reports show."};
+  add_figure_sections(comparison.figures, document.sections);
+  add_note_section("Not compared", comparison.not_compared, document);
+  document.findings = comparison.findings;
+  return document;
+}
+
+Document document_of(const Fleet& fleet) {
+  std::vector<std::string> unread;
+  std::vector<std::string> failed;
+  std::vector<std::string> odd;
+  unread.reserve(fleet.unread.size());
+  for (const UnreadFile& file : fleet.unread) unread.push_back(file.error);
+  for (const Member& member : fleet.hosts) {
+    if (!member.passed)
+      failed.push_back(member.host + ": " + join(failures_of(member.limits), "; "));
+    if (!member.stands_out.empty())
+      odd.push_back(member.host + ": " + join(member.stands_out, "; "));
+  }
+  const FleetAdvice& advice = fleet.recommendation;
+  const std::string tally =
+      fmt::format("{} passed, {} failed, {} unreadable; {} unlike their peers",
+                  fleet.hosts.size() - failed.size(), failed.size(), unread.size(), odd.size());
+  Document document{
+      .title = fmt::format("Fleet of {}", fleet.hosts.size() + unread.size()),
+      .answer = {advice.wal_sync_method
+                     ? Headline{"wal_sync_method", name(*advice.wal_sync_method), advice.reason}
+                     : Headline{"Method", "none", advice.reason, Tone::warning},
+                 outcome_headline("Hosts", fleet.passed, tally)},
+      .sections = {host_section(fleet.hosts)},
+      .findings = fleet.findings};
+  add_note_section("Unreadable", unread, document);
+  add_note_section("Failures", failed, document);
+  add_note_section("Unlike their peers of the same model", odd, document);
+  return document;
+}
+
+}  // namespace walprobe::formats

@@ -1,0 +1,18 @@
+// The results of check, compare and summarize, laid out for people.
+#pragma once
+
+#include "reports/formats/document.hpp"
+#include "reports/model/comparison.hpp"
+#include "reports/model/fleet.hpp"
+
+namespace walprobe::formats {
+
+Document document_of(const Check& check);
+Document document_of(const Comparison& comparison);
+Document document_of(const Fleet& fleet);
+
+// "610/s to 305/s (-50%)"
+std::string describe(const FigureChange& figure);
+using walprobe::describe;
+
+}  // namespace walprobe::formats

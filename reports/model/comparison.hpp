@@ -1,0 +1,77 @@
+// What differs between two reports. docs/gate.md describes each key.
+#pragma once
+
+#include "reports/model/report.hpp"
+
+namespace walprobe {
+
+struct StackChange {
+  std::string what;
+  std::string before;
+  std::string after;
+
+  void fields(auto& field) {
+    field("what", what);
+    field("old", before);
+    field("new", after);
+  }
+};
+
+// `worse` is beyond noise, but within the tolerance or in a figure that does not decide.
+enum class Shift { noise, better, worse, regression };
+constexpr auto names_of(Shift) { return names("noise", "better", "worse", "regression"); }
+
+struct FigureChange {
+  std::string probe;
+  std::string name;
+  std::string unit;  // "per_second" or "us".
+  double before = 0;
+  double after = 0;
+  double ratio = 1;
+  double noise_ratio = 1;  // How far apart, as a factor, two runs on one disk may be.
+  bool decides = false;    // Whether it can fail the comparison.
+  Shift shift = Shift::noise;
+
+  bool is_rate() const { return unit == "per_second"; }
+  // Above 1 if it got better.
+  double speed_ratio() const { return is_rate() ? ratio : 1 / ratio; }
+  void fields(auto& field) {
+    field("probe", probe);
+    field("name", name);
+    field("unit", unit);
+    field("old", before);
+    field("new", after);
+    field("ratio", ratio);
+    field("noise_ratio", noise_ratio);
+    field("decides", decides);
+    field("change", shift);
+  }
+};
+
+struct Comparison {
+  std::string kind = "compare";
+  unsigned schema_version = kSchemaVersion;
+  bool passed = false;
+  double tolerance = 0;
+  std::string host;  // Of the new report, as is the path.
+  std::string path;
+  std::vector<StackChange> changes;
+  std::vector<FigureChange> figures;
+  std::vector<std::string> not_compared;
+  std::vector<Finding> findings;  // A critical one fails the comparison.
+
+  void fields(auto& field) {
+    field.required("kind", kind);
+    field.required("schema_version", schema_version);
+    field.required("passed", passed);
+    field("tolerance_fraction", tolerance);
+    field("host", host);
+    field("path", path);
+    field("changes", changes);
+    field("figures", figures);
+    field("not_compared", not_compared);
+    field("findings", findings);
+  }
+};
+
+}  // namespace walprobe

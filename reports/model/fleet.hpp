@@ -1,0 +1,88 @@
+// Many reports in one table. docs/fleets.md describes each key.
+#pragma once
+
+#include "reports/model/policy.hpp"
+
+namespace walprobe {
+
+struct Member {
+  std::string host;
+  std::string path;
+  std::string file;
+  bool passed = false;
+  Verdict verdict = Verdict::unverified;
+  std::optional<SyncMethod> method;
+  std::string model;
+  std::string firmware;
+  std::string write_cache;
+  std::string filesystem;
+  // Under fdatasync with the fewest clients, so that peers are compared on equal terms.
+  std::optional<double> commits_per_second;
+  std::string commits_workload;
+  std::optional<Micros> p99;  // The worst of the `load` rows.
+  std::string p99_workload;
+  std::vector<std::string> stands_out;
+  std::vector<LimitResult> limits;
+  bool can_use_default = true;  // Not so where fdatasync was shown to do nothing.
+
+  void fields(auto& field) {
+    field("host", host);
+    field("path", path);
+    field("file", file);
+    field("passed", passed);
+    field("durability", verdict);
+    field("wal_sync_method", method);
+    field("model", model);
+    field("firmware", firmware);
+    field("write_cache", write_cache);
+    field("filesystem", filesystem);
+    field("commits_per_second", commits_per_second);
+    field("commits_workload", commits_workload);
+    field("p99_us", p99);
+    field("p99_workload", p99_workload);
+    field("stands_out", stands_out);
+    field("limits", limits);
+  }
+};
+
+struct UnreadFile {
+  std::string file;
+  std::string error;
+
+  void fields(auto& field) {
+    field("file", file);
+    field("error", error);
+  }
+};
+
+struct FleetAdvice {
+  std::optional<SyncMethod> wal_sync_method;
+  std::string reason;
+
+  void fields(auto& field) {
+    field("wal_sync_method", wal_sync_method);
+    field("reason", reason);
+  }
+};
+
+struct Fleet {
+  std::string kind = "summary";
+  unsigned schema_version = kSchemaVersion;
+  bool passed = false;
+  FleetAdvice recommendation;
+  std::vector<Member> hosts;  // Failures first, then those that stand out.
+  std::vector<UnreadFile> unread;
+  std::vector<Finding> findings;
+
+  void fields(auto& field) {
+    field.required("kind", kind);
+    field.required("schema_version", schema_version);
+    field.required("passed", passed);
+    field("recommendation", recommendation);
+    field("hosts", hosts);
+    field("unread", unread);
+    field("findings", findings);
+  }
+};
+
+}  // namespace walprobe

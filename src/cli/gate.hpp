@@ -1,0 +1,34 @@
+// The limits that `check`, `run` and `summarize` take.
+#pragma once
+
+#include "cli/output.hpp"
+#include "reports/model/policy.hpp"
+#include "reports/model/powercut.hpp"
+
+namespace walprobe::cli {
+
+class Gate {
+ public:
+  // The parser keeps a reference to this object, so it must not move.
+  void declare_limits(Parser& parser);
+  void declare_powercut(Parser& parser);
+  // Reads the files that were named. Call before any work. Throws UsageError.
+  void prepare();
+
+  std::vector<std::string> files() const;
+  // Flags override the policy file. Empty if neither gave a limit.
+  const Policy& limits() const { return limits_; }
+  // Under the default policy if no limit was given.
+  Check check(const Report& report) const;
+  // For `run`: delivers the report, checked if any of these options was given. False if it failed
+  // the check or a format had nothing to print.
+  [[nodiscard]] bool deliver(const Report& report, const Output& output) const;
+
+ private:
+  Policy limits_;
+  std::optional<std::string> policy_path_;
+  std::vector<std::string> cut_paths_;
+  std::vector<PowercutResult> cuts_;
+};
+
+}  // namespace walprobe::cli
