@@ -79,7 +79,7 @@ class BlockRewriter {
       : context_(context),
         clock_(context.clock),
         segment_(
-            context.workspace.wal, kCacheFile,
+            context.workspace.files(), kCacheFile,
             wal::policy_of(SyncMethod::fdatasync, alignment.direct_io != DirectIo::unsupported)),
         block_(std::max<std::uint64_t>(kPageBytes, alignment.offset_bytes.value_or(0)),
                kCoarsestAlignment),
@@ -203,8 +203,9 @@ CacheResult probe_cache(const Context& context) {
   const bool btrfs = target.storing_filesystem().type == "btrfs";
   // Otherwise each rewrite lands somewhere new. If this is refused, no platter will be seen.
   if (btrfs) os::disable_copy_on_write(context.workspace.wal);
-  wal::create_segment(context.workspace.wal, kCacheFile, 2 * kCoarsestAlignment, wal::Fill::noise);
-  const AlignmentResult alignment = try_direct_io(context.workspace.wal, kCacheFile, target);
+  wal::create_segment(context.workspace.files(), kCacheFile, 2 * kCoarsestAlignment,
+                      wal::Fill::noise);
+  const AlignmentResult alignment = try_direct_io(context.workspace.files(), kCacheFile, target);
 
   CacheResult result;
   BlockRewriter rewriter(context, alignment);

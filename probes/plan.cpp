@@ -7,6 +7,7 @@
 #include "device/inspect.hpp"
 #include "os/live_cluster.hpp"
 #include "os/scratch.hpp"
+#include "probes/raw_target.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -16,6 +17,8 @@ std::vector<std::string> directories_of(const RunOptions& options) {
   if (options.data_directory) directories.push_back(*options.data_directory);
   return directories;
 }
+
+}  // namespace
 
 void check_directory(const std::string& path, bool allow_live) {
   os::open_writable_directory(path);
@@ -27,8 +30,6 @@ void check_directory(const std::string& path, bool allow_live) {
   }
 }
 
-}  // namespace
-
 void select_probes(RunOptions& options, const std::vector<std::string>& names) {
   const auto given = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };
   for (const std::string& name : names) {
@@ -36,7 +37,9 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
   }
   for (const Probe& probe : all_probes()) {
     const bool in_group =
-        given("all") || (given("default") && probe.selection == Selection::by_default);
+        options.erase
+            ? (given("all") || given("default")) && runs_on_raw_device(probe.name)
+            : given("all") || (given("default") && probe.selection == Selection::by_default);
     if (in_group || given(probe.name)) options.probes.emplace_back(probe.name);
     if (given(probe.name)) options.named_probes.emplace_back(probe.name);
   }
@@ -44,8 +47,12 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
 
 Plan make_plan(RunRecord run) {
   RunOptions& options = run.options;
-  for (const std::string& path : directories_of(options)) check_directory(path, options.allow_live);
-  Plan plan{.target = device::inspect(options.directory)};
+  Plan plan{.device = claim_raw_target(run)};
+  if (!plan.device) {
+    for (const std::string& path : directories_of(options))
+      check_directory(path, options.allow_live);
+  }
+  plan.target = device::inspect(options.directory);
   if (options.data_directory) plan.data_target = device::inspect(*options.data_directory);
 
   Seconds own_times{};
@@ -64,7 +71,9 @@ Plan make_plan(RunRecord run) {
   return plan;
 }
 
-std::uint64_t scratch_space(const RunOptions& options) {
+std::uint64_t scratch_space(const RunRecord& run) {
+  if (run.erased) return run.erased->length_bytes;
+  const RunOptions& options = run.options;
   std::uint64_t space = options.max_size_bytes;
   for (const std::string& path : directories_of(options)) {
     const std::uint64_t free = os::PosixDirectory(path).free_bytes();

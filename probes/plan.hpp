@@ -1,6 +1,7 @@
 // What a run will do, settled before anything is written.
 #pragma once
 
+#include "os/raw_device.hpp"
 #include "probes/probe.hpp"
 
 namespace walprobe::probes {
@@ -19,7 +20,11 @@ struct Plan {
   std::vector<PlannedProbe> probes;
   Target target;
   std::optional<Target> data_target;
+  std::shared_ptr<const os::RawDevice> device;  // Claimed already, if the target is one.
 };
+
+// Throws UsageError unless it is a writable directory that no running server uses.
+void check_directory(const std::string& path, bool allow_live);
 
 // Fills in `probes` and `named_probes` from names that may include `default` and `all`.
 void select_probes(RunOptions& options, const std::vector<std::string>& names);
@@ -29,7 +34,8 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names);
 Plan make_plan(RunRecord run);
 
 // The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
-std::uint64_t scratch_space(const RunOptions& options);
+// On a raw device, the region.
+std::uint64_t scratch_space(const RunRecord& run);
 std::uint64_t write_limit(Seconds time);
 
 }  // namespace walprobe::probes

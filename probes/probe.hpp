@@ -14,8 +14,11 @@ struct Workspace {
   os::PosixDirectory wal;
   os::PosixDirectory data;        // Under --data-dir if that was given.
   std::uint64_t space_bytes = 0;  // For both together.
+  // On a raw device there is only this, and neither directory is open.
+  os::Directory* raw = nullptr;
 
-  os::Directory& files() { return wal; }
+  // For the probes that need no file system.
+  os::Directory& files() { return raw != nullptr ? *raw : wal; }
 };
 
 struct Context {

@@ -4,6 +4,7 @@
 
 #include "checkpoint/session.hpp"
 #include "os/extents.hpp"
+#include "os/file_checks.hpp"
 #include "os/host.hpp"
 #include "os/signals.hpp"
 #include "probes/probe.hpp"
@@ -128,9 +129,6 @@ void compare_logs(const Context& context, os::File& file, const wal::Geometry& g
 // Cheap enough that anything but a platter is turned away before the log's file is written.
 std::optional<std::string> first_look(const Context& context) {
   os::Directory& directory = context.workspace.files();
-  const auto* alignment = if_ok(context.so_far.probes.alignment);
-  const char* no_direct = "direct I/O does not reach the device here, so writes cannot be aimed";
-  if (alignment != nullptr && alignment->direct_io != DirectIo::supported) return no_direct;
   wal::create_segment(directory, kTimedLogName, kPageBytes, wal::Fill::noise);
   try {
     auto reason =
@@ -139,7 +137,7 @@ std::optional<std::string> first_look(const Context& context) {
     return reason;
   } catch (const IoError& error) {
     if (error.code() != EINVAL) throw;
-    return no_direct;
+    return "O_DIRECT is refused here, and without it writes cannot be aimed";
   }
 }
 
@@ -156,6 +154,9 @@ RotationResult probe_rotation(const Context& context) {
     return {skipped("it needs " + format_size(kSmallestTimedLogBytes + kSequentialLogBytes) +
                     " of space")};
   }
+  // If that is refused, the file's blocks move, which is found out below.
+  if (context.so_far.target.storing_filesystem().type == "btrfs")
+    os::disable_copy_on_write(context.workspace.wal);
   if (const auto reason = first_look(context)) return {skipped(*reason)};
 
   const std::uint64_t bytes =

@@ -6,6 +6,7 @@
 #include "device/inspect.hpp"
 #include "os/host.hpp"
 #include "os/programs.hpp"
+#include "os/region_directory.hpp"
 #include "os/signals.hpp"
 #include "reports/advice/conclude.hpp"
 
@@ -23,13 +24,11 @@ bool needs_own_data_scratch(const RunOptions& options) {
 }  // namespace
 
 Runner::Runner(Plan plan, os::Clock& clock)
-    : plan_(std::move(plan)),
-      clock_(clock),
-      started_(clock.now()),
-      wal_scratch_(plan_.run.options.directory) {
+    : plan_(std::move(plan)), clock_(clock), started_(clock.now()) {
   const RunOptions& options = plan_.run.options;
+  if (!plan_.device) wal_scratch_.emplace(options.directory);
   if (needs_own_data_scratch(options)) data_scratch_.emplace(*options.data_directory);
-  space_bytes_ = scratch_space(options);  // Now that the leftovers of killed runs are gone.
+  space_bytes_ = scratch_space(plan_.run);  // Now that the leftovers of killed runs are gone.
   report_ = {.tool = {.version = kVersion},
              .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
              .run = plan_.run,
@@ -87,7 +86,8 @@ void Runner::try_calls() {
   Target target = report_.target;
   std::optional<Target> data_target = report_.data_target;
   in_workspace([&](Workspace& workspace) {
-    device::try_calls(workspace.wal, target);
+    if (plan_.device) device::find_stubbed_syncs(target);
+    if (!plan_.device) device::try_calls(workspace.wal, target);
     if (data_target) device::try_calls(workspace.data, *data_target);
     const std::lock_guard lock(mutex_);
     report_.target = target;
@@ -130,7 +130,12 @@ void Runner::run_probe(std::size_t position) {
 }
 
 void Runner::in_workspace(const std::function<void(Workspace&)>& work) {
-  os::PosixDirectory& wal = wal_scratch_.directory();
+  if (plan_.device) {
+    os::RegionDirectory region(*plan_.device);
+    Workspace workspace{.space_bytes = space_bytes_, .raw = &region};
+    return work(workspace);
+  }
+  os::PosixDirectory& wal = wal_scratch_->directory();
   os::PosixDirectory& data = data_scratch_ ? data_scratch_->directory() : wal;
   {
     Workspace workspace{wal.make_directory("wal"), data.make_directory("data"), space_bytes_};
@@ -144,7 +149,7 @@ void Runner::in_workspace(const std::function<void(Workspace&)>& work) {
 
 void Runner::remove_scratch() {
   if (data_scratch_) data_scratch_->remove();
-  wal_scratch_.remove();
+  if (wal_scratch_) wal_scratch_->remove();
 }
 
 Progress Runner::progress() const {

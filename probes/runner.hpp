@@ -41,7 +41,7 @@ class Runner {
   Plan plan_;
   os::Clock& clock_;
   Nanos started_;
-  os::ScratchDirectory wal_scratch_;
+  std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_;
 

@@ -24,7 +24,7 @@ class SizesProbe {
  public:
   explicit SizesProbe(const Context& context)
       : context_(context),
-        directory_(context.workspace.wal),
+        directory_(context.workspace.files()),
         buffered_{"buffered", {kSizesFileBytes, context.seed()}},
         direct_{"direct", {kSizesFileBytes, ~context.seed()}} {}
 

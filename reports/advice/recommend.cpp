@@ -11,14 +11,22 @@ namespace {
 // Why no method can be named, and the cure. Empty if one can.
 std::vector<std::string> obstacles(const Report& report) {
   if (report.durability.verdict == Verdict::unsafe) {
-    return {"no method is safe here", "syncs do not reach stable storage; cure the critical findings and run again"};
+    return {"no method is safe here",
+            "syncs do not reach stable storage; cure the critical findings and run again"};
   }
   if (report.run && report.run->error) {
     return {"the run failed", *report.run->error + "; cure that and run again"};
   }
+  if (report.run && report.run->erased) {
+    return {
+        "a raw device cannot tell",
+        "PostgreSQL writes its WAL through a file system, where each method sends other commands "
+        "than it does here; make the file system, then run on a directory in it"};
+  }
   const std::vector<MethodRow> rows = deciding_rows(report);
   if (std::ranges::count(rows, SyncMethod::fdatasync, &MethodRow::method) > 0) return {};
-  if (!report.complete) return {"the run ended before the methods were compared", "let it run to its end"};
+  if (!report.complete)
+    return {"the run ended before the methods were compared", "let it run to its end"};
   if (const auto& engine = report.probes.methods) {
     const bool refused = !engine->results.empty() && engine->results.front().outcome.reason;
     const auto& reason = refused ? engine->results.front().outcome.reason : engine->outcome.reason;
@@ -113,7 +121,8 @@ Recommendation recommend(const Report& report) {
   Recommendation advice{.basis = basis_of(report), .reasons = obstacles(report)};
   if (!advice.reasons.empty()) return advice;
   choose(report, advice);
-  advice.settings.push_back({"wal_sync_method", name(*advice.wal_sync_method), advice.reasons.front()});
+  advice.settings.push_back(
+      {"wal_sync_method", name(*advice.wal_sync_method), advice.reasons.front()});
   return advice;
 }
 

@@ -4,10 +4,15 @@
 
 namespace walprobe {
 
+std::string describe(ErasedRegion region) {
+  return format_size(region.length_bytes) + " from offset " + format_size(region.offset_bytes);
+}
+
 std::vector<Workload> workloads_of(const RunOptions& options) {
   const bool defaults = options.commit_bytes.empty();
   std::vector<Workload> workloads;
-  for (const std::uint64_t bytes : defaults ? std::vector{kSmallCommitBytes} : options.commit_bytes) {
+  for (const std::uint64_t bytes :
+       defaults ? std::vector{kSmallCommitBytes} : options.commit_bytes) {
     for (const unsigned clients : options.clients) workloads.push_back({clients, bytes});
   }
   if (defaults) workloads.push_back({std::ranges::max(options.clients), kLargeCommitBytes});

@@ -13,6 +13,20 @@ constexpr std::uint64_t kLargeCommitBytes = 12 * kKiB;
 
 constexpr std::uint64_t kLeastScratchBytes = 8 * kMiB;
 
+// The only part of a raw device that a run may overwrite.
+struct ErasedRegion {
+  std::uint64_t offset_bytes = 0;
+  std::uint64_t length_bytes = 0;
+
+  void fields(auto& field) {
+    field.required("offset_bytes", offset_bytes);
+    field.required("length_bytes", length_bytes);
+  }
+};
+
+// "64 MiB from offset 1 MiB"
+std::string describe(ErasedRegion region);
+
 struct RunOptions {
   std::string directory;
   std::optional<std::string> data_directory;
@@ -27,6 +41,7 @@ struct RunOptions {
   Seconds stall_timeout{60};
   std::uint64_t max_size_bytes = kGiB;
   bool allow_live = false;
+  std::optional<std::string> erase;  // The raw device, named again.
   std::optional<std::string> pg_bindir;
   std::optional<std::string> user;
   std::optional<std::string> settings_from;
@@ -44,6 +59,7 @@ struct RunOptions {
     field("stall_timeout_seconds", stall_timeout);
     field("max_size_bytes", max_size_bytes);
     field("allow_live", allow_live);
+    field("erase", erase);
     field("pg_bindir", pg_bindir);
     field("user", user);
     field("settings_from", settings_from);

@@ -139,6 +139,7 @@ struct RunRecord {
   std::uint64_t bytes_written = 0;
   RunOptions options;
   Settings settings;
+  std::optional<ErasedRegion> erased;
   std::optional<int> interrupted_by;  // A signal's number.
   std::optional<std::string> error;   // What ended the run early, if not a signal.
 
@@ -149,6 +150,7 @@ struct RunRecord {
     field("bytes_written", bytes_written);
     field("options", options);
     field("settings", settings);
+    field("erased_region", erased);
     field("interrupted_by_signal", interrupted_by);
     field("error", error);
   }

@@ -24,6 +24,7 @@ struct PlanSummary {
   Target target;
   Seconds time{};
   std::uint64_t space_bytes = 0;
+  std::optional<ErasedRegion> erased;
   std::uint64_t most_written_bytes = 0;
   std::vector<PlanStep> probes;
   RunOptions options;
@@ -35,6 +36,7 @@ struct PlanSummary {
     field("target", target);
     field("time_seconds", time);
     field("space_bytes", space_bytes);
+    field("erased_region", erased);
     field("most_written_bytes", most_written_bytes);
     field("probes", probes);
     field("options", options);
@@ -53,7 +55,8 @@ formats::Document plan_document(const PlanSummary& plan) {
           .subtitle = "dry run: nothing was written",
           .answer = {{"Time", format_duration(plan.time), "less if the answer is clear early"},
                      {"Space", format_size(plan.space_bytes),
-                      "at most, in a new private directory that is removed"},
+                      plan.erased ? "overwritten for good: " + describe(*plan.erased)
+                                  : "at most, in a new private directory that is removed"},
                      {"Written", format_size(plan.most_written_bytes),
                       "at most; most disks manage far less in that time"}},
           .sections = {{"Probes", {table}, notes}}};
@@ -65,7 +68,8 @@ std::string describe_plan(const probes::Plan& plan, formats::Format format, form
   const RunOptions& options = plan.run.options;
   PlanSummary summary{.target = plan.target,
                       .time = options.time,
-                      .space_bytes = probes::scratch_space(options),
+                      .space_bytes = probes::scratch_space(plan.run),
+                      .erased = plan.run.erased,
                       .options = options,
                       .settings = plan.run.settings};
   for (const probes::PlannedProbe& planned : plan.probes) {

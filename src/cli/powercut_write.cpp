@@ -3,12 +3,13 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/run_options.hpp"
 #include "device/inspect.hpp"
 #include "os/console.hpp"
 #include "os/host.hpp"
 #include "os/programs.hpp"
-#include "os/scratch.hpp"
 #include "os/signals.hpp"
+#include "probes/plan.hpp"
 #include "recovery/powercut_files.hpp"
 #include "recovery/powercut_writer.hpp"
 
@@ -22,6 +23,7 @@ struct WriteRequest {
   unsigned clients = 4;
   std::optional<Nanos> time;
   std::uint64_t max_size_bytes = 256 * kMiB;
+  bool allow_live = false;
 };
 
 std::uint64_t powercut_space(const WriteRequest& request, const os::PosixDirectory& parent) {
@@ -68,7 +70,8 @@ bool prints_to_disk_of(const Target& target) {
 }
 
 Exit write_until_cut(const WriteRequest& request) {
-  os::PosixDirectory parent = os::open_writable_directory(request.directory);
+  probes::check_directory(request.directory, request.allow_live);
+  os::PosixDirectory parent(request.directory);
   const PowercutRun run = describe_run(request);
   const std::uint64_t space = powercut_space(request, parent);
   if (prints_to_disk_of(run.target)) {
@@ -126,13 +129,10 @@ Action define_powercut_write(Parser& parser) {
                 });
   parser.option(
       "-c", "NAME=VALUE", "A PostgreSQL setting, such as debug_io_direct=wal; repeatable",
-      [request](const std::string& value) {
-        const std::size_t equals = value.find('=');
-        if (equals == std::string::npos)
-          throw UsageError("-c: '" + value + "' has no value", "write NAME=VALUE");
-        apply_setting(request->settings, value.substr(0, equals), value.substr(equals + 1));
-      },
+      [request](const std::string& value) { apply_assignment(request->settings, value); },
       Count::many);
+  parser.flag("--allow-live", "Run inside a running server's directories",
+              [request] { request->allow_live = true; });
   parser.examples(
       "  ssh db1 walprobe powercut write /srv/pg/wal --method open_datasync > acks.log");
   return [request] { return write_until_cut(*request); };

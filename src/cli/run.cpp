@@ -44,6 +44,9 @@ Exit deliver_report(const RunRequest& request, const Report& report) {
 Report measure(const RunRequest& request, const probes::Plan& plan) {
   os::catch_interrupts();
   os::sharpen_timers();
+  if (plan.run.erased && !request.quiet) {
+    os::warn("overwriting " + describe(*plan.run.erased) + " of " + plan.run.options.directory);
+  }
   probes::Runner runner(plan, os::system_clock());
   const Monitor monitor(runner, !request.quiet, plan.run.options.stall_timeout,
                         [&](const std::string& why) { give_up(request, runner, why); });

@@ -120,6 +120,8 @@ void RunArguments::declare_limits(Parser& parser) {
                 [this](const std::string& text) {
                   options_.stall_timeout = time_within(text, "--stall-timeout", 100ms);
                 });
+  parser.option("--erase", "DEVICE", "Overwrite part of an unused block device, given as DIR too",
+                [this](const std::string& path) { options_.erase = path; });
   parser.flag("--allow-live", "Run inside a running server's directories",
               [this] { options_.allow_live = true; });
 }

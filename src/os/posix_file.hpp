@@ -30,6 +30,8 @@ class PosixFile final : public File {
 // Works through a descriptor, so renaming or replacing a parent cannot redirect its writes.
 class PosixDirectory final : public Directory {
  public:
+  // One that is not open: every call on it fails.
+  PosixDirectory() = default;
   // Follows symbolic links: this is the path that the user gave.
   explicit PosixDirectory(const std::string& path);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -19,6 +20,9 @@ constexpr Micros kShortestTurn = 3ms;
 constexpr Micros kLongestTurn = 20ms;
 // How closely a platter's timings must agree with the geometry, as a share of a turn.
 constexpr double kAgreementTurns = 0.05;
+constexpr std::size_t kAngles = 200;
+// A busy host blurs timings for a while, so a blurred measurement is made again.
+constexpr unsigned kTriesWhenBlurred = 5;
 
 class NotAPlatter : public std::runtime_error {
  public:
@@ -44,6 +48,17 @@ Cluster densest_third(std::vector<double> values) {
           best.back() - best.front()};
 }
 
+// How many of the times fall at one angle of a platter with this period.
+unsigned most_at_one_angle(const std::vector<Nanos>& times, Micros period) {
+  std::array<unsigned, kAngles> counts{};
+  for (const Nanos time : times) {
+    const auto angle = static_cast<std::size_t>((time - times.front()) / period * kAngles);
+    ++counts.at(angle % kAngles);
+    ++counts.at((angle + 1) % kAngles);
+  }
+  return std::ranges::max(counts);
+}
+
 class Calibrator {
  public:
   Calibrator(os::File& file, os::Clock& clock, Nanos deadline)
@@ -58,9 +73,11 @@ class Calibrator {
   Nanos write(std::uint64_t page);
   std::vector<Nanos> completions(unsigned count, std::uint64_t stride, Nanos pause = {});
   Cluster phase_of(const std::vector<Nanos>& times) const;
-  Micros exact_period(Micros rough);
+  Cluster steady_phase(unsigned count, std::uint64_t stride, Nanos pause = {});
+  Micros exact_period();
   double track_bytes();
   std::optional<Micros> try_lead();
+  bool find_lead(Micros below);
 
   os::File& file_;
   os::Clock& clock_;
@@ -113,23 +130,44 @@ Micros Calibrator::rough_period() {
   return gap;
 }
 
-// Completions many turns apart divide the noise by that many.
-Micros Calibrator::exact_period(Micros rough) {
-  constexpr std::size_t kLag = 8;
-  const std::vector<Nanos> times = completions(48, 0);
-  std::vector<double> periods;
-  for (std::size_t at = kLag; at < times.size(); ++at) {
-    const Micros span = times[at] - times[at - kLag];
-    periods.push_back(span.count() / std::max(1.0, std::round(span / rough)));
+Cluster Calibrator::steady_phase(unsigned count, std::uint64_t stride, Nanos pause) {
+  Cluster best{.width = 1};
+  for (unsigned tries = 0; tries < kTriesWhenBlurred && best.width > 0.008; ++tries) {
+    const Cluster cluster = phase_of(completions(count, stride, pause));
+    if (cluster.width < best.width) best = cluster;
   }
-  return Micros(densest_third(std::move(periods)).centre);
+  return best;
+}
+
+// The period near the rough one that puts most completions at one angle. Late ones do not bias it,
+// and the long baseline makes it exact to about 0.01%.
+Micros Calibrator::exact_period() {
+  constexpr unsigned kWrites = 64;
+  constexpr int kStepsEachWay = 1500;
+  constexpr double kStep = 0.5 / kAngles / kWrites;
+  for (unsigned tries = 0; tries < kTriesWhenBlurred; ++tries) {
+    const std::vector<Nanos> times = completions(kWrites, 0);
+    unsigned most = 0;
+    std::vector<Micros> best;
+    for (int step = -kStepsEachWay; step <= kStepsEachWay; ++step) {
+      const Micros period = geometry_.period * (1 + step * kStep);
+      const unsigned count = most_at_one_angle(times, period);
+      if (count > most) best.clear();
+      if (count >= most) best.push_back(period);
+      most = std::max(most, count);
+    }
+    if (most >= kWrites / 2) return best[best.size() / 2];
+  }
+  throw NotAPlatter(
+      "rewrites of one block keep no steady beat, as they would on a platter: the "
+      "disk or the host may be busy");
 }
 
 // A limit on commands a second also ignores pauses. Only on a platter does the wait follow the
 // offset, and in proportion.
 double Calibrator::track_bytes() {
   std::uint64_t stride = 2;
-  while (phase_of(completions(10, stride)).centre < 0.15) {
+  while (steady_phase(12, stride).centre < 0.15) {
     stride *= 2;
     if (stride > pages_ / 8) {
       throw NotAPlatter(
@@ -137,8 +175,8 @@ double Calibrator::track_bytes() {
           "platter: this looks like a limit on writes a second");
     }
   }
-  const Cluster whole = phase_of(completions(64, stride));
-  const Cluster half = phase_of(completions(24, stride / 2));
+  const Cluster whole = steady_phase(64, stride);
+  const Cluster half = steady_phase(24, stride / 2);
   if (whole.centre < 0.1 || whole.width > kAgreementTurns ||
       std::abs(whole.centre - 2 * half.centre) > kAgreementTurns) {
     throw NotAPlatter(
@@ -171,29 +209,40 @@ std::optional<Micros> Calibrator::try_lead() {
   return quickest;
 }
 
+// Sets the shortest lead that works, and the base write time, unless none below `below` does.
+bool Calibrator::find_lead(Micros below) {
+  const Geometry before = geometry_;
+  const Micros step = geometry_.period * 0.015;
+  for (geometry_.lead = step; geometry_.lead + step < below; geometry_.lead += step) {
+    if (const auto quickest = try_lead()) {
+      geometry_.base_write = *quickest;
+      geometry_.lead += step / 2;  // Off the edge.
+      return true;
+    }
+  }
+  geometry_ = before;
+  return false;
+}
+
 Geometry Calibrator::measure() {
-  geometry_.period = exact_period(rough_period());
-  const Cluster paused = phase_of(completions(25, 0, to_nanos(geometry_.period * 0.3)));
-  if (std::abs(paused.centre) > kAgreementTurns || paused.width > kAgreementTurns) {
+  geometry_.period = rough_period();
+  const Cluster paused = steady_phase(25, 0, to_nanos(geometry_.period * 0.3));
+  if (std::abs(paused.centre) > 2 * kAgreementTurns) {
     throw NotAPlatter(fmt::format(
         "a rewrite takes {} even after a pause, which would shorten the wait for a platter",
         format_duration(geometry_.period)));
   }
+  geometry_.period = exact_period();
   geometry_.track_bytes = track_bytes();
-
-  constexpr double kStepTurns = 0.015;
-  for (unsigned step = 1; step * kStepTurns < 0.5; ++step) {
-    geometry_.lead = geometry_.period * step * kStepTurns;
-    if (const auto quickest = try_lead()) {
-      geometry_.base_write = *quickest;
-      geometry_.lead += geometry_.period * kStepTurns / 2;  // Off the edge.
-      return geometry_;
-    }
+  // A scheduler's tick also keeps a beat, when the host is so busy that every wake-up waits for it.
+  const bool same_beat = std::abs(steady_phase(25, 0).centre) < 0.005;
+  if (!same_beat || !find_lead(geometry_.period / 2)) {
+    throw NotAPlatter(
+        "it seems to turn, but its head cannot be followed: the disk or the host is too busy");
   }
-  throw NotAPlatter(fmt::format(
-      "it turns at about {} rpm, but writes aimed half a turn ahead still miss: the disk or the "
-      "host is too busy",
-      format_number(std::round(geometry_.rpm()))));
+  // A moment's noise must not lengthen the lead for good.
+  find_lead(geometry_.lead);
+  return geometry_;
 }
 
 }  // namespace
