@@ -3,13 +3,12 @@
 
 #include <algorithm>
 
-#include "base/random.hpp"
-#include "os/aligned_buffer.hpp"
+#include "os/host.hpp"
 #include "os/process.hpp"
 #include "os/programs.hpp"
 #include "probes/fio_output.hpp"
 #include "probes/probe.hpp"
-#include "wal/segment.hpp"
+#include "workload/synced_writes.hpp"
 #include "workload/timing_loop.hpp"
 
 namespace walprobe::probes {
@@ -34,15 +33,9 @@ std::string fio_job(std::uint64_t file_bytes, Nanos runtime) {
 workload::ClosedResult time_own_writes(const Context& context, std::uint64_t file_bytes,
                                        Nanos time) {
   wal::Segment file(context.workspace.wal, kFioFile, wal::policy_of(SyncMethod::fdatasync));
-  os::AlignedBuffer page(kPageBytes);
-  Random random(context.seed(), static_cast<std::uint64_t>(context.clock.now().count()));
-  std::uint64_t offset = 0;
-  return workload::run_closed(context.clock, {.duration = time}, {}, [&](unsigned) {
-    random.fill(page.bytes());
-    file.write(offset, page.bytes());
-    file.sync();
-    offset = (offset + kPageBytes) % file_bytes;
-  });
+  workload::SyncedWrites writes(file_bytes, os::fresh_seed());
+  return workload::run_closed(context.clock, {.duration = time}, {},
+                              [&](unsigned) { writes.write_and_sync(file, {}); });
 }
 
 Nanos fio_turn(const Context& context, std::uint64_t file_bytes) {

@@ -1,6 +1,7 @@
 // The `postgres` probe: the questions of `methods` and `load`, put to a real server.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "os/users.hpp"
 #include "postgres/checkpoint_run.hpp"
@@ -61,41 +62,39 @@ void admit(const os::Identity& user, const Workspace& workspace) {
   }
 }
 
-std::vector<postgres::Contender> contenders_for(std::span<const SyncMethod> methods) {
-  std::vector<postgres::Contender> contenders;
-  for (const SyncMethod method : methods)
-    contenders.push_back({{{"wal_sync_method", name(method)}}});
-  return contenders;
-}
-
 struct Allowance {
   Nanos deadline{};
   std::uint64_t write_bytes = 0;
 };
 
-// A trial under the usual fastest and slowest method shows how long a turn must be to hold a few
-// commits of each client, and how soon a fast disk would use up its allowance.
-postgres::TurnPlan plan_turns(const Context& context, postgres::Cluster& cluster,
-                              const postgres::Traffic& traffic, std::uint64_t commit_bytes,
-                              Allowance allowance) {
-  constexpr std::size_t kRoundsWanted = 24;
+// How long a commit takes under fsync, usually the slowest method. That tells how long a turn must
+// be to hold a few commits of each client, and how soon a fast disk would use up its allowance.
+Seconds trial_cycle(postgres::Cluster& cluster, const postgres::Traffic& traffic, Nanos time) {
+  cluster.reconfigure({{"wal_sync_method", name(SyncMethod::fsync)}});
+  postgres::Pgbench pgbench(cluster, traffic);
+  pgbench.run_for(time);
+  stats::Histogram latency;
+  pgbench.finish(
+      [&](const postgres::Transaction& transaction) { latency.record(transaction.latency); });
+  return latency.percentile(0.5).value_or(latency.max().value_or(time));
+}
+
+postgres::TurnPlan plan_turns(Workload workload, Seconds cycle, Seconds available,
+                              std::uint64_t write_limit_bytes) {
+  constexpr double kRoundsWanted = 24;
   constexpr double kCyclesPerTurn = 5;
   constexpr Seconds kShortestTurn = 30ms;
   constexpr auto kMethods = static_cast<double>(all_values<SyncMethod>().size());
-  const Nanos trial_turn =
-      std::clamp<Nanos>((allowance.deadline - context.clock.now()) / 40, 50ms, 1s);
-  auto trial = contenders_for(std::array{SyncMethod::fdatasync, SyncMethod::fsync});
-  postgres::take_turns(cluster, traffic, {1, trial_turn}, trial);
-  const auto [slowest, fastest] = std::minmax({trial[0].rounds[0], trial[1].rounds[0]});
-  const Seconds cycle = slowest > 0 ? Seconds(traffic.clients / slowest) : Seconds(trial_turn) / 2;
-  const double bytes_per_second =
-      std::max(fastest, 1.0) * static_cast<double>(commit_bytes + kPageBytes);
+  // Other methods may be twice as quick. Each write of a group of commits repeats a page.
+  const auto bytes_per_cycle =
+      static_cast<double>(2 * (workload.clients * workload.commit_bytes + 2 * kPageBytes));
   const Seconds time =
-      std::min<Seconds>(allowance.deadline - context.clock.now(),
-                        Seconds(static_cast<double>(allowance.write_bytes) / bytes_per_second));
-  const Seconds turn =
-      std::max({time / (kMethods * kRoundsWanted), kCyclesPerTurn * cycle, kShortestTurn});
-  return {static_cast<std::size_t>(std::max(time / (kMethods * turn) + 0.01, 1.0)), to_nanos(turn)};
+      std::min(available, cycle * static_cast<double>(write_limit_bytes) / bytes_per_cycle);
+  const double rounds = time / (kMethods * std::max(kCyclesPerTurn * cycle, kShortestTurn));
+  const double whole_rounds = std::clamp(std::floor(rounds), 1.0, kRoundsWanted);
+  return {static_cast<std::size_t>(whole_rounds),
+          to_nanos(
+              std::max({time / (kMethods * whole_rounds), kCyclesPerTurn * cycle, kShortestTurn}))};
 }
 
 void compare_methods(const Context& context, postgres::Cluster& cluster, Workload workload,
@@ -103,10 +102,16 @@ void compare_methods(const Context& context, postgres::Cluster& cluster, Workloa
   const postgres::Traffic traffic{.script = postgres::commit_script(workload.commit_bytes),
                                   .clients = workload.clients,
                                   .seed = context.seed() + result.results.size()};
+  const Seconds cycle =
+      trial_cycle(cluster, traffic,
+                  std::clamp<Nanos>((allowance.deadline - context.clock.now()) / 40, 100ms, 1s));
   const postgres::TurnPlan plan =
-      plan_turns(context, cluster, traffic, workload.commit_bytes, allowance);
+      plan_turns(workload, cycle, allowance.deadline - context.clock.now(), allowance.write_bytes);
   constexpr auto kMethods = all_values<SyncMethod>();
-  auto contenders = contenders_for(kMethods);
+  std::array<postgres::Contender, kMethods.size()> contenders;
+  std::ranges::transform(kMethods, contenders.begin(), [](SyncMethod method) {
+    return postgres::Contender{{{"wal_sync_method", name(method)}}};
+  });
   const std::uint64_t position = postgres::wal_position(cluster);
   const std::uint64_t commits = postgres::take_turns(cluster, traffic, plan, contenders);
   const std::uint64_t logged = postgres::wal_position(cluster) - position;

@@ -15,8 +15,8 @@ bool needs_restart(std::string_view setting) {
 }  // namespace
 
 void compare_with_cluster(Report& report) {
-  if (!report.cluster) return;
-  const Settings& current = report.cluster->settings;
+  if (!report.run || !report.run->cluster) return;
+  const Settings& current = report.run->cluster->settings;
   for (AdvisedSetting& advised : report.recommendation.settings) {
     Settings wanted = current;
     apply_setting(wanted, advised.name, advised.value);
@@ -27,8 +27,8 @@ void compare_with_cluster(Report& report) {
 }
 
 void add_cluster_findings(const Report& report, Findings& findings) {
-  if (!report.cluster) return;
-  const ExistingCluster& cluster = *report.cluster;
+  if (!report.run || !report.run->cluster) return;
+  const ExistingCluster& cluster = *report.run->cluster;
   // -c fsync=on changes this run, and not that cluster.
   if (!cluster.settings.fsync && std::ranges::count(findings, "fsync_off", &Finding::code) == 0) {
     findings.push_back(

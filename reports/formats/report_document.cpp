@@ -122,7 +122,7 @@ Document document_of(const Report& report) {
                     .footer = provenance(report)};
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
-  if (report.recommendation.settings.size() > (report.cluster ? 0U : 1U))
+  if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))
     document.sections.push_back(advice_section(report));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
   if (Section why = reasons_section(report); !why.notes.empty())

@@ -140,6 +140,8 @@ struct RunRecord {
   RunOptions options;
   Settings settings;
   std::optional<ErasedRegion> erased;
+  std::optional<ExistingCluster> cluster;  // With --settings-from.
+  bool postgres_installed = false;
   std::optional<int> interrupted_by;  // A signal's number.
   std::optional<std::string> error;   // What ended the run early, if not a signal.
 
@@ -151,6 +153,8 @@ struct RunRecord {
     field("options", options);
     field("settings", settings);
     field("erased_region", erased);
+    field.if_present("cluster", cluster);
+    field("postgres_installed", postgres_installed);
     field("interrupted_by_signal", interrupted_by);
     field("error", error);
   }
@@ -164,8 +168,7 @@ struct Report {
   Host host;
   std::optional<RunRecord> run;
   Target target;
-  std::optional<Target> data_target;       // With --data-dir.
-  std::optional<ExistingCluster> cluster;  // With --settings-from.
+  std::optional<Target> data_target;  // With --data-dir.
   Recommendation recommendation;
   Durability durability;
   std::vector<Finding> findings;
@@ -180,7 +183,6 @@ struct Report {
     field("run", run);
     field.required("target", target);
     field("data_target", data_target);
-    field.if_present("cluster", cluster);
     field.required("recommendation", recommendation);
     field.required("durability", durability);
     field.required("findings", findings);

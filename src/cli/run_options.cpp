@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "os/host.hpp"
+#include "postgres/existing_cluster.hpp"
+#include "postgres/installation.hpp"
 #include "probes/plan.hpp"
 
 namespace walprobe::cli {
@@ -75,6 +77,7 @@ void RunArguments::declare(Parser& parser) {
                 });
   declare_workload(parser);
   declare_limits(parser);
+  declare_postgres(parser);
 }
 
 void RunArguments::declare_workload(Parser& parser) {
@@ -126,11 +129,31 @@ void RunArguments::declare_limits(Parser& parser) {
               [this] { options_.allow_live = true; });
 }
 
+void RunArguments::declare_postgres(Parser& parser) {
+  parser.flag("--postgres", "Also ask a real, throw-away server, and let its figures decide",
+              [this] { with_postgres_ = true; });
+  parser.option("--pg-bindir", "DIR",
+                "Where postgres, initdb, pgbench and psql are (default: search)",
+                [this](const std::string& path) { options_.pg_bindir = path; });
+  parser.option("--user", "NAME",
+                "Who runs that server, if you are root (default: DIR's owner, or postgres)",
+                [this](const std::string& user) { options_.user = user; });
+  parser.option("--settings-from", "PGDATA",
+                "Take the settings of an existing cluster; -c overrides them",
+                [this](const std::string& path) { options_.settings_from = path; });
+}
+
 RunRecord RunArguments::resolve() const {
   // A default seed fits the integers of any JSON reader.
   RunRecord run{.seed = seed_.value_or(os::fresh_seed() >> 32U), .options = options_};
-  probes::select_probes(run.options,
-                        probes_.empty() ? std::vector<std::string>{"default"} : probes_);
+  std::vector<std::string> names = probes_.empty() ? std::vector<std::string>{"default"} : probes_;
+  if (with_postgres_) names.emplace_back("postgres");
+  probes::select_probes(run.options, names);
+  run.postgres_installed = !postgres::likely_bindirs().empty();
+  if (options_.settings_from) {
+    run.cluster = postgres::read_existing_cluster(options_);
+    run.settings = run.cluster->settings;
+  }
   for (const std::string& assignment : assignments_) apply_assignment(run.settings, assignment);
   return run;
 }

@@ -19,11 +19,13 @@ class RunArguments {
  private:
   void declare_workload(Parser& parser);
   void declare_limits(Parser& parser);
+  void declare_postgres(Parser& parser);
 
   RunOptions options_;
   std::vector<std::string> probes_;
   std::vector<std::string> assignments_;
   std::optional<std::uint64_t> seed_;
+  bool with_postgres_ = false;
 };
 
 }  // namespace walprobe::cli

@@ -40,6 +40,10 @@ Section methods_section(const Report& report) {
         fmt::format("Creating a segment took {}; the figures are for recycled ones.",
                     cell(result.segment_creation)));
   }
+  if (report.run && report.run->postgres_installed && !report.probes.postgres) {
+    section.notes.emplace_back(
+        "PostgreSQL is installed here: add --postgres to check these figures with a real server.");
+  }
   return section;
 }
 
