@@ -140,11 +140,13 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
   const std::set in_use{before.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
                         after.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync)};
   const std::vector<Figure> old_figures = figures_of(before, in_use);
-  std::map<std::string, const Figure*> unpaired;
+  // pg_test_fsync times one row twice, so a label may repeat.
+  std::multimap<std::string, const Figure*> unpaired;
   for (const Figure& figure : old_figures) unpaired.emplace(figure.label(), &figure);
   for (const Figure& figure : figures_of(after, in_use)) {
-    if (const auto old = unpaired.extract(figure.label())) {
-      comparison.figures.push_back(paired(*old.mapped(), figure));
+    if (unpaired.contains(figure.label())) {
+      comparison.figures.push_back(
+          paired(*unpaired.extract(unpaired.lower_bound(figure.label())).mapped(), figure));
     } else {
       comparison.not_compared.push_back(figure.label() + ", only in the new report");
     }

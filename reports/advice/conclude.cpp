@@ -20,11 +20,16 @@ void conclude(Report& report) {
   compare_with_cluster(report);
   Findings findings;
   for (const auto rule : kFindingRules) rule(report, findings);
-  report.findings.clear();
+  report.findings = gravest_first(findings);
+}
+
+std::vector<Finding> gravest_first(const std::vector<Finding>& findings) {
+  Findings sorted;
   for (const Severity severity : {Severity::critical, Severity::warning, Severity::info}) {
-    std::ranges::copy_if(findings, std::back_inserter(report.findings),
+    std::ranges::copy_if(findings, std::back_inserter(sorted),
                          [&](const Finding& finding) { return finding.severity == severity; });
   }
+  return sorted;
 }
 
 }  // namespace walprobe::advice

@@ -8,5 +8,7 @@ namespace walprobe::advice {
 // Fills in the verdict, the recommendation and the findings, gravest first. Keeps
 // `recommendation.basis` if it is `imported`.
 void conclude(Report& report);
+// Those of equal severity keep their order.
+std::vector<Finding> gravest_first(const std::vector<Finding>& findings);
 
 }  // namespace walprobe::advice

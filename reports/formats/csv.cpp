@@ -70,7 +70,7 @@ void Sheet::set(const std::string& heading, Slot value) {
       return set(heading, csv_text(codec::as<std::string>(value.address)));
     case Kind::number:
       if (const double number = shape.number(value.address); std::isfinite(number))
-        set(heading, fmt::format("{:.7g}", number));
+        set(heading, fmt::format("{:.10g}", number));
       return;
     case Kind::count:
       return set(heading, std::to_string(shape.count(value.address)));

@@ -17,22 +17,23 @@ h1{font-size:1.6rem;margin:0}
 h2{font-size:1.1rem;margin:2rem 0 .6rem;padding-bottom:.25rem;border-bottom:1px solid #d5dbe1;break-after:avoid}
 p{margin:.4rem 0}
 small,dt,footer,header p,section>p{color:#4d5966}
-dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(13.5rem,1fr));gap:.75rem;margin:1rem 0}
+dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(13rem,auto));gap:.75rem;margin:1rem 0}
 dl>div,li{background:#f4f6f8;border-left:5px solid #66727f;padding:.55rem .8rem;break-inside:avoid}
-dt{font-size:.85rem}dd{margin:0}dd b{display:block;font-size:1.3rem}dd b.long{font-size:1rem}
+dt{font-size:.85rem}dd{margin:0}dd b{display:block;font-size:1.3rem}dd b.long{font-size:.85rem;line-height:1.7}small{line-height:1.3}dd small{display:block}
 dl>.good{border-color:#0072b2}dl>.warning,li.warning{border-color:#e69f00;background:#fdf7e8}
 dl>.bad,li.bad{border-color:#c43c00;background:#fdeee7}
 ul{list-style:none;padding:0;margin:0}li{margin:.5rem 0}
 .scroll{overflow-x:auto;margin:.6rem 0}
 table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}
 th,td{padding:.25rem .6rem;text-align:left;vertical-align:top;border-bottom:1px solid #e6eaee}
-th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}tr{break-inside:avoid}
+th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:first-child{min-width:7rem}tr{break-inside:avoid}
 .charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:.5rem 1.25rem}
+.charts:has(figure:nth-child(4):last-child){grid-template-columns:repeat(auto-fill,minmax(min(24rem,100%),1fr))}
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
 svg{width:100%;max-width:28rem;height:auto;font-size:11px}svg text{fill:#1c2530}
 footer{margin-top:2rem;font-size:.85rem}
 @media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
-table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}dl{grid-template-columns:1fr 1fr}}
+table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:20rem}dl{grid-template-columns:1fr 1fr}}
 </style>
 )";
 

@@ -83,7 +83,7 @@ double Plot::down(double y) const {
 
 void Plot::add_legend(const std::string& swatch, const std::string& text) {
   if (text.empty()) return;
-  const double width = 32 + kLetterWidth * static_cast<double>(text.size());
+  const double width = 36 + kLetterWidth * static_cast<double>(text.size());
   if (legend_at_.x + width > kPlotWidth) legend_at_ = {8, legend_at_.y + kLegendLine};
   legend_ += fmt::format(R"svg(<g transform="translate({:.1f} {:.1f})">{}{}</g>)svg", legend_at_.x,
                          layout_.height + legend_at_.y, swatch, svg_text({22, 0}, "start", text));

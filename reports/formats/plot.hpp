@@ -43,7 +43,7 @@ struct Point {
 class Plot {
  public:
   struct Layout {
-    double height = 215;
+    double height = 180;
     double left = 64;
   };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "reports/advice/contest.hpp"
 
@@ -67,6 +68,9 @@ Section reasons_section(const Report& report) {
     if (!lines->empty())
       section.notes.insert(section.notes.end(), lines->begin() + 1, lines->end());
   }
+  std::set<std::string_view> told;
+  for (const Finding& finding : report.findings) told.insert(finding.message);
+  std::erase_if(section.notes, [&](const std::string& note) { return told.contains(note); });
   return section;
 }
 
@@ -120,6 +124,8 @@ Document document_of(const Report& report) {
                     .answer = answer_of(report),
                     .findings = report.findings,
                     .footer = provenance(report)};
+  if (report.recommendation.basis == Basis::imported)
+    document.subtitle = "imported from pg_test_fsync";
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
   if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))

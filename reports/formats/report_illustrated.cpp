@@ -57,7 +57,8 @@ Section method_of_run(const RunRecord& run) {
           {},
           {"walprobe ran a write-ahead log and a checkpointer in this directory, with the system "
            "calls that PostgreSQL makes. "
-           "Methods took turns in short shuffled rounds; whiskers and ± are 95% intervals. Latency "
+           "Methods took turns in short shuffled rounds; whiskers and ± are 95% intervals, and the "
+           "blue bar is the recommended method. Latency "
            "at a fixed rate "
            "counts from when each commit was due. Timing cannot tell a protected cache from one "
            "that loses data: only a power cut can.",

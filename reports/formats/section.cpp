@@ -24,10 +24,10 @@ constexpr SectionRow section_row(std::string_view probe, Section (*describe)(con
 // In the order in which they are printed.
 constexpr std::array kSectionRows{
     section_row<&Probes::methods>("methods", methods_section),
+    section_row<&Probes::load>("load", load_section),
     section_row<&Probes::sizes>("sizes", sizes_section),
     section_row<&Probes::alignment>("alignment", alignment_section),
     section_row<&Probes::cache>("cache", cache_section),
-    section_row<&Probes::load>("load", load_section),
     section_row<&Probes::postgres>("postgres", postgres_section),
     section_row<&Probes::fio>("fio", fio_section),
     section_row<&Probes::rotation>("rotation", rotation_section),

@@ -14,10 +14,13 @@ std::string json_string(std::string_view text) {
   return Json(text).dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-// To seven digits, which is far beyond what any timing resolves.
+// To seven digits, far beyond what any timing resolves, but never to fewer decimals than the three
+// of an imported rate.
 std::string json_number(double value) {
   if (!std::isfinite(value)) return "null";
-  return fmt::format("{}", parse_number(fmt::format("{:.7g}", value)).value_or(value));
+  const std::string rounded =
+      std::abs(value) < 1e4 ? fmt::format("{:.7g}", value) : fmt::format("{:.3f}", value);
+  return fmt::format("{}", parse_number(rounded).value_or(value));
 }
 
 void write_value(Slot value, const std::string& indent, std::string& out);

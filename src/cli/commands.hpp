@@ -12,6 +12,7 @@ Action define_render(Parser& parser);
 Action define_check(Parser& parser);
 Action define_compare(Parser& parser);
 Action define_summarize(Parser& parser);
+Action define_import(Parser& parser);
 Action define_powercut(Parser& parser);
 Action define_powercut_write(Parser& parser);
 Action define_schema(Parser& parser);

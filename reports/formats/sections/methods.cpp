@@ -11,7 +11,7 @@ void add_method_table(const std::vector<MethodRow>& rows, Section& section) {
                {"p50"},
                {"p99"},
                {"max"},
-               {"per sync"}}};
+               {"commits/sync"}}};
   std::optional<Workload> previous;
   for (const MethodRow& row : rows) {
     const std::string method = method_label(row.method, row.direct);

@@ -1,0 +1,238 @@
+#include "reports/advice/imported.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/version.hpp"
+#include "reports/advice/conclude.hpp"
+#include "reports/advice/contest.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+using Part = TranscriptPart;
+
+// One mean for each row, timed one after another: a smaller gap than this is often only noise.
+constexpr double kClearGap = 1.25;
+
+std::optional<double> rate_in(const Transcript& transcript, Part part, std::string_view label,
+                              unsigned writes = 0) {
+  for (const TranscriptRow& row : transcript.rows) {
+    if (row.part == part && row.label == label && (writes == 0 || row.writes == writes))
+      return row.per_second;
+  }
+  return std::nullopt;
+}
+
+bool exceeds(std::optional<double> rate, std::optional<double> other, double factor) {
+  return rate && other && *rate > *other * factor;
+}
+
+void add_transcript_row(const TranscriptRow& row, bool direct_io, Probes& probes) {
+  Latency latency;
+  if (row.per_second) latency.mean = Seconds(1 / *row.per_second);
+  if (row.part == Part::unsynced && probes.methods) probes.methods->unsynced_write = latency;
+  const auto method = from_name<SyncMethod>(row.label);
+  if (!method) return;
+  const bool direct = direct_io && syncs_by_flag(*method);
+  const Outcome outcome =
+      row.per_second ? Outcome{} : skipped("pg_test_fsync could not use it there");
+  if (row.part == Part::one_write) {
+    if (!probes.methods) probes.methods.emplace();
+    probes.methods->results.push_back(
+        {*method, direct, {1, row.write_bytes}, outcome, {row.per_second}, latency});
+  } else {
+    if (!probes.sizes) probes.sizes.emplace();
+    probes.sizes->results.push_back(
+        {*method, direct, row.writes, row.write_bytes, outcome, {row.per_second}, latency});
+  }
+}
+
+// People leave out whole sections on purpose. Only one that stops halfway shows a run cut short.
+void note_gaps(const Transcript& transcript, Report& report) {
+  constexpr std::array<std::ptrdiff_t, 5> kRowsOfPart{4, 4, 5, 2, 1};
+  std::vector<std::string> missing;
+  std::vector<std::string> partial;
+  for (const Part part : all_values<Part>()) {
+    const auto rows = std::ranges::count_if(transcript.rows, [part](const TranscriptRow& row) {
+      return row.part == part && row.label != "fsync_writethrough";
+    });
+    if (rows < kRowsOfPart.at(static_cast<std::size_t>(part)))
+      (rows == 0 ? missing : partial).push_back(name(part));
+  }
+  report.complete = partial.empty() && !transcript.aborted && !transcript.ends_in_heading &&
+                    report.probes.methods;
+  if (!report.complete) {
+    const std::string cause =
+        transcript.aborted ? "pg_test_fsync stopped with an error" : "the output is cut short";
+    report.findings.push_back(
+        {"import_incomplete", Severity::warning,
+         cause + (partial.empty() ? "" : "; rows are missing under: " + join(partial, ", ")),
+         "paste all of it; if it died at a small write size, the drive has 4 kB sectors, and "
+         "`walprobe run` copes"});
+  }
+  if (!missing.empty()) {
+    report.findings.push_back(
+        {"import_sections_missing", Severity::info,
+         "these sections are absent: " + join(missing, ", "),
+         "with all five, more of the figures can be checked against each other"});
+  }
+}
+
+// Rows that cannot all be true of a steady disk.
+std::optional<std::string> contradiction(const Transcript& transcript) {
+  const auto rate = [&](Part part, std::string_view label, unsigned writes = 0) {
+    return rate_in(transcript, part, label, writes);
+  };
+  const auto apart = [](auto one, auto other, double factor) {
+    return exceeds(one, other, factor) || exceeds(other, one, factor);
+  };
+  if (apart(rate(Part::two_writes, "open_sync"), rate(Part::ladder, "open_sync", 2), 1.5)) {
+    return fmt::format("two 8 kB open_sync writes were timed twice, at {}/s and {}/s",
+                       format_number(*rate(Part::two_writes, "open_sync")),
+                       format_number(*rate(Part::ladder, "open_sync", 2)));
+  }
+  for (const std::string_view method : names_of(SyncMethod{})) {
+    if (exceeds(rate(Part::two_writes, method), rate(Part::one_write, method), kClearGap))
+      return fmt::format("{} was faster with two writes than with one", method);
+  }
+  for (unsigned writes = 1; writes < 16; writes *= 2) {
+    if (exceeds(rate(Part::ladder, "open_sync", 2 * writes),
+                rate(Part::ladder, "open_sync", writes), kClearGap)) {
+      return fmt::format("{} synced writes were faster than {}", 2 * writes, writes);
+    }
+  }
+  if (exceeds(rate(Part::one_write, "fsync"), rate(Part::one_write, "fdatasync"), kClearGap))
+    return "fsync was faster than fdatasync, which does less";
+  if (exceeds(rate(Part::one_write, "fsync"), rate(Part::descriptor, "write,fsync,close"), 2))
+    return "a write and its fsync were timed twice, over a factor of two apart";
+  return std::nullopt;
+}
+
+void explain_methods(const Transcript& transcript, bool steady, Recommendation& advice) {
+  const auto baseline = rate_in(transcript, Part::one_write, "fdatasync");
+  if (!advice.wal_sync_method || !baseline) return;
+  std::optional<double> best;
+  for (const SyncMethod method :
+       {SyncMethod::open_datasync, SyncMethod::fsync, SyncMethod::open_sync}) {
+    const auto rate = rate_in(transcript, Part::one_write, name(method));
+    if (!rate) continue;
+    best = std::max(best, rate);
+    const bool tied = !exceeds(rate, baseline, kMargin) && !exceeds(baseline, rate, kMargin);
+    advice.reasons.push_back(fmt::format("{} against fdatasync: {}{}", name(method),
+                                         format_change(*rate / *baseline), tied ? ", a tie" : ""));
+  }
+  if (!steady) {
+    advice.reasons.front() = "keep the default: the run was too unstable to rank the methods";
+  } else if (best && !exceeds(best, baseline, kMargin)) {
+    const bool ahead = exceeds(baseline, best, kClearGap);
+    advice.confidence = ahead ? Confidence::clear : Confidence::tie;
+    advice.reasons.front() = ahead ? "keep the default: every other method was much slower"
+                                   : "keep the default: no other was faster by 5% or more";
+  }
+  advice.settings.front().reason = advice.reasons.front();
+}
+
+void raise_suspicion(const std::string& headline, Finding finding, Report& report) {
+  report.durability.verdict = Verdict::suspect;
+  report.durability.evidence.insert(report.durability.evidence.begin(), headline);
+  report.findings.push_back(std::move(finding));
+}
+
+void weigh_other_system(const Transcript& transcript, Report& report) {
+  const auto through = rate_in(transcript, Part::one_write, "fsync_writethrough");
+  if (!through && !transcript.other_system &&
+      !rate_in(transcript, Part::two_writes, "fsync_writethrough"))
+    return;
+  report.recommendation = {.basis = Basis::imported,
+                           .reasons = {"this was not measured on Linux",
+                                       "run walprobe on the machine that will hold the WAL"}};
+  Finding finding{"import_other_system", Severity::warning,
+                  "this output comes from another system, such as macOS or Windows, where the "
+                  "methods mean other things",
+                  "take no setting for Linux from it"};
+  if (!exceeds(rate_in(transcript, Part::one_write, "open_datasync"), through, 3) &&
+      !exceeds(rate_in(transcript, Part::one_write, "fdatasync"), through, 3)) {
+    return report.findings.push_back(std::move(finding));
+  }
+  finding.message += fmt::format(
+      "; fsync_writethrough, at {}/s, reaches the disk, and the much faster rows stop in its cache",
+      format_number(*through));
+  raise_suspicion("only fsync_writethrough waits for the disk", std::move(finding), report);
+}
+
+void weigh_sync_cost(const Transcript& transcript, Report& report) {
+  const auto unsynced = rate_in(transcript, Part::unsynced, "write");
+  if (exceeds(rate_in(transcript, Part::one_write, "fdatasync"), unsynced, 0.5) &&
+      report.durability.verdict != Verdict::suspect) {
+    raise_suspicion(
+        "a synced write costs little more than an unsynced one",
+        {"import_sync_is_free", Severity::critical,
+         "fdatasync adds almost nothing to a write, as in RAM or where syncs are turned off",
+         "run `walprobe run` on that directory: it can tell which"},
+        report);
+  }
+  if (exceeds(rate_in(transcript, Part::descriptor, "write,close,fsync"),
+              rate_in(transcript, Part::descriptor, "write,fsync,close"), 5)) {
+    raise_suspicion("fsync through another descriptor seems to do nothing",
+                    {"import_descriptor_ignored", Severity::critical,
+                     "fsync was far faster on a descriptor that had not written, and PostgreSQL "
+                     "relies on such syncs",
+                     "run `walprobe powercut` on that file system"},
+                    report);
+  }
+}
+
+void state_limits(const Transcript& transcript, Report& report) {
+  report.findings.push_back(
+      {"import_unlike_server", Severity::info,
+       std::string(transcript.direct ? "its open_datasync and open_sync rows used O_DIRECT, which "
+                                       "the server by default does not, and "
+                                     : "its open_datasync and open_sync rows ") +
+           "paid for two syncs in the two writes section, where the server writes both pages in "
+           "one call",
+       "rank the methods with `walprobe run`, which writes as the server does"});
+  report.findings.push_back(
+      {"import_means_only", Severity::info,
+       "pg_test_fsync gives one mean for each row: it cannot show noise, tail latency, stalls, "
+       "group commit or checkpoints, nor whether a sync reaches stable storage",
+       "`walprobe run` measures those; on a platter, --rpm checks these rates against its speed"});
+}
+
+}  // namespace
+
+Report report_of_transcript(const Transcript& transcript, const ImportFacts& facts) {
+  Report report{.tool = {.version = kVersion},
+                .host = {facts.host},
+                .recommendation = {.basis = Basis::imported}};
+  if (facts.rpm)
+    report.target.devices.push_back(
+        {.name = "imported", .kind = "other", .leaf = true, .rpm = facts.rpm});
+  for (const TranscriptRow& row : transcript.rows)
+    add_transcript_row(row, transcript.direct, report.probes);
+  conclude(report);
+  // Only now, or the findings would tell the reader to test this path.
+  report.target.path = facts.source;
+  report.durability.evidence.resize(1);
+  if (report.durability.verdict >= Verdict::unverified)
+    report.durability = {Verdict::unverified, {"pg_test_fsync cannot show where a sync ends"}};
+  if (!report.recommendation.wal_sync_method)
+    report.recommendation.reasons = {"the output has no rate for fdatasync with one write"};
+  const auto unstable = contradiction(transcript);
+  if (unstable) {
+    report.findings.push_back({"import_unstable", Severity::warning,
+                               "the run was unstable: " + *unstable,
+                               "trust no single row; `walprobe run` interleaves the methods, so "
+                               "that noise hits all alike"});
+  }
+  explain_methods(transcript, !unstable, report.recommendation);
+  weigh_other_system(transcript, report);
+  weigh_sync_cost(transcript, report);
+  note_gaps(transcript, report);
+  state_limits(transcript, report);
+  report.findings = gravest_first(report.findings);
+  return report;
+}
+
+}  // namespace walprobe::advice
