@@ -13,8 +13,7 @@ constexpr double kFillShare = 0.1;
 constexpr double kLoadIdleShare = 0.17;
 constexpr double kLoadCheckpointShare = 0.36;
 constexpr double kBackgroundShare = 0.17;
-// As a server that writes 8.5 GiB in the default five minutes.
-constexpr double kCheckpointBytesPerSecond = 32 * kMiB;
+
 constexpr std::size_t kLoadRounds = 10;
 
 class LoadProbe {
@@ -24,8 +23,7 @@ class LoadProbe {
         method_(method_in_use(context)),
         workload_(busiest_workload(context.options())),
         rate_{context.options().rate, context.seed()},
-        planned_bytes_(static_cast<std::uint64_t>(kCheckpointBytesPerSecond *
-                                                  Seconds(share(kLoadCheckpointShare)).count())),
+        planned_bytes_(checkpoint_volume(share(kLoadCheckpointShare))),
         database_(context, {.method = method_,
                             .workload = workload_,
                             .relation_bytes = 2 * planned_bytes_,
@@ -61,9 +59,7 @@ class LoadProbe {
     // A slow disk gets what it can write in time, with some of that time left to the commits.
     const double feasible =
         0.5 * Seconds(time).count() * database_.measure_page_rate(schedule, time / 40);
-    database_.dirty(std::clamp(static_cast<std::uint32_t>(std::min(feasible, 1e9)), 1U,
-                               database_.shape().pages / 2),
-                    context_.seed());
+    database_.dirty(database_.feasible_pages(feasible), context_.seed());
     // The row ends with the checkpoint, so that no idle time dilutes it.
     const CheckpointUnderLoad run =
         database_.checkpoint_under_load(schedule, database_.pacing(time), time / 2, rate_);
@@ -121,9 +117,7 @@ class LoadProbe {
 }  // namespace
 
 LoadResult probe_load(const Context& context) {
-  if (opens_direct(context.settings(), method_in_use(context))) {
-    if (const auto refusal = direct_io_refusal(context.workspace.wal)) return {skipped(*refusal)};
-  }
+  if (const auto refusal = settings_refusal(context)) return {skipped(*refusal)};
   return LoadProbe(context).run();
 }
 

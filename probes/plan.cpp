@@ -89,7 +89,11 @@ std::uint64_t scratch_space(const RunRecord& run) {
   return space;
 }
 
-std::uint64_t write_limit(Seconds time) {
+std::uint64_t write_limit(const RunOptions& options, Seconds time) {
+  if (options.max_write_bytes) {
+    return static_cast<std::uint64_t>(static_cast<double>(*options.max_write_bytes) *
+                                      (time / options.time));
+  }
   return static_cast<std::uint64_t>(time.count() * static_cast<double>(kWriteLimitBytesPerSecond));
 }
 

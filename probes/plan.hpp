@@ -36,6 +36,7 @@ Plan make_plan(RunRecord run);
 // The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
 // On a raw device, the region.
 std::uint64_t scratch_space(const RunRecord& run);
-std::uint64_t write_limit(Seconds time);
+// For a probe that has that much of the run's time.
+std::uint64_t write_limit(const RunOptions& options, Seconds time);
 
 }  // namespace walprobe::probes

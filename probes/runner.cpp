@@ -118,9 +118,9 @@ void Runner::run_probe(std::size_t position) {
       current_deadline_ = clock_.now() + budget;
     }
     in_workspace([&](Workspace& workspace) {
-      planned.probe->run(
-          {report_, workspace, clock_, budget, current_deadline_, write_limit(budget)},
-          next.probes);
+      planned.probe->run({report_, workspace, clock_, budget, current_deadline_,
+                          write_limit(plan_.run.options, budget)},
+                         next.probes);
     });
   }
   advice::conclude(next);

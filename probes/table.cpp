@@ -36,6 +36,15 @@ constexpr std::array kProbes{
         "load", 9s, by_default, "Latency at a fixed rate: idle, in a checkpoint, under other I/O"),
     row<&Probes::fio, probe_fio>("fio", 12s, on_request, "Does fio agree with these timings?",
                                  fio_missing),
+    row<&Probes::writer, probe_writer>(
+        "writer", 60s, on_request,
+        "Which write path, commit_delay, wal_buffers and recycling suit it?"),
+    row<&Probes::insertion, probe_insertion>(
+        "insertion", 30s, on_request, "Is the lock, the CPU or the disk the limit on inserting?"),
+    row<&Probes::checkpoint, probe_checkpoint>("checkpoint", 120s, on_request,
+                                               "Which checkpoint schedule disturbs commits least?"),
+    row<&Probes::sustained, probe_sustained>("sustained", 60s, on_request,
+                                             "Does the disk slow down with time?"),
     row<&Probes::rotation, probe_rotation>(
         "rotation", 20s, on_request, "Platter geometry, and what a rotation-timed log would reach"),
 };

@@ -27,6 +27,16 @@ checkpoint::RelationShape fill_relations(const Context& context, const DatabaseP
 
 }  // namespace
 
+std::uint64_t checkpoint_volume(Nanos length) {
+  return static_cast<std::uint64_t>(32 * kMiB * Seconds(length).count());
+}
+
+bool writeback_hints_work(const Context& context) {
+  const Target& target =
+      context.so_far.data_target ? *context.so_far.data_target : context.so_far.target;
+  return std::ranges::count(target.missing_calls, "sync_file_range", &MissingCall::call) == 0;
+}
+
 CheckpointFigures figures_of(const checkpoint::CheckpointStats& stats, Nanos origin) {
   return {std::max(stats.started - origin, 0ns),
           stats.write,
@@ -45,8 +55,7 @@ TestDatabase::TestDatabase(const Context& context, const DatabasePlan& plan)
            test_log_options(context), plan.workload.clients),
       shape_(fill_relations(context, plan, wal_.log().id())),
       pool_(wal_.log(), shape_.pages, context.settings().full_page_writes),
-      checkpointer_(wal_.log(), pool_, context.workspace.data, shape_, context.clock),
-      pages_in_use_(shape_.pages) {
+      checkpointer_(wal_.log(), pool_, context.workspace.data, shape_, context.clock) {
   for (unsigned client = 0; client < workload_.clients; ++client)
     page_choosers_.emplace_back(context.seed(), client);
   wal_.prepare(0);
@@ -54,28 +63,33 @@ TestDatabase::TestDatabase(const Context& context, const DatabasePlan& plan)
 
 checkpoint::Pacing TestDatabase::pacing(Nanos timeout) const {
   checkpoint::Pacing pacing = checkpoint::pacing_of(context_.settings(), timeout);
-  const Target& target = context_.so_far.data_target.value_or(context_.so_far.target);
-  for (const auto& missing : target.missing_calls) {
-    if (missing.call == "sync_file_range") pacing.flush_after_bytes = 0;
-  }
+  if (!writeback_hints_work(context_)) pacing.flush_after_bytes = 0;
   return pacing;
 }
 
 void TestDatabase::dirty(std::uint32_t count, std::uint64_t seed) {
   const std::uint32_t range = std::clamp(2 * count, 1U, shape_.pages);
-  pages_in_use_ = range;
+  pages_in_use_.clear();
   Random random(seed);
   wal::Lsn logged = 0;
   for (checkpoint::PageId page = 0; page < range; ++page) {
     if (random.below(range - page) >= count) continue;
     logged = pool_.rewrite(page);
+    pages_in_use_.push_back(page);
     --count;
   }
   wal_.log().flush(logged);
 }
 
+std::uint32_t TestDatabase::feasible_pages(double wanted) const {
+  return static_cast<std::uint32_t>(std::clamp(wanted, 1.0, shape_.pages / 2.0));
+}
+
 void TestDatabase::commit(unsigned client) {
-  const auto page = static_cast<checkpoint::PageId>(page_choosers_[client].below(pages_in_use_));
+  Random& random = page_choosers_[client];
+  const auto page = pages_in_use_.empty()
+                        ? static_cast<checkpoint::PageId>(random.below(shape_.pages))
+                        : pages_in_use_[random.below(pages_in_use_.size())];
   wal_.session(client).commit({workload_.commit_bytes}, pool_, page);
 }
 
@@ -98,15 +112,31 @@ CheckpointUnderLoad TestDatabase::checkpoint_under_load(const checkpoint::Schedu
     page_choosers_[client] = Random(rate.seed, client);
   wal_.log().take_counters();
 
+  // Each commit claims the images logged since the last one looked.
+  std::atomic<std::uint64_t> claimed = pool_.full_page_images();
+  std::array<std::atomic<std::uint64_t>, kImageParts> images{};
+  const Nanos began = context_.clock.now();
+  const auto commit_and_count = [&](unsigned client) {
+    commit(client);
+    const auto part =
+        static_cast<std::size_t>(kImageParts * (Seconds(context_.clock.now() - began) / time));
+    const std::uint64_t logged = pool_.full_page_images();
+    std::uint64_t seen = claimed;
+    if (logged > seen && claimed.compare_exchange_strong(seen, logged))
+      images.at(std::min(part, kImageParts - 1)) += logged - seen;
+  };
+
   checkpoint::CheckpointStats stats;
   workload::Task task([&] { stats = checkpointer_.run(schedule, pacing); },
-                      [&] { checkpointer_.hurry(); });
+                      [&] { checkpointer_.cancel(); });
   rate.hold = &task.running();
   auto timing = workload::run_fixed_rate(
       context_.clock, {.clients = workload_.clients, .duration = time, .abort = &task.failed()},
-      rate, [&](unsigned client) { commit(client); });
+      rate, commit_and_count);
   task.finish();
-  return {stats, std::move(timing)};
+  CheckpointUnderLoad result{stats, std::move(timing)};
+  std::ranges::copy(images, result.images.begin());
+  return result;
 }
 
 }  // namespace walprobe::probes

@@ -15,11 +15,17 @@ struct DatabasePlan {
   Nanos filled_by{};
 };
 
+constexpr std::size_t kImageParts = 10;
+
 struct CheckpointUnderLoad {
   checkpoint::CheckpointStats checkpoint;
   workload::FixedRateResult commits;
+  std::array<std::uint64_t, kImageParts> images{};  // Full-page images, in equal parts of the time.
 };
 
+// What a checkpoint of that length is to write: as fast as a server's 8.5 GiB in 270 seconds.
+std::uint64_t checkpoint_volume(Nanos length);
+bool writeback_hints_work(const Context& context);
 CheckpointFigures figures_of(const checkpoint::CheckpointStats& stats, Nanos origin);
 
 class TestDatabase {
@@ -34,8 +40,11 @@ class TestDatabase {
   checkpoint::Pacing pacing(Nanos timeout) const;
 
   // Dirties `count` pages, a seeded half of the first `2 * count`, as the work since the last
-  // checkpoint would have. Commits then change pages in that range.
+  // checkpoint would have. Commits then change only those, so the same call gives the same work
+  // again.
   void dirty(std::uint32_t count, std::uint64_t seed);
+  // The nearest count that `dirty` accepts.
+  std::uint32_t feasible_pages(double wanted) const;
   // One commit that changes one page.
   void commit(unsigned client);
 
@@ -54,7 +63,7 @@ class TestDatabase {
   checkpoint::BufferPool pool_;
   checkpoint::Checkpointer checkpointer_;
   std::vector<Random> page_choosers_;
-  std::atomic<std::uint32_t> pages_in_use_;
+  std::vector<checkpoint::PageId> pages_in_use_;  // Empty for all.
 };
 
 }  // namespace walprobe::probes

@@ -25,6 +25,21 @@ std::optional<std::string> direct_io_refusal(os::PosixDirectory& directory) {
   return refusal;
 }
 
+std::optional<std::string> settings_refusal(const Context& context) {
+  if (!opens_direct(context.settings(), method_in_use(context))) return std::nullopt;
+  return direct_io_refusal(context.workspace.wal);
+}
+
+ReadBack read_segments_back(os::Directory& directory, const wal::SegmentStore& store,
+                            std::uint64_t segment_bytes, std::uint64_t log_id,
+                            wal::Lsn acknowledged) {
+  wal::SegmentSource source(directory, segment_bytes);
+  ReadBack found =
+      recovery::read_back(source, log_id, store.oldest_page(), acknowledged, directory.path());
+  found.direct = source.direct();
+  return found;
+}
+
 wal::LogOptions test_log_options(const Context& context) {
   wal::LogOptions options = wal::log_options(context.settings(), Random(context.seed())());
   if (const auto* found = if_ok(context.so_far.probes.alignment)) {
@@ -80,11 +95,7 @@ ReadBack TestLog::read_back() {
   wal::Lsn acknowledged = 0;
   for (const checkpoint::Session& session : sessions_)
     acknowledged = std::max(acknowledged, session.acknowledged());
-  wal::SegmentSource source(directory_, segment_bytes_);
-  ReadBack found =
-      recovery::read_back(source, log_.id(), store_.oldest_page(), acknowledged, directory_.path());
-  found.direct = source.direct();
-  return found;
+  return read_segments_back(directory_, store_, segment_bytes_, log_.id(), acknowledged);
 }
 
 }  // namespace walprobe::probes

@@ -15,6 +15,13 @@ SyncMethod method_in_use(const Context& context);
 // Why page-sized O_DIRECT writes fail in this directory, if they do.
 std::optional<std::string> direct_io_refusal(os::PosixDirectory& directory);
 
+// Why the server could not write its WAL here under the run's settings, if it could not.
+std::optional<std::string> settings_refusal(const Context& context);
+
+ReadBack read_segments_back(os::Directory& directory, const wal::SegmentStore& store,
+                            std::uint64_t segment_bytes, std::uint64_t log_id,
+                            wal::Lsn acknowledged);
+
 // The run's settings, with the alignment that was found.
 wal::LogOptions test_log_options(const Context& context);
 // For timing: a log that outgrows `space_bytes` reuses its oldest segment.

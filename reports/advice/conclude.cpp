@@ -8,8 +8,9 @@ namespace walprobe::advice {
 namespace {
 
 constexpr std::array kFindingRules{
-    add_run_findings,      add_durability_findings, add_disk_findings,   add_cluster_findings,
-    add_postgres_findings, add_fio_findings,        add_method_findings, add_load_findings,
+    add_run_findings,     add_durability_findings, add_disk_findings,
+    add_cluster_findings, add_postgres_findings,   add_fio_findings,
+    add_method_findings,  add_load_findings,       add_sustained_findings,
 };
 
 }  // namespace

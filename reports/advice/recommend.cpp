@@ -4,6 +4,7 @@
 
 #include "reports/advice/contest.hpp"
 #include "reports/advice/rules.hpp"
+#include "reports/advice/tuning.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -123,6 +124,7 @@ Recommendation recommend(const Report& report) {
   choose(report, advice);
   advice.settings.push_back(
       {"wal_sync_method", name(*advice.wal_sync_method), advice.reasons.front()});
+  advise_settings(report, advice);
   return advice;
 }
 

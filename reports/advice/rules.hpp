@@ -18,6 +18,7 @@ void add_durability_findings(const Report& report, Findings& findings);
 void add_disk_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
+void add_sustained_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);
 void add_postgres_findings(const Report& report, Findings& findings);
 void add_fio_findings(const Report& report, Findings& findings);

@@ -30,6 +30,10 @@ constexpr std::array kSectionRows{
     section_row<&Probes::cache>("cache", cache_section),
     section_row<&Probes::postgres>("postgres", postgres_section),
     section_row<&Probes::fio>("fio", fio_section),
+    section_row<&Probes::writer>("writer", writer_section),
+    section_row<&Probes::insertion>("insertion", insertion_section),
+    section_row<&Probes::checkpoint>("checkpoint", checkpoint_section),
+    section_row<&Probes::sustained>("sustained", sustained_section),
     section_row<&Probes::rotation>("rotation", rotation_section),
 };
 

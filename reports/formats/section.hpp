@@ -44,11 +44,16 @@ Section cache_section(const Report& report);
 Section load_section(const Report& report);
 Section postgres_section(const Report& report);
 Section fio_section(const Report& report);
+Section writer_section(const Report& report);
+Section insertion_section(const Report& report);
+Section checkpoint_section(const Report& report);
+Section sustained_section(const Report& report);
 Section rotation_section(const Report& report);
 
 // Tables that more than one probe has. Rows that are not `ok` add a note.
 void add_method_table(const std::vector<MethodRow>& rows, Section& section);
 void add_load_table(const std::vector<LoadRow>& rows, Section& section);
+void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section);
 // "open_sync" or "open_sync, direct"
 std::string method_label(SyncMethod method, bool direct);
 

@@ -1,7 +1,7 @@
 // What a run was asked to do. The report keeps it, so that the run can be repeated.
 #pragma once
 
-#include "reports/model/figures.hpp"
+#include "reports/model/variants.hpp"
 
 namespace walprobe {
 
@@ -40,7 +40,9 @@ struct RunOptions {
   std::optional<double> rpm;
   Seconds stall_timeout{60};
   std::uint64_t max_size_bytes = kGiB;
+  std::optional<std::uint64_t> max_write_bytes;
   bool allow_live = false;
+  ScheduleParameters schedule;
   std::optional<std::string> erase;  // The raw device, named again.
   std::optional<std::string> pg_bindir;
   std::optional<std::string> user;
@@ -58,7 +60,9 @@ struct RunOptions {
     field("rpm", rpm);
     field("stall_timeout_seconds", stall_timeout);
     field("max_size_bytes", max_size_bytes);
+    field("max_write_bytes", max_write_bytes);
     field("allow_live", allow_live);
+    field("schedule", schedule);
     field("erase", erase);
     field("pg_bindir", pg_bindir);
     field("user", user);

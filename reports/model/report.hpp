@@ -11,6 +11,7 @@
 #include "reports/model/rotation.hpp"
 #include "reports/model/settings.hpp"
 #include "reports/model/target.hpp"
+#include "reports/model/tuning.hpp"
 
 namespace walprobe {
 
@@ -95,6 +96,10 @@ struct Probes {
   std::optional<LoadResult> load;
   std::optional<PostgresResult> postgres;
   std::optional<FioResult> fio;
+  std::optional<WriterResult> writer;
+  std::optional<InsertionResult> insertion;
+  std::optional<CheckpointResult> checkpoint;
+  std::optional<SustainedResult> sustained;
   std::optional<RotationResult> rotation;
 
   void fields(auto& field) {
@@ -105,6 +110,10 @@ struct Probes {
     field.if_present("load", load);
     field.if_present("postgres", postgres);
     field.if_present("fio", fio);
+    field.if_present("writer", writer);
+    field.if_present("insertion", insertion);
+    field.if_present("checkpoint", checkpoint);
+    field.if_present("sustained", sustained);
     field.if_present("rotation", rotation);
   }
 };

@@ -14,6 +14,8 @@ constexpr auto names_of(WritePath) { return names("page", "multipage", "vectored
 
 // For the checkpoint schedules, sized for a checkpoint_timeout of five minutes.
 struct ScheduleParameters {
+  // For all of them, as in the original trials: at 0.9 `classic` has no time left for its fsyncs.
+  double completion_target = 0.7;
   Seconds nap = 100ms;
   double smooth_threshold = 0.3;
   double smooth_margin = 0.5;
@@ -27,6 +29,7 @@ struct ScheduleParameters {
   std::uint64_t file_bytes = kGiB;
 
   void fields(auto& field) {
+    field("completion_target", completion_target);
     field("nap_seconds", nap);
     field("smooth_threshold", smooth_threshold);
     field("smooth_margin", smooth_margin);
@@ -40,5 +43,10 @@ struct ScheduleParameters {
     field("file_bytes", file_bytes);
   }
 };
+
+// "NAME=VALUE", as given to --schedule. Throws UsageError.
+void set_parameter(ScheduleParameters& parameters, std::string_view assignment);
+// For a checkpoint that many times shorter: times and sizes shrink, and shares stay.
+ScheduleParameters scaled_down(ScheduleParameters parameters, double scale);
 
 }  // namespace walprobe

@@ -24,6 +24,7 @@ class Checkpointer::Pass {
 
   void write_phase(std::span<const PageId> pages) {
     for (std::size_t done = 1; const PageId page : pages) {
+      if (owner_.cancelled_) return;
       os::throw_if_interrupted();
       write_page(page);
       const bool last = done == pages.size();
@@ -40,7 +41,7 @@ class Checkpointer::Pass {
     const auto total = static_cast<double>(std::ranges::count(needs_fsync_, true));
     double done = 0;
     for (std::uint32_t file = 0; file < shape_.files(); ++file) {
-      if (!needs_fsync_[file]) continue;
+      if (!needs_fsync_[file] || owner_.cancelled_) continue;
       os::throw_if_interrupted();
       const Nanos took = sync_file(file);
       if (++done < total) rest_between_syncs(took, done / total);
@@ -110,7 +111,7 @@ class Checkpointer::Pass {
 
   // A hurry cuts it short.
   void nap(Seconds length) {
-    const Nanos until = clock_.now() + to_nanos(length);
+    const Nanos until = clock_.now() + std::max<Nanos>(to_nanos(length), 1us);
     while (!owner_.hurried_ && clock_.now() < until)
       clock_.wait_until(std::min(until, clock_.now() + 100ms));
   }
@@ -118,8 +119,8 @@ class Checkpointer::Pass {
   void pace(double written) {
     const ScheduleParameters& parameters = pacing_.parameters;
     const bool early = schedule_.smooth_start && written < parameters.smooth_threshold;
-    // The server naps once per page at most, so a checkpoint with few pages ends early.
-    if (ahead_of(allowance(schedule_, pacing_, written)))
+    // The server naps at most once per page, but has far more pages for its time than a probe has.
+    while (ahead_of(allowance(schedule_, pacing_, written)))
       nap(early ? parameters.smooth_nap : parameters.nap);
   }
 
@@ -158,6 +159,7 @@ CheckpointStats Checkpointer::run(const Schedule& schedule, const Pacing& pacing
   Pass pass(*this, schedule, pacing, snapshot.redo);
   pass.write_phase(snapshot.dirty);
   pass.sync_phase();
+  if (cancelled_) return pass.stats();
 
   const wal::Lsn end = log_.append(wal::RecordKind::checkpoint, bytes_of(snapshot.redo));
   log_.flush(end);

@@ -26,6 +26,8 @@ class Checkpointer {
   CheckpointStats run(const Schedule& schedule, const Pacing& pacing);
   // From any thread. While it is set, checkpoints do not nap.
   void hurry(bool hurried = true) { hurried_ = hurried; }
+  // From any thread. The checkpoint under way stops where it is, as in a crash. Run no more.
+  void cancel() { cancelled_ = hurried_ = true; }
   // Of the last finished checkpoint. From any thread.
   wal::Lsn redo() const { return redo_; }
 
@@ -39,6 +41,7 @@ class Checkpointer {
   RelationFiles files_;
   os::Clock& clock_;
   std::atomic<bool> hurried_ = false;
+  std::atomic<bool> cancelled_ = false;
   std::atomic<wal::Lsn> redo_ = 0;
 };
 

@@ -77,7 +77,8 @@ std::string describe_plan(const probes::Plan& plan, formats::Format format, form
                               planned.missing ? skipped(*planned.missing) : Outcome{}});
     // Each probe also makes its files.
     if (!planned.missing)
-      summary.most_written_bytes += probes::write_limit(planned.time) + summary.space_bytes;
+      summary.most_written_bytes +=
+          probes::write_limit(options, planned.time) + summary.space_bytes;
   }
   return format == formats::Format::json ? codec::write_json(summary)
                                          : formats::draw(plan_document(summary), format, style);

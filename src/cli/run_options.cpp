@@ -107,6 +107,10 @@ void RunArguments::declare_workload(Parser& parser) {
       "-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
       [this](const std::string& assignment) { assignments_.push_back(assignment); }, Count::many);
   parser.option(
+      "--schedule", "NAME=VALUE", "A parameter of the checkpoint probe's schedules; repeatable",
+      [this](const std::string& assignment) { set_parameter(options_.schedule, assignment); },
+      Count::many);
+  parser.option(
       "--seed", "N", "Repeats a run's order, pages and bytes",
       [this](const std::string& text) { seed_ = parse_count(text, "--seed", 0, UINT64_MAX); });
 }
@@ -117,6 +121,12 @@ void RunArguments::declare_limits(Parser& parser) {
                 [this](const std::string& text) {
                   options_.max_size_bytes =
                       size_within(text, "--max-size", kLeastScratchBytes, 1024 * 1024 * kGiB);
+                });
+  parser.option("--max-write", "SIZE",
+                "Stop timing after writing this much (default: 512MB for each second)",
+                [this](const std::string& text) {
+                  options_.max_write_bytes =
+                      size_within(text, "--max-write", kLeastScratchBytes, UINT64_MAX / 4);
                 });
   parser.option("--stall-timeout", "DURATION",
                 "Give up on a call that blocks this long (default: 60s)",

@@ -23,6 +23,8 @@ Clock& system_clock();
 // Lets this thread, and those it starts, sleep for microseconds: Linux adds 50 by default.
 void sharpen_timers();
 
+// Used so far by all threads of this process.
+Nanos cpu_time();
 // Since 1970.
 Nanos wall_time();
 // "2026-01-31T23:59:59Z"

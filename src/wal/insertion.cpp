@@ -4,8 +4,8 @@
 
 namespace walprobe::wal {
 
-InsertionSlots::InsertionSlots(unsigned slots, os::Clock& clock)
-    : clock_(clock), single_lock_(slots == 0), slots_(std::max(slots, 1U)) {}
+InsertionSlots::InsertionSlots(unsigned slots, os::Clock& clock, Lsn start)
+    : clock_(clock), single_lock_(slots == 0), slots_(std::max(slots, 1U)), end_(start) {}
 
 // The same slot as last time, whose cache line this thread has; the next one after a wait.
 InsertionSlots::Slot& InsertionSlots::lock_a_slot() {

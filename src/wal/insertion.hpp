@@ -21,7 +21,7 @@ class InsertionSlots {
 
  public:
   // With no slots, one lock covers both reserving and copying, as before PostgreSQL 9.4.
-  InsertionSlots(unsigned slots, os::Clock& clock);
+  InsertionSlots(unsigned slots, os::Clock& clock, Lsn start);
 
   // Room for one record. It counts as copied when this is destroyed.
   class Reservation {
@@ -56,7 +56,7 @@ class InsertionSlots {
   os::Clock& clock_;
   bool single_lock_;
   std::vector<Slot> slots_;
-  alignas(kCacheLineBytes) std::atomic<Lsn> end_ = 0;
+  alignas(kCacheLineBytes) std::atomic<Lsn> end_;
   alignas(kCacheLineBytes) Signal progress_;
   alignas(kCacheLineBytes) std::atomic<Nanos::rep> waited_ = 0;
 };

@@ -10,7 +10,9 @@ Log::Log(LogStore& store, os::Clock& clock, const LogOptions& options)
       clock_(clock),
       options_(options),
       ring_(options.ring),
-      slots_(options.slots, clock) {}
+      slots_(options.slots, clock, options.start),
+      written_(options.start),
+      flushed_(options.start) {}
 
 void Log::unless_failed(auto io) {
   if (failure_) std::rethrow_exception(failure_);
@@ -88,6 +90,13 @@ void Log::write_out(Lsn position) {
   if (position <= written_) return;
   counters_.writes += ring_.write(store_, written_, position);
   written_ = position;
+}
+
+Lsn Log::finish_page() {
+  const Lsn body_start = end() + sizeof(RecordHeader);
+  const std::vector<std::byte> padding(start_of(page_of(body_start) + 1) - body_start);
+  flush(append(RecordKind::filler, padding));
+  return end();
 }
 
 LogCounters Log::take_counters() {

@@ -15,6 +15,7 @@ struct LogOptions {
   unsigned slots = 8;
   Nanos commit_delay{};
   unsigned commit_siblings = 5;
+  Lsn start = 0;  // To go on from an earlier log's `finish_page`.
 };
 
 struct LogCounters {
@@ -61,7 +62,9 @@ class Log {
   // Since the last call.
   LogCounters take_counters();
   // Only while no thread is using the log.
-  void set_commit_delay(Nanos delay) { options_.commit_delay = delay; }
+  void set_write_path(WritePath path) { ring_.set_path(path); }
+  // Likewise. Pads the log to the edge of a page, flushes it, and returns that position.
+  Lsn finish_page();
 
  private:
   Lsn copy(InsertionSlots::Reservation& reservation, Lsn position, Bytes bytes);
@@ -77,8 +80,8 @@ class Log {
   Ring ring_;
   InsertionSlots slots_;
   WriteGate gate_;
-  alignas(kCacheLineBytes) std::atomic<Lsn> written_ = 0;
-  std::atomic<Lsn> flushed_ = 0;
+  alignas(kCacheLineBytes) std::atomic<Lsn> written_;
+  std::atomic<Lsn> flushed_;
   alignas(kCacheLineBytes) std::atomic<unsigned> open_transactions_ = 0;
   std::atomic<Nanos::rep> ring_wait_ = 0;
   LogCounters counters_;

@@ -20,6 +20,7 @@ class Ring {
   explicit Ring(const RingOptions& options);
 
   std::size_t pages() const { return options_.pages; }
+  void set_path(WritePath path) { options_.path = path; }
   // From `position` to the end of its page.
   MutableBytes room_at(Lsn position) {
     return page(page_of(position)).subspan(sizeof(PageHeader) + position % kPayloadBytes);

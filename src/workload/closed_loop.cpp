@@ -38,6 +38,7 @@ ClosedResult run_closed(os::Clock& clock, const LoopPlan& plan, ClosedLoop loop,
   std::vector<Laps> clients(plan.clients);
   std::atomic<bool> stop = false;
   Nanos started{};
+  Nanos cpu_before{};
   const auto client = [&](unsigned number) {
     Laps& laps = clients[number];
     if (loop.warm_up) operation(number);
@@ -56,9 +57,15 @@ ClosedResult run_closed(os::Clock& clock, const LoopPlan& plan, ClosedLoop loop,
              !stop.load(std::memory_order_relaxed) && (plan.abort == nullptr || !*plan.abort));
     laps.ended = now;
   };
-  run_together(plan.clients, stop, [&] { started = clock.now(); }, client);
+  run_together(
+      plan.clients, stop,
+      [&] {
+        cpu_before = os::cpu_time();
+        started = clock.now();
+      },
+      client);
 
-  ClosedResult result{.elapsed = clock.now() - started};
+  ClosedResult result{.elapsed = clock.now() - started, .cpu = os::cpu_time() - cpu_before};
   for (const Laps& laps : clients) result.latency.merge(laps.latency);
   result.per_second = closed_rate(clients, result.latency.count());
   result.operations = result.latency.count() + (loop.warm_up ? plan.clients : 0);

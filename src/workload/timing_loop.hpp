@@ -38,6 +38,7 @@ struct ClosedResult {
   double per_second = 0;
   std::uint64_t operations = 0;  // Warm-up included.
   Nanos elapsed{};
+  Nanos cpu{};  // Used by the whole process meanwhile.
   stats::Histogram latency;
 };
 

@@ -1,0 +1,144 @@
+// Commits and checkpoints, flat out, to see whether the disk keeps its pace.
+#include <algorithm>
+#include <cmath>
+
+#include "probes/test_database.hpp"
+#include "stats/interval.hpp"
+#include "stats/step.hpp"
+#include "workload/threads.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// The windows double in width when there would be more, so hours take no more room than minutes.
+constexpr Nanos kFirstWindow = 250ms;
+constexpr std::size_t kMostWindows = 1024;
+// A drive's fast cache can absorb a small working set for ever, so it grows with the time.
+constexpr double kRelationBytesPerSecond = kMiB;
+constexpr std::size_t kCapacityRounds = 20;
+
+std::vector<double> window_rates(const stats::TimeSeries& completions, Nanos duration) {
+  std::vector<double> rates(static_cast<std::size_t>(duration / completions.width()));
+  for (std::size_t at = 0; at < std::min(rates.size(), completions.windows().size()); ++at) {
+    rates[at] =
+        static_cast<double>(completions.windows()[at].count) / Seconds(completions.width()).count();
+  }
+  return rates;
+}
+
+Rate capacity_of(std::span<const double> rates) {
+  std::vector<double> rounds;
+  const std::size_t count = std::min(kCapacityRounds, rates.size());
+  for (std::size_t round = 0; round < count; ++round) {
+    const std::size_t first = rates.size() * round / count;
+    rounds.push_back(stats::mean(rates.subspan(first, rates.size() * (round + 1) / count - first)));
+  }
+  return rate_of(std::move(rounds));
+}
+
+void find_slowdown(SustainedResult& result) {
+  // Shorter than this, it may be one stall.
+  const Seconds lasting = std::max<Seconds>(3s, *result.duration / 20);
+  const auto step = stats::find_step_down(
+      result.series, static_cast<std::size_t>(std::ceil(lasting / *result.window)));
+  if (step)
+    result.slowdown =
+        Slowdown{*result.window * static_cast<double>(step->at), step->after / step->before};
+  result.capacity = capacity_of(std::span(result.series).subspan(step ? step->at : 0));
+}
+
+class SustainedProbe {
+ public:
+  explicit SustainedProbe(const Context& context)
+      : context_(context),
+        written_before_(os::bytes_written()),
+        result_{.method = method_in_use(context),
+                .workload = busiest_workload(context.options()),
+                .write_limit_bytes = context.write_limit_bytes},
+        database_(context, {.method = result_.method,
+                            .workload = result_.workload,
+                            .relation_bytes = static_cast<std::uint64_t>(
+                                kRelationBytesPerSecond * Seconds(context.budget).count()),
+                            .filled_by = context.clock.now() + context.budget / 20}) {}
+
+  SustainedResult run() {
+    // Small against the relations, so that most commits carry an image and the pace has no
+    // sawtooth.
+    checkpoint::Pacing pacing = database_.pacing(
+        to_nanos(std::min<Seconds>(context_.settings().checkpoint_timeout, context_.budget / 10)));
+    pacing.log_budget_bytes =
+        std::min({pacing.log_budget_bytes, database_.shape().pages * kPageBytes / 4,
+                  context_.workspace.space_bytes / 16});
+    database_.wal().prepare(2 * pacing.log_budget_bytes + database_.wal().segment_bytes());
+
+    std::atomic<bool> stop = false;
+    const auto end_checkpoints = [&] {
+      stop = true;
+      database_.checkpointer().cancel();
+    };
+    workload::Task checkpoints([&] { keep_checkpointing(pacing, stop); }, end_checkpoints);
+    commit_until_deadline(checkpoints);
+    end_checkpoints();
+    checkpoints.finish();
+
+    result_.bytes_written = os::bytes_written() - written_before_;
+    result_.reached_write_limit = result_.bytes_written >= result_.write_limit_bytes;
+    find_slowdown(result_);
+    result_.read_back = database_.wal().read_back();
+    return result_;
+  }
+
+ private:
+  void keep_checkpointing(const checkpoint::Pacing& pacing, const std::atomic<bool>& stop) {
+    const wal::Log& log = database_.wal().log();
+    for (Nanos last = context_.clock.now(); !stop;) {
+      if (context_.clock.now() < last + pacing.timeout &&
+          log.end() - database_.checkpointer().redo() < pacing.log_budget_bytes) {
+        context_.clock.wait_until(context_.clock.now() + 10ms);
+        continue;
+      }
+      last = context_.clock.now();
+      database_.checkpointer().run(checkpoint::todays_schedule(), pacing);
+      if (!stop) ++result_.checkpoints;
+    }
+  }
+
+  void commit_until_deadline(const workload::Task& checkpoints) {
+    const Nanos began = context_.clock.now();
+    const Nanos time = std::max(context_.deadline - began, kFirstWindow);
+    std::vector completions(result_.workload.clients,
+                            stats::TimeSeries(kFirstWindow, kMostWindows));
+    std::atomic<bool> abort = false;
+    const auto commit = [&](unsigned client) {
+      database_.commit(client);
+      completions[client].record(context_.clock.now() - began, 0ns);
+      if (checkpoints.failed() ||
+          os::bytes_written() - written_before_ >= result_.write_limit_bytes)
+        abort = true;
+    };
+    const auto timing = workload::run_closed(
+        context_.clock, {.clients = result_.workload.clients, .duration = time, .abort = &abort},
+        {.pause = workload::kClientPause, .warm_up = false}, commit);
+    for (const stats::TimeSeries& part : std::span(completions).subspan(1))
+      completions.front().merge(part);
+    result_.setup = began - (context_.deadline - context_.budget);
+    result_.duration = timing.elapsed;
+    result_.window = completions.front().width();
+    result_.series = window_rates(completions.front(), std::min(timing.elapsed, time));
+    result_.latency = latency_of(timing.latency);
+  }
+
+  const Context& context_;
+  std::uint64_t written_before_;
+  SustainedResult result_;
+  TestDatabase database_;
+};
+
+}  // namespace
+
+SustainedResult probe_sustained(const Context& context) {
+  if (const auto refusal = settings_refusal(context)) return {skipped(*refusal)};
+  return SustainedProbe(context).run();
+}
+
+}  // namespace walprobe::probes

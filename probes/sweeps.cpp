@@ -1,0 +1,184 @@
+#include "probes/sweeps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "probes/test_log.hpp"
+#include "workload/rounds.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+constexpr unsigned kSweepRounds = 20;
+
+using Choice = std::vector<SettingValue>;
+
+struct SweepPlan {
+  Workload workload;
+  std::vector<Choice> choices;
+  Nanos deadline{};
+  // Each turn fills one small segment, making it first if the settings call for that.
+  bool includes_segment_creation = false;
+};
+
+// One choice of settings, with a log of its own.
+class Contender {
+ public:
+  Contender(const Context& context, const SweepPlan& plan, const Choice& choice,
+            const std::string& name)
+      : context_(context),
+        plan_(plan),
+        directory_(context.workspace.wal.make_directory(name)),
+        trial_{choice} {
+    Settings settings = context.settings();
+    for (const SettingValue& setting : choice) apply_setting(settings, setting.name, setting.value);
+    const std::uint64_t share = context.workspace.space_bytes / plan.choices.size();
+    const std::uint64_t space =
+        plan.includes_segment_creation ? 3 * kMiB : std::min(share, 24 * kMiB);
+    wal::SegmentOptions segments = wal::segment_options(settings, method_in_use(context), space);
+    segments.when_full = wal::WhenFull::reuse_oldest;
+    wal::LogOptions options = wal::log_options(settings, test_log_options(context).ring.log_id);
+    options.ring.alignment = test_log_options(context).ring.alignment;
+    log_.emplace(context, directory_, segments, options, plan.workload.clients);
+    log_->prepare(log_->segment_bytes() / 2);
+    // Recycling pays off only once there is an old segment to reuse.
+    if (plan.includes_segment_creation) fill_segment();
+  }
+
+  double take_turn(Nanos time) {
+    const std::uint64_t limit =
+        context_.write_limit_bytes / 8 / kSweepRounds / plan_.choices.size();
+    const Slice slice = plan_.includes_segment_creation
+                            ? fill_segment()
+                            : log_->commit_for(plan_.workload, time, limit);
+    latency_.merge(slice.timing.latency);
+    syncs_.merge(slice.counters.flushes);
+    trial_.ring_full_writes = trial_.ring_full_writes.value_or(0) + slice.counters.ring_full_writes;
+    return slice.timing.per_second;
+  }
+
+  Micros usual_sync() const { return syncs_.percentile(0.5).value_or(syncs_.mean().value_or(0us)); }
+
+  Trial finish(const std::vector<double>& rounds) {
+    log_->read_back();
+    trial_.commits = rate_of(rounds);
+    trial_.latency = latency_of(latency_);
+    return trial_;
+  }
+
+ private:
+  Slice fill_segment() {
+    log_->release_all();  // The checkpointer's work, which commits do not wait for.
+    const Workload workload = plan_.workload;
+    const std::uint64_t each = log_->segment_bytes() / workload.commit_bytes / workload.clients + 1;
+    auto timing = workload::run_closed(
+        context_.clock, {workload.clients, context_.budget / 20, each},
+        {.pause = workload::kClientPause, .warm_up = false},
+        [&](unsigned client) { log_->session(client).commit({workload.commit_bytes}); });
+    return {std::move(timing), log_->log().take_counters()};
+  }
+
+  const Context& context_;
+  const SweepPlan& plan_;
+  os::PosixDirectory directory_;
+  std::optional<TestLog> log_;
+  Trial trial_;
+  stats::Histogram latency_;
+  stats::Histogram syncs_;
+};
+
+struct SweepOutcome {
+  Sweep sweep;
+  Micros usual_sync{};  // Under the first choice.
+};
+
+SweepOutcome run_sweep(const Context& context, const SweepPlan& plan,
+                       unsigned rounds = kSweepRounds) {
+  SweepOutcome outcome{{Aim::commit_rate, method_in_use(context), plan.workload}};
+  {
+    std::deque<Contender> contenders;
+    for (const Choice& choice : plan.choices) {
+      contenders.emplace_back(context, plan, choice, std::to_string(contenders.size()));
+    }
+    const auto rates = workload::interleave(
+        context.clock, {plan.deadline, context.seed(), rounds}, contenders.size(),
+        [&](std::size_t at, Nanos slice) { return contenders[at].take_turn(slice); });
+    for (std::size_t at = 0; at < contenders.size(); ++at)
+      outcome.sweep.trials.push_back(contenders[at].finish(rates[at]));
+    outcome.usual_sync = contenders.front().usual_sync();
+  }
+  for (std::size_t at = 0; at < plan.choices.size(); ++at)
+    context.workspace.wal.remove_tree(std::to_string(at));
+  context.workspace.wal.sync();
+  return outcome;
+}
+
+Nanos share_of_rest(const Context& context, double share) {
+  const Nanos now = context.clock.now();
+  return now + to_nanos(share * (context.deadline - now));
+}
+
+Choice own_value(const Context& context, const std::string& setting) {
+  return {{setting, show_setting(context.settings(), setting)}};
+}
+
+// A larger ring can help only if this one fills.
+Sweep sweep_ring(const Context& context, Workload workload) {
+  SweepPlan plan{workload, {own_value(context, "wal_buffers")}, share_of_rest(context, 0.05)};
+  Sweep sweep = run_sweep(context, plan, 5).sweep;
+  const std::uint64_t ring = ring_bytes(context.settings());
+  const std::uint64_t larger = std::clamp(4 * ring, 16 * kMiB, 64 * kMiB) / kMiB * kMiB;
+  if (sweep.trials.front().ring_full_writes.value_or(0) == 0 || larger <= ring) return sweep;
+  plan.choices.push_back({{"wal_buffers", fmt::format("{}MB", larger / kMiB)}});
+  plan.deadline = share_of_rest(context, 0.25);
+  return run_sweep(context, plan).sweep;
+}
+
+Sweep sweep_delay(const Context& context) {
+  const Workload workload = busiest_workload(context.options());
+  const Micros sync =
+      run_sweep(context, {workload, {Choice{{"commit_delay", "0"}}}, share_of_rest(context, 0.03)},
+                3)
+          .usual_sync;
+  SweepPlan plan{workload, {own_value(context, "commit_delay")}, share_of_rest(context, 0.55)};
+  for (const double share : {0.0, 0.125, 0.25, 0.5, 0.75}) {
+    const double delay = std::min(std::round(share * sync.count() / 10) * 10, 100'000.0);
+    const std::string value = fmt::format("{:.0f}", delay);
+    if (std::ranges::none_of(plan.choices,
+                             [&](const Choice& choice) { return choice.front().value == value; })) {
+      plan.choices.push_back({{"commit_delay", value}});
+    }
+  }
+  return run_sweep(context, plan).sweep;
+}
+
+Sweep sweep_segments(const Context& context, Workload workload) {
+  const auto choice = [](bool init_zero, bool recycle) {
+    return Choice{{"wal_init_zero", init_zero ? "on" : "off"},
+                  {"wal_recycle", recycle ? "on" : "off"}};
+  };
+  const std::pair own(context.settings().wal_init_zero, context.settings().wal_recycle);
+  SweepPlan plan{workload, {choice(own.first, own.second)}, context.deadline, true};
+  // With recycling, how a segment was first filled soon stops mattering.
+  for (const auto& other :
+       {std::pair(true, true), std::pair(true, false), std::pair(false, false)}) {
+    if (other != own) plan.choices.push_back(choice(other.first, other.second));
+  }
+  return run_sweep(context, plan).sweep;
+}
+
+}  // namespace
+
+std::vector<Sweep> sweep_wal_settings(const Context& context) {
+  const Workload after_checkpoint = workloads_of(context.options()).back();
+  std::vector<Sweep> sweeps;
+  sweeps.push_back(sweep_ring(context, after_checkpoint));
+  if (context.clock.now() < context.deadline) sweeps.push_back(sweep_delay(context));
+  if (context.clock.now() < context.deadline)
+    sweeps.push_back(sweep_segments(context, after_checkpoint));
+  return sweeps;
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "reports/advice/tuning.hpp"
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+std::string effect_cell(const CheckpointResult& result, const ScheduleRow& row) {
+  const auto classic = std::ranges::find(result.results, "classic", &ScheduleRow::schedule);
+  if (!row.fair) return "unfair";
+  if (classic == result.results.end() || &*classic == &row) return "";
+  constexpr std::array kWords{"helps", "does not help", "hurts", "too few samples"};
+  return kWords.at(static_cast<std::size_t>(advice::effect_of(row, *classic)));
+}
+
+std::vector<std::string> work_cells(const ScheduleRow& row) {
+  CheckpointFigures total;
+  for (const CheckpointFigures& figures : row.checkpoints) {
+    total.write += figures.write;
+    total.sync += figures.sync;
+    total.longest_fsync = std::max(total.longest_fsync, figures.longest_fsync);
+    total.pages_written += figures.pages_written;
+  }
+  if (row.checkpoints.empty()) return {row.schedule, "-", "-", "-", "-", "-", row.origin};
+  const auto count = static_cast<double>(row.checkpoints.size());
+  return {
+      row.schedule,
+      format_duration(total.write / count),
+      format_duration(total.sync / count),
+      cell(total.longest_fsync),
+      format_number(static_cast<double>(total.pages_written)),
+      format_number(std::accumulate(row.full_page_images.begin(), row.full_page_images.end(), 0.0)),
+      row.origin};
+}
+
+}  // namespace
+
+Section checkpoint_section(const Report& report) {
+  const CheckpointResult& result = *report.probes.checkpoint;
+  Section section{
+      .title = fmt::format("checkpoint: commit latency under each schedule ({}, {} a second)",
+                           name(result.method), cell(result.offered_per_second))};
+  Table latency{{{"schedule", Align::left},
+                 {"p50"},
+                 {"p90"},
+                 {"p99"},
+                 {"max"},
+                 {"against classic", Align::left}}};
+  Table work{{{"schedule", Align::left},
+              {"write"},
+              {"sync"},
+              {"longest fsync"},
+              {"pages"},
+              {"images"},
+              {"found in", Align::left}}};
+  for (const ScheduleRow& row : result.results) {
+    latency.rows.push_back({row.schedule, cell(row.latency.p50), cell(row.latency.p90),
+                            cell(row.latency.p99), cell(row.latency.max),
+                            effect_cell(result, row)});
+    work.rows.push_back(work_cells(row));
+    if (row.unfair_because)
+      section.notes.push_back(row.schedule + " cannot win: " + *row.unfair_because + ".");
+  }
+  section.tables = {std::move(latency), std::move(work)};
+  const ScheduleRow* best = advice::best_schedule(result);
+  section.notes.push_back(best != nullptr ? "The best fair schedule is " + best->schedule + "."
+                                          : "No fair schedule was clearly better than classic.");
+  if (result.deadline && result.time_scale && !result.results.empty()) {
+    section.notes.push_back(
+        fmt::format("Each ran {} checkpoints with a deadline of {}. That is checkpoint_timeout "
+                    "divided by {:.0f}, and so are the naps, "
+                    "thresholds, chunks, relation files and max_wal_size.",
+                    result.results.front().checkpoints.size(), format_duration(*result.deadline),
+                    *result.time_scale));
+  }
+  add_sweep_table(result.sweeps, section);
+  return section;
+}
+
+}  // namespace walprobe::formats

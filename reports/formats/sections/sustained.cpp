@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include "reports/formats/section.hpp"
+#include "stats/interval.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+Table pace_table(const std::vector<double>& series, Seconds window) {
+  constexpr std::size_t kMostParts = 8;
+  const std::size_t parts = std::min(kMostParts, series.size());
+  Table table{{{"until", Align::left}}, {{"commits/s"}}};
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::size_t first = series.size() * part / parts;
+    const std::size_t end = series.size() * (part + 1) / parts;
+    table.columns.push_back({format_duration(window * static_cast<double>(end))});
+    table.rows.front().push_back(
+        format_number(stats::mean(std::span(series).subspan(first, end - first))));
+  }
+  return table;
+}
+
+}  // namespace
+
+Section sustained_section(const Report& report) {
+  const SustainedResult& result = *report.probes.sustained;
+  Section section{.title =
+                      fmt::format("sustained: commits and checkpoints flat out ({}, {} and a page)",
+                                  name(result.method), describe(result.workload))};
+  if (result.window && !result.series.empty())
+    section.tables.push_back(pace_table(result.series, *result.window));
+  section.notes.push_back(
+      result.slowdown
+          ? fmt::format("The rate fell to {:.0f}% after {} and stayed there.",
+                        100 * result.slowdown->ratio, format_duration(result.slowdown->after))
+          : fmt::format("No lasting slowdown in {}. Burst credits can last for hours.",
+                        cell(result.duration)));
+  section.notes.push_back(
+      fmt::format("Capacity: {} commits/s. p99 over the whole time: {}. {} checkpoints; {} written "
+                  "of at most {}.",
+                  cell(result.capacity), cell(result.latency.p99), result.checkpoints,
+                  format_size(result.bytes_written), format_size(result.write_limit_bytes)));
+  return section;
+}
+
+}  // namespace walprobe::formats
