@@ -8,7 +8,7 @@
 #include "os/clock.hpp"
 #include "os/file.hpp"
 
-namespace walprobe::test {
+namespace walprobe::testing {
 
 struct PlatterModel {
   double rpm = 7200;  // 0 for a disk without a platter.
@@ -78,4 +78,4 @@ class FakePlatter final : public os::File, public os::Clock {
   std::uint64_t track_ = 0;
 };
 
-}  // namespace walprobe::test
+}  // namespace walprobe::testing

@@ -2,7 +2,7 @@
 
 #include "tests/support/catch.hpp"
 
-namespace walprobe::test {
+namespace walprobe::testing {
 namespace {
 
 using recovery::Ack;
@@ -50,7 +50,8 @@ TEST_CASE_METHOD(SampleAckLog, "banners, prompts and CRLF do not disturb the log
 }
 
 TEST_CASE_METHOD(SampleAckLog, "a last line cut short at any byte claims nothing", "[powercut]") {
-  const std::string tail = GENERATE("", "client_loop: send disconnect: Broken pipe\n");
+  const std::string tail =
+      GENERATE(as<std::string>{}, "", "client_loop: send disconnect: Broken pipe\n");
   for (std::size_t kept = 0; kept < second.size() - 2; ++kept) {
     CHECK(read_ack_log((header + first).append(second, 0, kept).append(tail)).acks ==
           std::vector{acks[0]});
@@ -73,4 +74,4 @@ TEST_CASE_METHOD(SampleAckLog, "a log that cannot prove anything is refused", "[
 }
 
 }  // namespace
-}  // namespace walprobe::test
+}  // namespace walprobe::testing

@@ -3,7 +3,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_platter.hpp"
 
-namespace walprobe::test {
+namespace walprobe::testing {
 namespace {
 
 std::string refusal_of(const PlatterModel& model, Nanos within) {
@@ -51,4 +51,4 @@ TEST_CASE("calibration stops at its deadline", "[rotation]") {
 }
 
 }  // namespace
-}  // namespace walprobe::test
+}  // namespace walprobe::testing

@@ -1,5 +1,5 @@
 // The file of a rotation-timed log. Block 0 is for the map of used blocks; any other may hold any
-// page of the log, stamped. A stored format.
+// page of the log, stamped.
 #pragma once
 
 #include <optional>

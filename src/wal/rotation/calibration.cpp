@@ -167,7 +167,8 @@ Micros Calibrator::exact_period() {
 // offset, and in proportion.
 double Calibrator::track_bytes() {
   std::uint64_t stride = 2;
-  while (steady_phase(12, stride).centre < 0.15) {
+  double turns = 0;
+  while ((turns = steady_phase(12, stride).centre) < 0.1) {
     stride *= 2;
     if (stride > pages_ / 8) {
       throw NotAPlatter(
@@ -175,7 +176,11 @@ double Calibrator::track_bytes() {
           "platter: this looks like a limit on writes a second");
     }
   }
-  const Cluster whole = steady_phase(64, stride);
+  // A longer stride is timed more exactly, but most steps must stay clear of the skew between
+  // tracks.
+  stride = 2 * std::max<std::uint64_t>(
+                   1, static_cast<std::uint64_t>(static_cast<double>(stride) / turns / 5));
+  const Cluster whole = steady_phase(96, stride);
   const Cluster half = steady_phase(24, stride / 2);
   if (whole.centre < 0.1 || whole.width > kAgreementTurns ||
       std::abs(whole.centre - 2 * half.centre) > kAgreementTurns) {
