@@ -72,6 +72,7 @@ Report Runner::finished(Report report) const {
   RunRecord& run = *report.run;
   run.duration = clock_.now() - started_;
   run.bytes_written = os::bytes_written();
+  run.other_cpu = cpu_.share_of_others();
   report.complete = !run.error && !run.interrupted_by;
   for (std::size_t position = done_; position < plan_.probes.size(); ++position) {
     plan_.probes[position].probe->record(

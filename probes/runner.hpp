@@ -3,6 +3,7 @@
 #include <functional>
 #include <mutex>
 
+#include "os/cpu_use.hpp"
 #include "os/scratch.hpp"
 #include "probes/plan.hpp"
 
@@ -41,6 +42,7 @@ class Runner {
   Plan plan_;
   os::Clock& clock_;
   Nanos started_;
+  os::CpuWatch cpu_;
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_;

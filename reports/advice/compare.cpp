@@ -10,13 +10,6 @@ namespace {
 // Just short of double, so that a true doubling is caught through noise.
 constexpr double kSuspiciousSpeedUp = 1.8;
 
-Shift shift_of(const FigureChange& figure, double tolerance) {
-  const double speed = figure.speed_ratio();
-  if (speed > figure.noise_ratio) return Shift::better;
-  if (speed * figure.noise_ratio >= 1) return Shift::noise;
-  return figure.decides && speed < 1 - tolerance ? Shift::regression : Shift::worse;
-}
-
 void add_safety_changes(const Report& before, const Report& after, std::vector<Finding>& findings) {
   const Verdict was = before.durability.verdict;
   const Verdict now = after.durability.verdict;
@@ -70,6 +63,18 @@ void add_speed_questions(const Report& before, const Report& after, Comparison& 
   }
 }
 
+void add_busy_host(Comparison& comparison) {
+  const auto excused =
+      std::ranges::count(comparison.figures, Shift::busy_host, &FigureChange::shift);
+  if (excused == 0) return;
+  comparison.findings.push_back(
+      {"busy_host", Severity::warning,
+       fmt::format("{} figures say nothing of the disk: other programs took the processors during "
+                   "the slower run, and the fastest syncs did not change",
+                   excused),
+       "measure again while the machine is quiet"});
+}
+
 void add_unlike_workloads(const std::vector<StackChange>& settings, Comparison& comparison) {
   if (!comparison.not_compared.empty()) {
     comparison.findings.push_back(
@@ -97,7 +102,7 @@ Comparison compare(const Report& before, const Report& after, double tolerance) 
                         .path = after.target.path,
                         .changes = stack_changes(before, after)};
   pair_figures(before, after, comparison);
-  for (FigureChange& figure : comparison.figures) figure.shift = shift_of(figure, tolerance);
+
   add_safety_changes(before, after, comparison.findings);
   const bool less_safe =
       std::ranges::count(comparison.findings, Severity::critical, &Finding::severity) > 0;
@@ -107,6 +112,7 @@ Comparison compare(const Report& before, const Report& after, double tolerance) 
                      "import compares only with an import");
   }
   add_speed_questions(before, after, comparison);
+  add_busy_host(comparison);
   add_unlike_workloads(setting_changes(before, after), comparison);
   comparison.passed = !less_safe && std::ranges::count(comparison.figures, Shift::regression,
                                                        &FigureChange::shift) == 0;

@@ -11,7 +11,7 @@ constexpr double kDefaultTolerance = 0.25;
 // Throws a UsageError if there is neither a figure to compare nor a failure to report.
 Comparison compare(const Report& before, const Report& after, double tolerance = kDefaultTolerance);
 
-// The parts of `compare`. This one fills in `figures`, but for their `shift`, and `not_compared`.
+// The parts of `compare`. This one fills in `figures` and `not_compared`, by `tolerance`.
 void pair_figures(const Report& before, const Report& after, Comparison& comparison);
 std::vector<StackChange> stack_changes(const Report& before, const Report& after);
 // Of the options and settings that shape the workload.

@@ -20,6 +20,12 @@ constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
 // Latency counts as changed only if it did so in this share of the run. Less is one bad spell.
 constexpr double kLastingShare = 0.5;
 
+// Above this share of the processors, other programs delay the wake-up after each sync.
+constexpr double kBusyShare = 0.1;
+// Even the fastest syncs of two runs differ by this share and by this much scheduling.
+constexpr double kFloorDrift = 1.3;
+constexpr Micros kFloorSlack = 120us;
+
 struct Figure {
   std::string probe;
   std::string name;
@@ -30,6 +36,8 @@ struct Figure {
   bool is_rate = true;
   bool decides = false;
   const std::vector<std::optional<Micros>>* over_time = nullptr;
+  const Latency* latency = nullptr;
+  const Latency* sync_latency = nullptr;
 
   std::string label() const { return probe + ": " + name + conditions; }
 };
@@ -74,7 +82,8 @@ void add_load_figures(const LoadResult& load, std::vector<Figure>& figures) {
                          auto series) {
       if (time.value_or(Micros::zero()) <= Micros::zero()) return;
       figures.push_back({"load", name(row.load) + " " + percentile, conditions, time->count(),
-                         noise, false, true, row.series ? &(*row.series.*series) : nullptr});
+                         noise, false, true, row.series ? &(*row.series.*series) : nullptr,
+                         &row.latency, &row.sync_latency});
     };
     add("p50", row.latency.p50, kMedianNoise, &LatencySeries::mean);
     add("p99", row.latency.p99, kTailNoise, &LatencySeries::max);
@@ -91,7 +100,9 @@ std::vector<Figure> figures_of(const Report& report, const std::set<SyncMethod>&
       add_rate({.probe = probe,
                 .name = variant(row.method, row.direct) + ", " + describe(row.workload),
                 .conditions = conditions,
-                .decides = in_use.contains(row.method)},
+                .decides = in_use.contains(row.method),
+                .latency = &row.latency,
+                .sync_latency = &row.sync_latency},
                row.outcome, row.commits, figures);
     }
   };
@@ -121,43 +132,103 @@ bool owes_to_one_spell(const Figure& slower, const Figure& faster) {
   return slow > 0 && static_cast<double>(slow) < kLastingShare * static_cast<double>(all);
 }
 
-FigureChange paired(const Figure& before, const Figure& after) {
-  FigureChange change{after.probe,
-                      after.name,
-                      after.is_rate ? "per_second" : "us",
-                      before.value,
-                      after.value,
-                      after.value / before.value,
-                      std::exp(std::hypot(before.noise, after.noise)),
-                      after.decides};
-  if (change.ratio > 1 && owes_to_one_spell(after, before)) change.decides = false;
-  return change;
+using FigurePair = std::pair<Figure, Figure>;
+
+std::vector<FigurePair> pairs_of(const Report& before, const Report& after,
+                                 std::vector<std::string>& left_out) {
+  const std::set in_use{before.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
+                        after.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync)};
+  // pg_test_fsync times one row twice, so a label may repeat.
+  std::multimap<std::string, Figure> unpaired;
+  for (const Figure& figure : figures_of(before, in_use)) unpaired.emplace(figure.label(), figure);
+  std::vector<FigurePair> pairs;
+  for (const Figure& figure : figures_of(after, in_use)) {
+    if (unpaired.contains(figure.label())) {
+      pairs.emplace_back(unpaired.extract(unpaired.lower_bound(figure.label())).mapped(), figure);
+    } else {
+      left_out.push_back(figure.label() + ", only in the new report");
+    }
+  }
+  for (const auto& old : unpaired) left_out.push_back(old.first + ", only in the old report");
+  return pairs;
+}
+
+stats::Histogram histogram_in(const Latency* latency) {
+  if (latency == nullptr || !latency->histogram) return {};
+  return stats::Histogram::decode(*latency->histogram).value_or(stats::Histogram{});
+}
+
+// A busy host only ever adds time, and not to every sync. So the fastest few show the disk itself.
+std::optional<FigureChange> fastest_syncs(const std::vector<FigurePair>& pairs) {
+  constexpr double kFastest = 0.05;
+  constexpr std::uint64_t kFewestSyncs = 20;
+  Micros was = Micros::max();
+  Micros is = Micros::max();
+  for (const auto& [old, now] : pairs) {
+    if (!now.decides) continue;
+    const stats::Histogram before = histogram_in(old.sync_latency);
+    const stats::Histogram after = histogram_in(now.sync_latency);
+    if (std::min(before.count(), after.count()) < kFewestSyncs) continue;
+    was = std::clamp(*before.percentile(kFastest), Micros(1), was);
+    is = std::clamp(*after.percentile(kFastest), Micros(1), is);
+  }
+  if (was == Micros::max()) return std::nullopt;
+  return FigureChange{"syncs",
+                      "p5 of the quickest row",
+                      "us",
+                      was.count(),
+                      is.count(),
+                      is / was,
+                      kFloorDrift + kFloorSlack / std::min(was, is),
+                      true};
+}
+
+Shift shift_of(const FigureChange& figure, double tolerance) {
+  const double speed = figure.speed_ratio();
+  if (speed > figure.noise_ratio) return Shift::better;
+  if (speed * figure.noise_ratio >= 1) return Shift::noise;
+  return figure.decides && speed < 1 - tolerance ? Shift::regression : Shift::worse;
+}
+
+bool waited_for_processors(const Report& slower_run, const Figure& slower, const Figure& faster) {
+  if (!slower_run.run || slower_run.run->other_cpu.value_or(0) < kBusyShare) return false;
+  // Such waits would show in the samples themselves.
+  const stats::Histogram slow = histogram_in(slower.latency);
+  const stats::Histogram fast = histogram_in(faster.latency);
+  return slow.mean() > fast.mean() || slow.percentile(0.5) > fast.percentile(0.5) ||
+         slow.max() > fast.max();
 }
 
 }  // namespace
 
 void pair_figures(const Report& before, const Report& after, Comparison& comparison) {
-  const std::set in_use{before.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
-                        after.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync)};
-  const std::vector<Figure> old_figures = figures_of(before, in_use);
-  // pg_test_fsync times one row twice, so a label may repeat.
-  std::multimap<std::string, const Figure*> unpaired;
-  for (const Figure& figure : old_figures) unpaired.emplace(figure.label(), &figure);
-  for (const Figure& figure : figures_of(after, in_use)) {
-    if (unpaired.contains(figure.label())) {
-      comparison.figures.push_back(
-          paired(*unpaired.extract(unpaired.lower_bound(figure.label())).mapped(), figure));
-    } else {
-      comparison.not_compared.push_back(figure.label() + ", only in the new report");
-    }
-  }
-  for (const auto& old : unpaired)
-    comparison.not_compared.push_back(old.first + ", only in the old report");
+  const std::vector<FigurePair> pairs = pairs_of(before, after, comparison.not_compared);
+  std::optional<FigureChange> floor = fastest_syncs(pairs);
+  if (floor) floor->shift = shift_of(*floor, comparison.tolerance);
   // Failing the usual figures, the ladder of sizes decides.
-  if (std::ranges::all_of(comparison.figures,
-                          [](const FigureChange& figure) { return figure.probe == "sizes"; })) {
-    for (FigureChange& figure : comparison.figures) figure.decides = true;
+  const bool only_sizes = std::ranges::all_of(
+      pairs, [](const FigurePair& pair) { return pair.first.probe == "sizes"; });
+  for (const auto& [old, now] : pairs) {
+    FigureChange change{now.probe,
+                        now.name,
+                        now.is_rate ? "per_second" : "us",
+                        old.value,
+                        now.value,
+                        now.value / old.value,
+                        std::exp(std::hypot(old.noise, now.noise)),
+                        only_sizes || now.decides};
+    const bool slower = change.speed_ratio() < 1;
+    if (slower && owes_to_one_spell(now, old)) change.decides = false;
+    change.shift = shift_of(change, comparison.tolerance);
+    const bool floor_held = floor && floor->shift != (slower ? Shift::regression : Shift::better);
+    if (change.shift != Shift::noise && floor_held &&
+        (slower ? waited_for_processors(after, now, old)
+                : waited_for_processors(before, old, now))) {
+      change.shift = Shift::busy_host;
+    }
+    comparison.figures.push_back(std::move(change));
   }
+  if (floor) comparison.figures.push_back(*floor);
 }
 
 }  // namespace walprobe::advice

@@ -47,9 +47,12 @@ class Metrics {
   std::map<std::string, Family> families_;
 };
 
-// Of "2026-01-31T12:00:00Z".
+// Of "2026-01-31T12:00:00Z", or of "...T13:00:00.000+01:00" as PowerShell rewrites it.
 std::optional<double> unix_time(std::string_view text) {
-  if (text.size() != 20 || text.back() != 'Z') return std::nullopt;
+  constexpr std::size_t kThroughSeconds = 19;
+  const std::size_t zone = text.find_first_of("Z+-", kThroughSeconds);
+  if (zone == std::string_view::npos || (text[zone] != 'Z' && text.size() < zone + 5))
+    return std::nullopt;
   bool valid = true;
   const auto part = [&](std::size_t at, std::size_t digits) {
     const auto number = parse_unsigned(text.substr(at, digits));
@@ -59,7 +62,10 @@ std::optional<double> unix_time(std::string_view text) {
   const std::chrono::year_month_day day{std::chrono::year(static_cast<int>(part(0, 4))),
                                         std::chrono::month(part(5, 2)),
                                         std::chrono::day(part(8, 2))};
-  const double seconds = part(11, 2) * 3600.0 + part(14, 2) * 60.0 + part(17, 2);
+  double seconds = part(11, 2) * 3600.0 + part(14, 2) * 60.0 + part(17, 2);
+  if (text[zone] != 'Z')
+    seconds +=
+        (text[zone] == '-' ? 60.0 : -60.0) * (part(zone + 1, 2) * 60 + part(text.size() - 2, 2));
   if (!valid || !day.ok()) return std::nullopt;
   return Seconds(std::chrono::sys_days(day).time_since_epoch()).count() + seconds;
 }

@@ -18,7 +18,7 @@ std::string figure_text(const FigureChange& figure, double value) {
 std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
 
 void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<Section>& sections) {
-  constexpr auto kShifts = names("within noise", "better", "worse", "REGRESSION");
+  constexpr auto kShifts = names("within noise", "better", "worse", "REGRESSION", "busy host");
   for (const FigureChange& figure : figures) {
     if (sections.empty() || sections.back().title != figure.probe) {
       sections.push_back({figure.probe,
@@ -48,6 +48,8 @@ std::string comparison_note(const Comparison& comparison) {
       worst = &figure;
   }
   if (worst != nullptr) return fmt::format("{} went from {}", worst->name, describe(*worst));
+  if (std::ranges::count(comparison.findings, "busy_host", &Finding::code) > 0)
+    return "no regression of the disk was shown, but one run was on a busy host";
   return fmt::format("no regression beyond both noise and the tolerance of {:.0f}%",
                      100 * comparison.tolerance);
 }

@@ -18,8 +18,11 @@ struct StackChange {
 };
 
 // `worse` is beyond noise, but within the tolerance or in a figure that does not decide.
-enum class Shift { noise, better, worse, regression };
-constexpr auto names_of(Shift) { return names("noise", "better", "worse", "regression"); }
+// `busy_host`: other programs took the processors, and the disk at its best was as before.
+enum class Shift { noise, better, worse, regression, busy_host };
+constexpr auto names_of(Shift) {
+  return names("noise", "better", "worse", "regression", "busy_host");
+}
 
 struct FigureChange {
   std::string probe;

@@ -11,7 +11,8 @@ constexpr unsigned kNewestVersion = 1;
 struct ReadRules {
   std::string source;  // The file's name, for errors.
   std::string kind;    // What the document's `kind` must be, such as "report".
-  // For files that people write: `kind` may be left out, and an unknown key is an error.
+  // For files that people write: `kind` may be left out and comments are allowed, but an unknown
+  // key or a null is an error.
   bool hand_written = false;
 };
 

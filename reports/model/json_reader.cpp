@@ -150,7 +150,10 @@ bool Filler::null() {
   const Slot slot = next_slot();
   if (slot.shape == nullptr) return true;
   const Field* field = frames_.empty() ? nullptr : frames_.back().current;
-  if (slot.shape->kind == Kind::optional) {
+  if (rules_.hand_written) {
+    // An unset variable in a template would otherwise drop a limit unseen.
+    reject(path() + " is null", "give it a value, or leave it out");
+  } else if (slot.shape->kind == Kind::optional) {
     slot.shape->resize(slot.address, 0);
   } else if (field == nullptr || field->presence == Presence::required) {
     mismatch(*slot.shape, "null");
@@ -270,8 +273,12 @@ void Filler::conclude(std::string_view text) const {
                      "copy or save it again, whole");
   }
   if (stopped_at_) {
-    const auto line = std::ranges::count(text.substr(0, *stopped_at_ - 1), '\n') + 1;
-    throw UsageError(fmt::format("{} is not valid JSON at line {}", source, line), wanted);
+    const std::string_view before = text.substr(0, *stopped_at_ - 1);
+    const std::string_view from_line = text.substr(before.rfind('\n') + 1);
+    throw UsageError(fmt::format("{} is not valid JSON at line {}, {}", source,
+                                 std::ranges::count(before, '\n') + 1,
+                                 excerpt(trim(from_line.substr(0, from_line.find('\n'))))),
+                     wanted);
   }
   if (kind_ ? *kind_ != rules_.kind : !rules_.hand_written) {
     throw UsageError(fmt::format("{} is not a walprobe {}: {}", source, rules_.kind,
@@ -291,7 +298,8 @@ void Filler::conclude(std::string_view text) const {
 void read_slot(std::string_view bytes, Slot value, const ReadRules& rules) {
   const std::string text = to_utf8(bytes);
   Filler filler(value, rules);
-  const bool whole = nlohmann::ordered_json::sax_parse(text, &filler);
+  const bool whole = nlohmann::ordered_json::sax_parse(
+      text, &filler, nlohmann::ordered_json::input_format_t::json, true, rules.hand_written);
   // The parser takes a zero byte for the end, and would pass over whatever follows it.
   if (const std::size_t zero = text.find('\0'); whole && zero != std::string::npos) {
     filler.parse_error(zero + 1, "", std::exception());

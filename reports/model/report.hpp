@@ -146,6 +146,7 @@ struct RunRecord {
   Seconds duration{};
   std::uint64_t seed = 0;
   std::uint64_t bytes_written = 0;
+  std::optional<double> other_cpu;  // The share of all processor time that went to other programs.
   RunOptions options;
   Settings settings;
   std::optional<ErasedRegion> erased;
@@ -159,6 +160,7 @@ struct RunRecord {
     field("duration_seconds", duration);
     field("seed", seed);
     field("bytes_written", bytes_written);
+    field("other_cpu_fraction", other_cpu);
     field("options", options);
     field("settings", settings);
     field("erased_region", erased);
