@@ -1,0 +1,106 @@
+// walprobe beside its peers on simulated disks: the server, fio and pg_test_fsync.
+#include <algorithm>
+
+#include "reports/advice/rules.hpp"
+#include "reports/advice/second_opinions.hpp"
+#include "stats/interval.hpp"
+#include "tests/lab/require.hpp"
+#include "tests/support/bench.hpp"
+#include "tests/support/server.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+std::string method_or_none(const Recommendation& advice) {
+  return advice.wal_sync_method ? name(*advice.wal_sync_method) : "none";
+}
+
+void print_engine_beside_server(const std::string& model, const Report& report, Workload workload) {
+  std::vector<std::string> parts;
+  bool met = true;
+  for (const advice::SideBySide& pair : advice::engine_beside_server(report)) {
+    if (pair.server.workload != workload) continue;
+    parts.push_back(fmt::format(
+        "{} {} / {} ({})", name(pair.server.method), format_number(*pair.engine.commits.per_second),
+        format_number(*pair.server.commits.per_second), format_change(pair.ratio)));
+    met &= std::abs(pair.ratio - 1) <= 0.1;
+  }
+  print_result(
+      fmt::format("Engine / server {} commits/s, simulated {}, {}",
+                  report.probes.postgres->server_version.value(), model, describe(workload)),
+      join(parts, "; "), "within 10%", met && parts.size() == 4);
+}
+
+// Of every row but the last, which times the page cache and not the disk.
+std::vector<double> synced_rates_in(const std::string& output) {
+  std::vector<double> rates;
+  for (const std::string_view line : split(output, '\n')) {
+    const std::size_t unit = line.find(" ops/sec");
+    if (unit != std::string_view::npos)
+      rates.push_back(parse_number(words(line.substr(0, unit)).back()).value());
+  }
+  if (!rates.empty()) rates.pop_back();
+  return rates;
+}
+
+}  // namespace
+
+TEST_CASE("the engine's commit rate beside the server's", "[postgres]") {
+  REQUIRE_LAB();
+  for (const char* model : {"platter", "ssd", "network"}) {
+    const lab::Disk disk{model};
+    const Report report =
+        report_of(run_on(disk.path(), {"--probe", "methods,postgres", "--commit-bytes", "512",
+                                       "--time", model == std::string("platter") ? "40s" : "22s",
+                                       "--pg-bindir", test_installation().bindir}));
+    REQUIRE(report.complete);
+    for (const Workload workload : workloads_of(report.run->options))
+      print_engine_beside_server(model, report, workload);
+    Report engine_only = report;
+    engine_only.probes.postgres.reset();
+    const std::string by_engine = method_or_none(advice::recommend(engine_only));
+    const std::string by_server = method_or_none(report.recommendation);
+    print_result(fmt::format("Engine / server winner, simulated {}", model),
+                 by_engine + " / " + by_server, "the same", by_engine == by_server);
+  }
+}
+
+TEST_CASE("synced writes beside fio's", "[fio]") {
+  REQUIRE_LAB();
+  for (const char* model : {"platter", "ssd", "network"}) {
+    const lab::Disk disk{model};
+    const FioResult result =
+        report_of(run_on(disk.path(), {"--probe", "fio", "--time", "8s"})).probes.fio.value();
+    const double own = result.own.operations.per_second.value();
+    const double fio = result.fio.operations.per_second.value();
+    const double p50_ratio = result.own.p50.value() / result.fio.p50.value();
+    print_result(fmt::format("walprobe / fio synced writes/s, simulated {}", model),
+                 fmt::format("{} / {} ({}); p50 {}", format_number(own), format_number(fio),
+                             format_change(own / fio), format_change(p50_ratio)),
+                 "within 5%", std::abs(own / fio - 1) <= 0.05 && std::abs(p50_ratio - 1) <= 0.05);
+  }
+}
+
+TEST_CASE("pg_test_fsync's figures beside the real tool's", "[pg_test_fsync]") {
+  REQUIRE_LAB();
+  for (const char* model : {"platter", "ssd"}) {
+    // Each has a disk of its own, so that they run at once and share the host's noise.
+    const lab::Disk ours{model};
+    const lab::Disk theirs{model};
+    Running real({test_installation().program("pg_test_fsync"), "-s", "1"}, "", theirs.path());
+    const auto own = synced_rates_in(
+        run_program(walprobe_command({"pg_test_fsync", "-s", "1"}), "", ours.path()).out);
+    const auto peer = synced_rates_in(real.wait().out);
+    REQUIRE(own.size() == 15);
+    REQUIRE(peer.size() == 15);
+    std::vector<double> ratios(own.size());
+    std::ranges::transform(own, peer, ratios.begin(), std::divides{});
+    const auto [low, high] = std::ranges::minmax(ratios);
+    print_result(fmt::format("walprobe / pg_test_fsync, 15 synced rows, simulated {}", model),
+                 fmt::format("median {}, from {} to {}", format_change(stats::median(ratios)),
+                             format_change(low), format_change(high)),
+                 "within 5%", low >= 0.95 && high <= 1.05);
+  }
+}
+
+}  // namespace walprobe::testing

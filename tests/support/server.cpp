@@ -1,0 +1,38 @@
+#include "tests/support/server.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "postgres/server_user.hpp"
+
+namespace walprobe::testing {
+
+postgres::Installation test_installation() {
+  const char* bindir = std::getenv("WALPROBE_PG_BINDIR");
+  return postgres::find_installation(bindir != nullptr ? std::optional<std::string>(bindir)
+                                                       : std::nullopt);
+}
+
+postgres::ClusterPlan test_cluster_plan(const Path& directory) {
+  std::filesystem::permissions(directory, std::filesystem::perms(0755));
+  postgres::ClusterPlan plan{.installation = test_installation()};
+  plan.user = postgres::server_user({.directory = directory}, plan.installation);
+  return plan;
+}
+
+void wrap_server(const Path& bindir, const std::string& shell_prefix) {
+  const postgres::Installation real = test_installation();
+  std::filesystem::create_directory(bindir);
+  for (const char* name : {"initdb", "pgbench", "psql"}) {
+    std::filesystem::create_symlink(real.program(name), bindir / name);
+  }
+  write_file(bindir / "postgres",
+             fmt::format("#!/bin/sh\n[ \"$1\" = -D ] || exec '{0}' \"$@\"\n{1} '{0}' \"$@\"\n",
+                         real.program("postgres"), shell_prefix));
+  for (const Path& path : {bindir, bindir / "postgres"}) {
+    std::filesystem::permissions(path, std::filesystem::perms(0755));
+  }
+}
+
+}  // namespace walprobe::testing

@@ -1,0 +1,16 @@
+// A real PostgreSQL for tests. WALPROBE_PG_BINDIR picks another than the one that walprobe finds.
+#pragma once
+
+#include "postgres/cluster.hpp"
+#include "tests/support/cli.hpp"
+
+namespace walprobe::testing {
+
+postgres::Installation test_installation();
+// For a cluster in `directory`, which this opens to the server's user.
+postgres::ClusterPlan test_cluster_plan(const Path& directory);
+// Links to the installation's programs in a new `bindir`, but for a `postgres` that first runs
+// `shell_prefix` when it is started as a server.
+void wrap_server(const Path& bindir, const std::string& shell_prefix);
+
+}  // namespace walprobe::testing
