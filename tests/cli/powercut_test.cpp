@@ -140,10 +140,12 @@ TEST_CASE("a writer that was stopped or killed is no cut", "[powercut][untimed]"
 TEST_CASE("the writer stays within its space, however much it logs", "[powercut][untimed]") {
   const TempDirectory directory("/dev/shm");
   Running writer(powercut_write(directory.path(), {"--clients", "32"}));
-  await_acks(writer, 30'000);
+  await_acks(writer, 8000);
   writer.signal(SIGINT);
   const Finished written = writer.wait();
   CHECK(written.status == 128 + SIGINT);
+  const auto last_ack = words(std::string_view(written.out).substr(written.out.rfind("\nack ")));
+  CHECK(parse_unsigned(last_ack.at(2)) > 16 * kMiB);
   std::size_t bytes = 0;
   for (const auto& [name, contents] : contents_under(directory.path())) bytes += contents.size();
   CHECK(bytes <= 16 * kMiB);

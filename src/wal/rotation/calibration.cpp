@@ -22,11 +22,20 @@ constexpr Micros kLongestTurn = 20ms;
 constexpr double kAgreementTurns = 0.05;
 constexpr std::size_t kAngles = 200;
 // A busy host blurs timings for a while, so a blurred measurement is made again.
-constexpr unsigned kTriesWhenBlurred = 5;
+constexpr unsigned kTriesWhenBlurred = 3;
+constexpr const char* kNoBeat =
+    "rewrites of one block keep no steady beat, as they would on a platter that nothing else is "
+    "using";
 
 class NotAPlatter : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// Timings that a busy host could have spoilt, so that another attempt may do better.
+class Blurred : public NotAPlatter {
+ public:
+  using NotAPlatter::NotAPlatter;
 };
 
 struct Cluster {
@@ -158,9 +167,7 @@ Micros Calibrator::exact_period() {
     }
     if (most >= kWrites / 2) return best[best.size() / 2];
   }
-  throw NotAPlatter(
-      "rewrites of one block keep no steady beat, as they would on a platter: the "
-      "disk or the host may be busy");
+  throw Blurred(kNoBeat);
 }
 
 // A limit on commands a second also ignores pauses. Only on a platter does the wait follow the
@@ -184,7 +191,7 @@ double Calibrator::track_bytes() {
   const Cluster half = steady_phase(24, stride / 2);
   if (whole.centre < 0.1 || whole.width > kAgreementTurns ||
       std::abs(whole.centre - 2 * half.centre) > kAgreementTurns) {
-    throw NotAPlatter(
+    throw Blurred(
         "the wait for a write is not in proportion to its place, as it would be on "
         "one platter: the disk is busy, or an array or a remapping layer is in the way");
   }
@@ -231,18 +238,20 @@ bool Calibrator::find_lead(Micros below) {
 
 Geometry Calibrator::measure() {
   geometry_.period = rough_period();
-  const Cluster paused = steady_phase(25, 0, to_nanos(geometry_.period * 0.3));
-  if (std::abs(paused.centre) > 2 * kAgreementTurns) {
+  constexpr double kPauseTurns = 0.3;
+  const Cluster paused = steady_phase(25, 0, to_nanos(geometry_.period * kPauseTurns));
+  if (std::abs(paused.centre - kPauseTurns) < kAgreementTurns) {
     throw NotAPlatter(fmt::format(
         "a rewrite takes {} even after a pause, which would shorten the wait for a platter",
         format_duration(geometry_.period)));
   }
+  if (std::abs(paused.centre) > 2 * kAgreementTurns) throw Blurred(kNoBeat);
   geometry_.period = exact_period();
   geometry_.track_bytes = track_bytes();
   // A scheduler's tick also keeps a beat, when the host is so busy that every wake-up waits for it.
   const bool same_beat = std::abs(steady_phase(25, 0).centre) < 0.005;
   if (!same_beat || !find_lead(geometry_.period / 2)) {
-    throw NotAPlatter(
+    throw Blurred(
         "it seems to turn, but its head cannot be followed: the disk or the host is too busy");
   }
   // A moment's noise must not lengthen the lead for good.
@@ -262,11 +271,17 @@ std::optional<std::string> rule_out_platter(os::File& file, os::Clock& clock) {
 }
 
 Calibration calibrate(os::File& file, os::Clock& clock, Nanos deadline) {
-  try {
-    return {.geometry = Calibrator(file, clock, deadline).measure()};
-  } catch (const NotAPlatter& reason) {
-    return {.why_not = reason.what()};
+  Calibration result;
+  for (unsigned attempt = 0; attempt <= kTriesWhenBlurred; ++attempt) {
+    try {
+      return {.geometry = Calibrator(file, clock, deadline).measure()};
+    } catch (const Blurred& reason) {
+      result.why_not = reason.what();
+    } catch (const NotAPlatter& reason) {
+      return {.why_not = reason.what()};
+    }
   }
+  return result;
 }
 
 }  // namespace walprobe::wal

@@ -12,9 +12,9 @@ TEST_CASE("the rotation probe finds the platter and beats a turn per commit", "[
   model.track_bytes = 1'500'160;
   const lab::Disk disk(model);
   const Finished finished = run_on(disk.path(), {"--probe", "rotation", "--time", "14s"});
-  CAPTURE(finished.out);
   const Report report = report_of(finished);
   const RotationResult* rotation = if_ok(report.probes.rotation);
+  INFO(report.probes.rotation->outcome.reason.value_or(""));
   REQUIRE(rotation != nullptr);
   CHECK(*rotation->rpm == Approx(model.rpm).epsilon(0.01));
   CHECK(static_cast<double>(*rotation->track_bytes) == Approx(1'500'160).epsilon(0.03));
