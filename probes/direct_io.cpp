@@ -46,12 +46,16 @@ class DirectTrials {
   }
 
   // btrfs falls back by dirtying pages, writing them and dropping them, which leaves only this
-  // trace. The count is the whole system's, so one write that does not raise it settles the matter.
+  // trace. The count is the whole system's, so it must rise with every write, and not with a read
+  // that takes about as long.
   bool dirties_pages() {
     for (int tries = 0; tries < 3; ++tries) {
       const auto before = os::bytes_dirtied();
       if (!before || !accepts(0, 0, kDirtyingBytes)) return false;
-      if (os::bytes_dirtied().value_or(*before) - *before < kDirtyingBytes / 2) return false;
+      const std::uint64_t written = os::bytes_dirtied().value_or(*before);
+      if (written - *before < kDirtyingBytes * 3 / 4) return false;
+      file_.read_at(0, buffer_.bytes());
+      if (os::bytes_dirtied().value_or(written) - written > kDirtyingBytes / 4) return false;
     }
     return true;
   }

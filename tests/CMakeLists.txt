@@ -5,6 +5,7 @@ add_library(catch_main STATIC catch_main.cpp)
 target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 layer(test_support support catch_main probes formats)
 target_compile_definitions(test_support PRIVATE WALPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_subdirectory(shims)
 
 function(suite name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

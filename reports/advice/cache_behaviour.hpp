@@ -5,6 +5,9 @@
 
 namespace walprobe::advice {
 
+// A drive's cache answers faster than this; a platter, a flush to flash or a network seldom does.
+constexpr Micros kMediumTime = 500us;
+
 // The pauses of the paced writes, as shares of a write's own time. A platter hides a short pause,
 // but so does a limit on operations a second; only a platter also makes a long one wait for a whole
 // turn.

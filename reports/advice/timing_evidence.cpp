@@ -39,6 +39,13 @@ double serial_sync_rate(const Report& report) {
   const CacheResult* cache = if_ok(report.probes.cache);
   if (cache != nullptr && cache->synced_write.p50 > Micros(0))
     rate = Seconds(1) / *cache->synced_write.p50;
+  // Busy processors, or btrfs's own writes, can slow a sync to a platter's pace; the disk's part of
+  // it still shows.
+  if (cache != nullptr && cache->behaviour == CacheBehaviour::absorbing &&
+      cache->write_cost > Micros(0)) {
+    rate =
+        std::max(rate, Seconds(1) / (*cache->write_cost + cache->flush_cost.value_or(Micros(0))));
+  }
   if (const MethodsResult* methods = if_ok(report.probes.methods)) {
     for (const MethodRow& row : methods->results) {
       // Larger commits move along the track, and need not wait for a whole turn.
@@ -61,11 +68,12 @@ void add_speed_hazard(const Report& report, Hazards& hazards) {
   if (!speed || rate <= kAllowance * speed->rpm / 60) return;
   hazards.push_back(
       {{"faster_than_platter", Severity::critical,
-        fmt::format("one client gets {} syncs a second, but at {} rpm ({}) a block comes round "
-                    "only {} times: "
-                    "a cache answers them. A battery-backed controller would explain it",
-                    format_number(rate), format_number(speed->rpm), speed->source,
-                    format_number(speed->rpm / 60)),
+        fmt::format(
+            "the disk answers {} synced rewrites a second, but at {} rpm ({}) a block comes round "
+            "only {} times: "
+            "a cache answers them. A battery-backed controller would explain it",
+            format_number(rate), format_number(speed->rpm), speed->source,
+            format_number(speed->rpm / 60)),
         "if there is one, check its battery; if not, turn the drive's cache off (hdparm -W0). Then "
         "run the power-cut test"},
        Verdict::suspect,
@@ -93,9 +101,9 @@ void add_flush_hazard(const Report& report, Hazards& hazards) {
        "syncs send no flush to a write-back cache"});
 }
 
-Durability explain_unknown(const CacheResult& cache) {
-  const std::string write = time_text(cache.unsynced_write.p50);
-  if (!cache.unsynced_write.p50 || !cache.sync.p50) {
+Durability explain_unknown(const CacheResult& cache, const std::string& filesystem) {
+  const std::string write = time_text(cache.write_cost);
+  if (!cache.write_cost || !cache.sync.p50) {
     return {Verdict::unverified, {"too few syncs were timed to tell; raise --time"}};
   }
   if (!cache.writes_reach_device) {
@@ -104,6 +112,9 @@ Durability explain_unknown(const CacheResult& cache) {
              fmt::format("direct writes were not seen to reach a device, so a sync of {} may be no "
                          "more than the write",
                          time_text(cache.sync.p50))}};
+  }
+  if (!cache.flush_cost && (cache.flushes_per_sync || filesystem != "btrfs")) {
+    return {Verdict::unverified, {"too few undisturbed syncs were timed; raise --time"}};
   }
   if (!cache.flush_cost) {
     return {Verdict::unverified,
@@ -126,7 +137,7 @@ Durability weigh_timings(const Report& report) {
   }
   const CacheResult* cache = if_ok(report.probes.cache);
   if (cache == nullptr) return {Verdict::unverified, {"the `cache` probe did not time this disk"}};
-  const std::string write = time_text(cache->unsynced_write.p50);
+  const std::string write = time_text(cache->rpm ? cache->unsynced_write.p50 : cache->write_cost);
   const std::string flush = time_text(cache->flush_cost);
   switch (cache->behaviour) {
     case CacheBehaviour::none:
@@ -152,7 +163,7 @@ Durability weigh_timings(const Report& report) {
     case CacheBehaviour::unknown:
       break;
   }
-  return explain_unknown(*cache);
+  return explain_unknown(*cache, report.target.storing_filesystem().type);
 }
 
 void add_timing_hazards(const Report& report, Hazards& hazards) {

@@ -37,10 +37,10 @@ struct AlignmentResult {
 enum class CacheBehaviour { none, flushed, absorbing, unknown };
 constexpr auto names_of(CacheBehaviour) { return names("none", "flushed", "absorbing", "unknown"); }
 
-// Rewrites of one block with a pause before each. Both are medians.
+// Rewrites of one block with a pause before each.
 struct PacedWrites {
   Micros pause{};
-  Micros period{};  // From the end of one write to the end of the next.
+  Micros period{};  // The commonest time from the end of one write to the end of the next.
 
   void fields(auto& field) {
     field.required("pause_us", pause);
@@ -64,7 +64,8 @@ struct CacheResult {
   // From the leaf devices' counters.
   std::optional<double> flushes_per_sync;
   std::optional<Micros> device_flush;
-  // The part of a sync that is the flush itself. Null where that cannot be told.
+  // What a write and a flush cost when nothing disturbs them. Null where that cannot be told.
+  std::optional<Micros> write_cost;
   std::optional<Micros> flush_cost;
 
   void fields(auto& field) {
@@ -79,6 +80,7 @@ struct CacheResult {
     field("paced_writes", paced_writes);
     field("flushes_per_sync", flushes_per_sync);
     field("device_flush_us", device_flush);
+    field("write_cost_us", write_cost);
     field("flush_cost_us", flush_cost);
   }
 };

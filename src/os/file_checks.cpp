@@ -43,7 +43,7 @@ bool keeps_sync_flag(const PosixDirectory& directory, const std::string& name, W
   const std::string& path = ours.path();
   // For reading only: a path, unlike the directory's descriptor, could have been redirected.
   const Descriptor servers(checked("open", path, [&] {
-    return ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC | flag);
+    return ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC | flag, 0);
   }));
   return has_flags(ours.descriptor(), flag, path) && has_flags(servers.get(), flag, path);
 }

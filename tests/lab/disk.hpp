@@ -68,7 +68,7 @@ class Disk {
   void set_model(const Model& model);
   // Makes everything written so far durable, even on a lying disk.
   void settle();
-  // Answers nothing for this long, starting now. Returns at once.
+  // Answers nothing for this long, up to `longest_stall`, starting now. Returns at once.
   void stall(Duration duration);
 
   // Drops the volatile cache; with a seed, only a random half of its 4 kB blocks, so that pages

@@ -29,6 +29,9 @@ struct Request {
   std::uint64_t seed = 0;
 };
 
+// A process that waits for the disk cannot be killed, so no stall may last for ever.
+inline constexpr Duration longest_stall = std::chrono::minutes{1};
+
 // The one file that the disk program serves.
 inline constexpr const char* image_name = "disk";
 

@@ -29,7 +29,7 @@ TEST_CASE("timings give the cache's behaviour", "[durability]") {
   CacheResult cache = timed_cache(3us, 2ms);
   SECTION("writes that stay in the page cache") { cache.writes_reach_device = false; }
   SECTION("a flush whose cost is hidden") { cache.flush_cost.reset(); }
-  SECTION("too few samples") { cache.unsynced_write.p50.reset(); }
+  SECTION("too few samples") { cache.write_cost.reset(); }
   advice::classify(cache);
   CHECK(cache.behaviour == unknown);
   CHECK(judged(mounted("ext4"), cache).durability.verdict == Verdict::unverified);
@@ -51,6 +51,14 @@ TEST_CASE("only a platter hides a short pause and rounds up a long one", "[durab
   CHECK(cache.rpm == (platter ? std::optional(7200.0) : std::nullopt));
   CHECK(judged(mounted("xfs"), cache).durability.verdict ==
         (platter ? Verdict::consistent : Verdict::unverified));
+}
+
+TEST_CASE("scheduler ticks do not pass for a platter at 15,000 rpm", "[durability]") {
+  const Micros sync = GENERATE(20us, 3900us);
+  CacheResult cache = timed_cache(3950us, sync);
+  cache.paced_writes = {{0us, 3990us}, {1580us, 4010us}, {5530us, 8020us}};
+  advice::classify(cache);
+  CHECK(cache.behaviour == (sync < 1ms ? CacheBehaviour::none : CacheBehaviour::unknown));
 }
 
 TEST_CASE("a mount's type and options limit the verdict", "[durability]") {

@@ -13,6 +13,7 @@ inline CacheResult timed_cache(Micros write, Micros flush) {
                     .unsynced_write = {.p50 = write},
                     .synced_write = {.p50 = write + flush},
                     .sync = {.p50 = flush},
+                    .write_cost = write,
                     .flush_cost = flush};
   advice::classify(cache);
   return cache;

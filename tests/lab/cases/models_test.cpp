@@ -177,10 +177,17 @@ TEST_CASE("a killed test leaves no loop device behind", "[lab][models]") {
   const auto note = notes.path() / "backing";
   const lab::Descriptor out{lab::check(::open(note.c_str(), O_WRONLY | O_CREAT, 0600), "open")};
   const auto lab_run = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "lab_run";
+  const std::string filesystem = GENERATE("ext4", "xfs", "btrfs");
+  // The writer outlives the kill with a sync in flight, and is then the last to hold the mounts.
+  const std::string writer =
+      GENERATE("", "dd if=/dev/zero of={}/f oflag=dsync count=9999 2>&- & sleep 0.1;");
+  CAPTURE(filesystem, writer);
   const std::string script =
-      "d=/sys/dev/block/$(mountpoint -d {})/loop/backing_file; echo $d $(cat $d) >&0; kill -9 "
-      "$PPID";
-  const pid_t killed = lab::spawn({lab_run, "platter", "--", "sh", "-c", script}, out.get());
+      "d=/sys/block/$(basename $(findmnt -no SOURCE {}))/loop/backing_file; echo $d $(cat $d) "
+      ">&0;" +
+      writer + "kill -9 $PPID";
+  const pid_t killed =
+      lab::spawn({lab_run, "platter", "--fs", filesystem, "--", "sh", "-c", script}, out.get());
   REQUIRE(lab::wait_for(killed) == 128 + SIGKILL);
 
   std::string attribute;

@@ -69,7 +69,7 @@ Counters Drive::obey(const Request& request, Clock::time_point now) {
       store_.shrink_to(0);
       break;
     case Command::stall:
-      stalled_until_ = now + request.stall;
+      stalled_until_ = now + std::min(request.stall, longest_stall);
       break;
     case Command::cut:
     case Command::cut_and_tear:

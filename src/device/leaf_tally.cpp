@@ -1,0 +1,66 @@
+#include "device/leaf_tally.hpp"
+
+#include <algorithm>
+
+#include "stats/interval.hpp"
+
+namespace walprobe::device {
+namespace {
+
+bool comparable(const LeafActivity& before, const LeafActivity& after) {
+  return !before.empty() && before.size() == after.size();
+}
+
+std::optional<double> typical(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  return stats::median(values);
+}
+
+}  // namespace
+
+void LeafTally::add_unsynced(const LeafActivity& before, const LeafActivity& after,
+                             std::uint64_t bytes) {
+  if (!comparable(before, after)) return;
+  std::uint64_t sectors = 0;
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    sectors += after[at].sectors_written - before[at].sectors_written;
+  }
+  shares_written_.push_back(static_cast<double>(sectors * 512) / static_cast<double>(bytes));
+}
+
+void LeafTally::add_synced(const LeafActivity& before, const LeafActivity& after,
+                           std::uint64_t syncs) {
+  if (!comparable(before, after)) return;
+  double all_flushes = 0;
+  // The cheapest leaf speaks for all: one honest half of a mirror must not cover for the other.
+  std::optional<FlushTime> cheapest;
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    const FlushTime leaf{after[at].flush_time - before[at].flush_time,
+                         static_cast<double>(after[at].flushes - before[at].flushes)};
+    all_flushes += leaf.flushes;
+    if (leaf.flushes > 0 && (!cheapest || leaf.each() < cheapest->each())) cheapest = leaf;
+  }
+  flushes_per_sync_.push_back(all_flushes / static_cast<double>(syncs));
+  if (cheapest) flush_times_.push_back(*cheapest);
+}
+
+std::optional<double> LeafTally::share_written() const { return typical(shares_written_); }
+
+std::optional<double> LeafTally::flushes_per_sync() const { return typical(flushes_per_sync_); }
+
+// The kernel counts whole milliseconds, so all turns that are about as quick are pooled.
+std::optional<Micros> LeafTally::flush_time() const {
+  if (flushes_per_sync().value_or(0) < 0.5 || flush_times_.empty()) return std::nullopt;
+  std::vector<FlushTime> turns = flush_times_;
+  std::ranges::sort(turns, {}, &FlushTime::each);
+  const Micros quick = turns[turns.size() / 8].each();
+  FlushTime pooled;
+  for (const FlushTime& turn : turns) {
+    if (turn.total > 1.25 * quick * turn.flushes + 1ms) continue;
+    pooled.total += turn.total;
+    pooled.flushes += turn.flushes;
+  }
+  return pooled.each();
+}
+
+}  // namespace walprobe::device
