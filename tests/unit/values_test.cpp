@@ -1,0 +1,58 @@
+// Sizes, durations and settings as people type them.
+#include "reports/model/settings.hpp"
+#include "tests/support/catch.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+std::string after_setting(std::string_view setting, std::string_view value) {
+  Settings settings;
+  apply_setting(settings, setting, value);
+  return show_setting(settings, setting);
+}
+
+TEST_CASE("sizes and durations read as people type them", "[values]") {
+  for (const char* text : {"16MB", "16MiB", "16m", "16 mb", "16384k", "16777216"})
+    CHECK(parse_size(text, "size") == 16 * kMiB);
+  for (const char* text : {"90s", "1.5min", "90", "90000ms"})
+    CHECK(parse_duration(text, "time") == 90s);
+  for (const char* text :
+       {"", "-1", "1,5", "MB", "1e400", "nan", "5 parsecs", "99999999999999999999999"}) {
+    CAPTURE(text);
+    CHECK_THROWS_AS(parse_size(text, "size"), UsageError);
+    CHECK_THROWS_AS(parse_duration(text, "time"), UsageError);
+  }
+}
+
+TEST_CASE("settings follow the server's units and spellings", "[values]") {
+  CHECK(after_setting("wal_buffers", "2048") == "16MB");
+  CHECK(after_setting("WAL_BUFFERS", "'1.5 MB'") == "1536kB");
+  CHECK(after_setting("wal_buffers", "1") == "32kB");
+  CHECK(after_setting("max_wal_size", "2048") == "2GB");
+  CHECK(after_setting("commit_delay", "010") == "8");
+  CHECK(after_setting("commit_delay", "0x10") == "16");
+  CHECK(after_setting("commit_siblings", "10.6") == "11");
+  CHECK(after_setting("checkpoint_timeout", "15min") == "900s");
+  CHECK(after_setting("wal_recycle", "of") == "off");
+  CHECK(after_setting("wal_level", "hot_standby") == "replica");
+  CHECK_THROWS_AS(after_setting("wal_recycle", "o"), UsageError);
+  CHECK_THROWS_AS(after_setting("commit_delay", "10us"), UsageError);
+  CHECK_THROWS_AS(after_setting("checkpoint_flush_after", "4MB"), UsageError);
+  CHECK_THROWS_AS(after_setting("wal_segment_size", "24MB"), UsageError);
+}
+
+TEST_CASE("the ring and O_DIRECT follow the server's rules", "[values]") {
+  CHECK(ring_bytes({}) == 4 * kMiB);
+  CHECK(ring_bytes({.shared_buffers_bytes = 8 * kGiB}) == 16 * kMiB);
+  CHECK(opens_direct({.wal_level = WalLevel::minimal, .server_major = 15}, SyncMethod::open_sync));
+  CHECK(!opens_direct({.wal_level = WalLevel::minimal, .server_major = 15}, SyncMethod::fsync));
+  CHECK(!opens_direct({.wal_level = WalLevel::minimal, .server_major = 16}, SyncMethod::open_sync));
+  CHECK(opens_direct({.direct_wal = true}, SyncMethod::fsync));
+}
+
+TEST_CASE("text cannot steer a terminal", "[values]") {
+  CHECK(printable("a\x1b[2J\n\xff é") == R"(a\x1b[2J\x0a\xff é)");
+}
+
+}  // namespace
+}  // namespace walprobe::testing
