@@ -4,6 +4,7 @@ project(walprobe VERSION 1.0.0 LANGUAGES CXX
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(WALPROBE_STATIC "Link the walprobe binary statically" OFF)
+option(WALPROBE_FUZZ "Build the fuzzers; tests/fuzz/run sets this and the flags" OFF)
 option(WALPROBE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -77,6 +78,10 @@ if(cli_sources)
 endif()
 
 include(src/packaging/packaging.cmake OPTIONAL)
+
+if(WALPROBE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

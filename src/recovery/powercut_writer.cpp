@@ -83,7 +83,8 @@ void PowercutWriter::commit_and_checkpoint(Nanos until, const Witness& witness) 
   workload::Task checkpoints(
       [&] {
         try {
-          while (!stop_) {
+          // A hurry lasts for one checkpoint.
+          for (; !stop_; checkpointer_.hurry(false)) {
             if (checkpointer_.run(checkpoint::todays_schedule(), pacing).pages_written == 0)
               clock_.sleep_for(10ms);
           }
@@ -105,6 +106,7 @@ void PowercutWriter::serve_client(unsigned client, Nanos until, const Witness& w
   while (!stop_ && clock_.now() < until) {
     os::throw_if_interrupted();
     if (const wal::Lsn redo = checkpointer_.redo(); log_.end() - redo > most_live_bytes_) {
+      checkpointer_.hurry();
       clock_.sleep_for(1ms);
       continue;
     }

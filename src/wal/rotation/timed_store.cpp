@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/errors.hpp"
 
 namespace walprobe::wal {

@@ -93,6 +93,11 @@ TEST_CASE("past a lying disk's cache, recovery runs and counts what is lost", "[
   const PowercutResult result = powercut_result(verified);
   CHECK(result.commits_recovered > 0);
   CHECK(result.commits_lost > 0);
+  const Finished text =
+      run_walprobe({"powercut", "verify", disk.path(), "--acks", "-"}, written.out);
+  INFO(text.out);
+  CHECK(contains(text.out, std::to_string(result.commits_lost) + " lost"));
+  CHECK(contains(text.out, "of work lost"));
 }
 
 constexpr std::uint64_t kCutLogId = 77;

@@ -1,0 +1,18 @@
+function(fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+add_library(fuzz_disk STATIC ../support/fake_disk.cpp)
+target_link_libraries(fuzz_disk PUBLIC os)
+
+fuzzer(recovery recovery fuzz_disk)
+fuzzer(timed_log wal fuzz_disk)
+fuzzer(acks recovery)
+fuzzer(transcript formats)
+fuzzer(report formats)
+fuzzer(policy model)
+fuzzer(mountinfo device)
+fuzzer(drive device)
+fuzzer(units model)
