@@ -82,7 +82,7 @@ Seconds trial_cycle(postgres::Cluster& cluster, const postgres::Traffic& traffic
 postgres::TurnPlan plan_turns(Workload workload, Seconds cycle, Seconds available,
                               std::uint64_t write_limit_bytes) {
   constexpr double kRoundsWanted = 24;
-  constexpr double kCyclesPerTurn = 5;
+  constexpr double kCyclesPerTurn = 6;
   constexpr Seconds kShortestTurn = 30ms;
   constexpr auto kMethods = static_cast<double>(all_values<SyncMethod>().size());
   // Other methods may be twice as quick. Each write of a group of commits repeats a page.

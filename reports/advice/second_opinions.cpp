@@ -43,6 +43,19 @@ std::string describe_gap(const SideBySide& pair) {
                      describe(pair.server.workload));
 }
 
+std::string likely_cause(const Report& report, const SideBySide& pair) {
+  const bool journals =
+      pair.server.method == SyncMethod::fsync || pair.server.method == SyncMethod::open_sync;
+  const bool spins = std::ranges::any_of(report.target.devices, [](const Device& device) {
+    return device.leaf && device.rotational.value_or(false);
+  });
+  if (journals && spins)
+    return "this method also writes the journal, and on a spinning disk their files lie at "
+           "different distances from it";
+  return "they ran one after the other, so the disk's speed may have changed, or the server lacked "
+         "CPU time";
+}
+
 void add_winner_finding(const Report& report, Findings& findings) {
   Report engine_only = report;
   engine_only.probes.postgres.reset();
@@ -97,8 +110,7 @@ void add_postgres_findings(const Report& report, Findings& findings) {
   }
   if (const SideBySide* pair = widest_gap(pairs, Agreement::apart)) {
     findings.push_back({"engine_server_differ", Severity::info,
-                        describe_gap(*pair) + ": they ran one after the other, so the disk's speed "
-                                              "may have changed, or the server lacked CPU time",
+                        describe_gap(*pair) + ": " + likely_cause(report, *pair),
                         "plan with the server's figure, and run again while the host is quiet"});
   }
   if (!pairs.empty()) add_winner_finding(report, findings);

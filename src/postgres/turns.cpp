@@ -38,8 +38,8 @@ double TurnTally::commits_per_second(std::size_t turn) const {
   double total = 0;
   for (const Cycles& cycles : turns_.at(turn)) {
     if (cycles.count == 0) continue;
-    // A client that is silent at the end for longer than any cycle has stalled, and that counts.
-    const Nanos end = std::max(cycles.last_end, boundaries_[turn + 1] - cycles.longest);
+    // A client that is silent at the end for twice its longest cycle has stalled, and that counts.
+    const Nanos end = std::max(cycles.last_end, boundaries_[turn + 1] - 2 * cycles.longest);
     total += static_cast<double>(cycles.count) / Seconds(end - *cycles.first_start).count();
   }
   return total;

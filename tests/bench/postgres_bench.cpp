@@ -47,12 +47,20 @@ std::vector<double> synced_rates_in(const std::string& output) {
 
 TEST_CASE("the engine's commit rate beside the server's", "[postgres]") {
   REQUIRE_LAB();
-  for (const char* model : {"platter", "ssd", "network"}) {
-    const lab::Disk disk{model};
+  // On a platter fsync seeks to the journal and back, and the file system puts the engine's
+  // segments and the server's at different distances from it. Equal seeks take that luck out.
+  lab::Model equal_seeks = lab::preset("platter");
+  equal_seeks.shortest_seek = equal_seeks.longest_seek = 2ms;
+  const std::vector<std::tuple<std::string, lab::Model, std::string>> disks{
+      {"platter", lab::preset("platter"), "26s"},
+      {"platter with equal seeks", equal_seeks, "26s"},
+      {"ssd", lab::preset("ssd"), "16s"},
+      {"network", lab::preset("network"), "16s"}};
+  for (const auto& [model, behaviour, time] : disks) {
+    const lab::Disk disk{behaviour};
     const Report report =
         report_of(run_on(disk.path(), {"--probe", "methods,postgres", "--commit-bytes", "512",
-                                       "--time", model == std::string("platter") ? "40s" : "22s",
-                                       "--pg-bindir", test_installation().bindir}));
+                                       "--time", time, "--pg-bindir", test_installation().bindir}));
     REQUIRE(report.complete);
     for (const Workload workload : workloads_of(report.run->options))
       print_engine_beside_server(model, report, workload);

@@ -86,7 +86,8 @@ Traced trace_engine(SyncMethod method) {
 
 }  // namespace
 
-TEST_CASE("the engine makes the server's system calls under every method", "[postgres][fidelity]") {
+TEST_CASE("the engine makes the server's system calls under every method",
+          "[postgres][fidelity][unsanitized]") {
   constexpr std::array kFlags{"O_RDWR", "O_RDWR|O_DSYNC", "O_RDWR", "O_RDWR|O_SYNC"};
   TracedServer traced_server;
   for (const SyncMethod method : all_values<SyncMethod>()) {

@@ -26,7 +26,7 @@ std::string layout_of(const std::string& output) {
 
 }  // namespace
 
-TEST_CASE("pg_test_fsync's layout is the real tool's", "[pg_test_fsync][untimed]") {
+TEST_CASE("pg_test_fsync's layout is the real tool's", "[pg_test_fsync][untimed][unsanitized]") {
   const TempDirectory ours;
   const TempDirectory theirs;
   const TempDirectory links;
@@ -73,7 +73,8 @@ TEST_CASE("pg_test_fsync leaves an existing file alone", "[pg_test_fsync][untime
   CHECK_FALSE(std::filesystem::exists(home / "absent"));
 }
 
-TEST_CASE("pg_test_fsync does not time a failing fdatasync", "[pg_test_fsync][untimed]") {
+TEST_CASE("pg_test_fsync does not time a failing fdatasync",
+          "[pg_test_fsync][untimed][unsanitized]") {
   const TempDirectory home;
   const Finished run = run_program(
       walprobe_command({"pg_test_fsync", "-s", "1", "-f", home / "file"},

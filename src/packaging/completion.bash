@@ -1,0 +1,60 @@
+# Bash completion for walprobe. A test compares it with --help.
+
+# The flags or subcommands that may follow a command.
+_walprobe_words() {
+  local output='--format -o --output --no-color'
+  local limits='--max-p99 --max-stall --min-commits --min-durability --policy'
+  case $1 in
+    '') echo --version run probes render check compare summarize import pg_test_fsync powercut schema ;;
+    run)
+      echo --probe --time --data-dir --rpm --clients --commit-bytes --rate -c --schedule --seed \
+        --max-size --max-write --stall-timeout --erase --allow-live --postgres --pg-bindir --user \
+        --settings-from --powercut --dry-run -q --quiet "$limits" "$output"
+      ;;
+    probes | render) echo "$output" ;;
+    check) echo --powercut "$limits" "$output" ;;
+    compare) echo --tolerance "$output" ;;
+    summarize) echo "$limits" "$output" ;;
+    import) echo --rpm --host "$output" ;;
+    pg_test_fsync) echo -f --filename -s --secs-per-test -V --version ;;
+    powercut) echo write verify clean ;;
+    'powercut write') echo --method --clients --time --max-size -c --allow-live ;;
+    'powercut verify') echo --acks --device-cut "$output" ;;
+    schema) echo --format ;;
+  esac
+}
+
+# The values of a flag that has a fixed set. Those that grow come from the program itself.
+_walprobe_values() {
+  local program=$1 command=$2 flag=$3
+  case $flag in
+    --format)
+      # shellcheck disable=SC2086 # "powercut verify" is two words.
+      "$program" $command --help 2>/dev/null | sed -n 's/.*Print as //p' | tr -d ,
+      ;;
+    --probe)
+      echo default all
+      "$program" probes --format json 2>/dev/null | sed -n 's/.*"name": "\(.*\)".*/\1/p'
+      ;;
+    --method) echo fdatasync open_datasync fsync open_sync ;;
+    --min-durability) echo suspect unverified consistent ;;
+    --user) compgen -u ;;
+  esac
+}
+
+# Where this offers nothing, bash completes file names.
+_walprobe() {
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+  local command='' words prefix=''
+  if ((COMP_CWORD > 1)); then command=${COMP_WORDS[1]}; fi
+  if [[ $command == powercut ]] && ((COMP_CWORD > 2)); then command+=" ${COMP_WORDS[2]}"; fi
+
+  words=$(_walprobe_values "${COMP_WORDS[0]}" "$command" "$previous")
+  if [[ $previous == --probe && $current == *,* ]]; then prefix=${current%,*},; fi
+  if [[ -z $words && ($current == -* || -z $command || $command == powercut) ]]; then
+    words="--help $(_walprobe_words "$command")"
+  fi
+  mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$words" -- "${current#"$prefix"}")
+}
+
+complete -o default -F _walprobe walprobe

@@ -1,0 +1,50 @@
+# `cmake --install`, and the packages that CPack makes of the same files.
+include(GNUInstallDirs)
+
+set(WALPROBE_MAINTAINER "walprobe project <walprobe@packages.invalid>" CACHE STRING
+  "The Maintainer field of the .deb. The default address reaches nobody.")
+
+set(packaging ${CMAKE_CURRENT_LIST_DIR})
+set(generated ${PROJECT_BINARY_DIR}/packaging)
+file(MAKE_DIRECTORY ${generated})
+
+# Debian wants both compressed, with no time stamp.
+find_program(GZIP gzip REQUIRED)
+function(compress source name)
+  add_custom_command(OUTPUT ${generated}/${name}.gz DEPENDS ${source}
+    COMMAND ${GZIP} -9 --no-name --stdout ${source} > ${generated}/${name}.gz VERBATIM)
+endfunction()
+string(TIMESTAMP changelog_date "%a, %d %b %Y %H:%M:%S +0000" UTC)
+configure_file(${packaging}/changelog.in ${generated}/changelog @ONLY)
+compress(${generated}/changelog changelog)
+compress(${PROJECT_SOURCE_DIR}/docs/walprobe.1 walprobe.1)
+add_custom_target(manuals ALL DEPENDS ${generated}/changelog.gz ${generated}/walprobe.1.gz)
+
+install(TARGETS walprobe)
+install(FILES ${generated}/walprobe.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${packaging}/completion.bash RENAME walprobe
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md ${packaging}/copyright ${generated}/changelog.gz
+  DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN walprobe.1 EXCLUDE)
+
+set(CPACK_PACKAGE_CONTACT ${WALPROBE_MAINTAINER})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "tells whether a disk is fit for PostgreSQL's write-ahead log")
+set(CPACK_PACKAGE_DESCRIPTION
+  "walprobe runs a write-ahead log and a checkpointer on a directory. It reports
+whether syncs reach stable storage, which wal_sync_method to set, and what
+commit rate and tail latency to expect.")
+set(CPACK_PACKAGE_FILE_NAME walprobe-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fio, postgresql")
+if(WALPROBE_STATIC)
+  install(FILES ${packaging}/lintian-overrides RENAME walprobe
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/lintian/overrides)
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
+include(CPack)

@@ -1,0 +1,127 @@
+// Does the real server move the way that the engine's advice predicts?
+#include <algorithm>
+
+#include "postgres/checkpoint_run.hpp"
+#include "postgres/turns.hpp"
+#include "postgres/workloads.hpp"
+#include "reports/advice/tuning.hpp"
+#include "stats/interval.hpp"
+#include "tests/lab/require.hpp"
+#include "tests/support/bench.hpp"
+#include "tests/support/server.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+postgres::Cluster cluster_on(const lab::Disk& disk, unsigned clients) {
+  postgres::ClusterPlan plan = test_cluster_plan(disk.path());
+  plan.connections = clients;
+  plan.settings.max_wal_bytes = 256 * kMiB;
+  const os::PosixDirectory directory(disk.path());
+  return {plan, directory, directory};
+}
+
+void prepare_cluster(postgres::Cluster& cluster) {
+  postgres::define_functions(cluster);
+  postgres::warm_up_segments(cluster, 2s);
+}
+
+const Sweep& sweep_of(const std::vector<Sweep>& sweeps, const std::string& setting) {
+  const auto found = std::ranges::find(
+      sweeps, setting, [](const Sweep& one) { return one.trials.at(0).settings.at(0).name; });
+  REQUIRE(found != sweeps.end());
+  return *found;
+}
+
+// Null, after saying so, if the engine advised no change.
+const Trial* advised_trial(const Sweep& sweep) {
+  const Trial* winner = advice::winning_trial(sweep);
+  if (winner == nullptr)
+    print_result("Advice against " + advice::describe(sweep.trials.at(0)), "no change was advised",
+                 "advice to confirm", false);
+  return winner;
+}
+
+std::string with_interval(const Ratio& ratio) {
+  return fmt::format("{} ({} to {})", format_change(ratio.value), format_change(ratio.ci95[0]),
+                     format_change(ratio.ci95[1]));
+}
+
+}  // namespace
+
+TEST_CASE("the advised commit_delay speeds up the real server", "[advice]") {
+  REQUIRE_LAB();
+  const lab::Disk disk{"platter"};
+  const Report report = report_of(run_on(disk.path(), {"--probe", "writer", "--time", "22s"}));
+  const Sweep& sweep = sweep_of(report.probes.writer.value().sweeps, "commit_delay");
+  const Trial* advised = advised_trial(sweep);
+  if (advised == nullptr) return;
+
+  postgres::Cluster cluster = cluster_on(disk, sweep.workload.clients);
+  prepare_cluster(cluster);
+  std::array contenders{postgres::Contender{{{"commit_delay", "0"}}},
+                        postgres::Contender{{{"commit_delay", advised->settings.at(0).value}}}};
+  postgres::take_turns(
+      cluster, {postgres::commit_script(sweep.workload.commit_bytes), sweep.workload.clients},
+      {.rounds = 10, .turn = 250ms}, contenders);
+  const Ratio predicted =
+      ratio_of(advised->commits.rounds, sweep.trials.front().commits.rounds).value();
+  const Ratio seen = ratio_of(contenders[1].rounds, contenders[0].rounds).value();
+  print_result(
+      fmt::format("Commits/s with the advised {}, simulated platter", advice::describe(*advised)),
+      fmt::format("predicted {}; server {}", format_change(predicted.value), with_interval(seen)),
+      "the server gains too", seen.ci95[0] > 1);
+}
+
+TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", "[advice]") {
+  REQUIRE_LAB();
+  const lab::Disk disk{"network"};
+  // The default value is already a good one, so start from a cluster that has turned it off.
+  const Report report =
+      report_of(run_on(disk.path(), {"--probe", "checkpoint", "--time", "40s", "--rate", "400",
+                                     "-c", "checkpoint_flush_after=0"}));
+  const CheckpointResult& engine = report.probes.checkpoint.value();
+  const Sweep& sweep = sweep_of(engine.sweeps, "checkpoint_flush_after");
+  const Trial* advised = advised_trial(sweep);
+  if (advised == nullptr) return;
+
+  postgres::Cluster cluster = cluster_on(disk, sweep.workload.clients);
+  prepare_cluster(cluster);
+  // The server counts a checkpoint's time in whole seconds, so its own must be longer than the
+  // engine's. It gets as many more pages.
+  constexpr Seconds kSpread = 2s;
+  const auto engine_pages =
+      static_cast<double>(engine.results.at(0).checkpoints.at(0).pages_written);
+  const auto table_pages =
+      static_cast<std::uint64_t>(2 * engine_pages * (kSpread / engine.deadline.value()));
+  const postgres::CheckpointRunPlan plan{sweep.method,
+                                         sweep.workload,
+                                         engine.offered_per_second.value(),
+                                         postgres::fill_table(cluster, table_pages, 5s),
+                                         100ms,
+                                         kSpread};
+  const auto p99_under = [&](const std::string& value) {
+    cluster.reconfigure({{"checkpoint_flush_after", value}});
+    return postgres::run_through_checkpoint(cluster, plan)
+        .results.back()
+        .latency.p99.value()
+        .count();
+  };
+  std::vector<double> before;
+  std::vector<double> after;
+  for (int round = 0; round < 4; ++round) {
+    before.push_back(p99_under("0"));
+    after.push_back(p99_under(advised->settings.at(0).value));
+  }
+  const Ratio predicted =
+      ratio_of(advised->p99_rounds_us, sweep.trials.front().p99_rounds_us).value();
+  const Ratio seen = ratio_of(after, before).value();
+  print_result(fmt::format("Checkpoint p99 with the advised {} against 0, simulated network",
+                           advice::describe(*advised)),
+               fmt::format("predicted {}; server {}, from {} to {}", format_change(predicted.value),
+                           with_interval(seen), format_duration(Micros(stats::median(before))),
+                           format_duration(Micros(stats::median(after)))),
+               "the server gains too", seen.ci95[1] < 1);
+}
+
+}  // namespace walprobe::testing
