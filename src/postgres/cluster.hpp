@@ -44,7 +44,7 @@ class Cluster {
   // Each is its own transaction. Returns what they print, with '|' between columns.
   std::string query(const std::vector<std::string>& statements);
   // Waits for a client. If it fails, throws a MeasureError that ends in the server's log.
-  void finish(const os::Process& client, Seconds expected = 0s) const;
+  void finish(const os::Process& client, Seconds expected = 5s) const;
   [[noreturn]] void fail(const std::string& what) const;
 
   std::string log() const { return server_->errors(); }

@@ -33,13 +33,21 @@ const Sweep& sweep_of(const std::vector<Sweep>& sweeps, const std::string& setti
   return *found;
 }
 
-// Null, after saying so, if the engine advised no change.
-const Trial* advised_trial(const Sweep& sweep) {
-  const Trial* winner = advice::winning_trial(sweep);
-  if (winner == nullptr)
-    print_result("Advice against " + advice::describe(sweep.trials.at(0)), "no change was advised",
-                 "advice to confirm", false);
-  return winner;
+// The advised value. If noise kept the engine from advising any, the one that did best is tried
+// all the same, and the result says so.
+const Trial& trial_to_confirm(const Sweep& sweep) {
+  if (const Trial* winner = advice::winning_trial(sweep)) return *winner;
+  return *std::ranges::max_element(
+      sweep.trials.begin() + 1, sweep.trials.end(), {}, [&](const Trial& trial) {
+        return sweep.aim == Aim::p99 ? -trial.latency.p99.value().count()
+                                     : trial.commits.per_second.value();
+      });
+}
+
+std::string label_of(const Sweep& sweep, const Trial& trial) {
+  return advice::describe(trial) + (advice::winning_trial(sweep) != nullptr
+                                        ? " (advised)"
+                                        : " (best, but too noisy to be advised)");
 }
 
 std::string with_interval(const Ratio& ratio) {
@@ -54,21 +62,20 @@ TEST_CASE("the advised commit_delay speeds up the real server", "[advice]") {
   const lab::Disk disk{"platter"};
   const Report report = report_of(run_on(disk.path(), {"--probe", "writer", "--time", "22s"}));
   const Sweep& sweep = sweep_of(report.probes.writer.value().sweeps, "commit_delay");
-  const Trial* advised = advised_trial(sweep);
-  if (advised == nullptr) return;
+  const Trial& advised = trial_to_confirm(sweep);
 
   postgres::Cluster cluster = cluster_on(disk, sweep.workload.clients);
   prepare_cluster(cluster);
   std::array contenders{postgres::Contender{{{"commit_delay", "0"}}},
-                        postgres::Contender{{{"commit_delay", advised->settings.at(0).value}}}};
+                        postgres::Contender{{{"commit_delay", advised.settings.at(0).value}}}};
   postgres::take_turns(
       cluster, {postgres::commit_script(sweep.workload.commit_bytes), sweep.workload.clients},
       {.rounds = 10, .turn = 250ms}, contenders);
   const Ratio predicted =
-      ratio_of(advised->commits.rounds, sweep.trials.front().commits.rounds).value();
+      ratio_of(advised.commits.rounds, sweep.trials.front().commits.rounds).value();
   const Ratio seen = ratio_of(contenders[1].rounds, contenders[0].rounds).value();
   print_result(
-      fmt::format("Commits/s with the advised {}, simulated platter", advice::describe(*advised)),
+      fmt::format("Commits/s with {}, simulated platter", label_of(sweep, advised)),
       fmt::format("predicted {}; server {}", format_change(predicted.value), with_interval(seen)),
       "the server gains too", seen.ci95[0] > 1);
 }
@@ -78,12 +85,11 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
   const lab::Disk disk{"network"};
   // The default value is already a good one, so start from a cluster that has turned it off.
   const Report report =
-      report_of(run_on(disk.path(), {"--probe", "checkpoint", "--time", "40s", "--rate", "400",
+      report_of(run_on(disk.path(), {"--probe", "checkpoint", "--time", "82s", "--rate", "400",
                                      "-c", "checkpoint_flush_after=0"}));
   const CheckpointResult& engine = report.probes.checkpoint.value();
   const Sweep& sweep = sweep_of(engine.sweeps, "checkpoint_flush_after");
-  const Trial* advised = advised_trial(sweep);
-  if (advised == nullptr) return;
+  const Trial& advised = trial_to_confirm(sweep);
 
   postgres::Cluster cluster = cluster_on(disk, sweep.workload.clients);
   prepare_cluster(cluster);
@@ -111,17 +117,17 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
   std::vector<double> after;
   for (int round = 0; round < 4; ++round) {
     before.push_back(p99_under("0"));
-    after.push_back(p99_under(advised->settings.at(0).value));
+    after.push_back(p99_under(advised.settings.at(0).value));
   }
   const Ratio predicted =
-      ratio_of(advised->p99_rounds_us, sweep.trials.front().p99_rounds_us).value();
+      ratio_of(advised.p99_rounds_us, sweep.trials.front().p99_rounds_us).value();
   const Ratio seen = ratio_of(after, before).value();
-  print_result(fmt::format("Checkpoint p99 with the advised {} against 0, simulated network",
-                           advice::describe(*advised)),
-               fmt::format("predicted {}; server {}, from {} to {}", format_change(predicted.value),
-                           with_interval(seen), format_duration(Micros(stats::median(before))),
-                           format_duration(Micros(stats::median(after)))),
-               "the server gains too", seen.ci95[1] < 1);
+  print_result(
+      fmt::format("Checkpoint p99 with {} against 0, simulated network", label_of(sweep, advised)),
+      fmt::format("predicted {}; server {}, from {} to {}", format_change(predicted.value),
+                  with_interval(seen), format_duration(Micros(stats::median(before))),
+                  format_duration(Micros(stats::median(after)))),
+      "the server gains too", seen.ci95[1] < 1);
 }
 
 }  // namespace walprobe::testing

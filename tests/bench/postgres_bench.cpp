@@ -51,11 +51,11 @@ TEST_CASE("the engine's commit rate beside the server's", "[postgres]") {
   // segments and the server's at different distances from it. Equal seeks take that luck out.
   lab::Model equal_seeks = lab::preset("platter");
   equal_seeks.shortest_seek = equal_seeks.longest_seek = 2ms;
-  const std::vector<std::tuple<std::string, lab::Model, std::string>> disks{
+  std::vector<std::tuple<std::string, lab::Model, std::string>> disks{
       {"platter", lab::preset("platter"), "26s"},
-      {"platter with equal seeks", equal_seeks, "26s"},
       {"ssd", lab::preset("ssd"), "16s"},
       {"network", lab::preset("network"), "16s"}};
+  if (thorough()) disks.emplace_back("platter with equal seeks", equal_seeks, "26s");
   for (const auto& [model, behaviour, time] : disks) {
     const lab::Disk disk{behaviour};
     const Report report =
