@@ -68,6 +68,11 @@ class DirectTrials {
 // Pages left in the cache prove a fallback, if none was there before. Their absence proves nothing.
 bool leaves_pages(DirectTrials& trials, os::PosixFile& file) {
   file.drop_cache();
+  if (os::has_cached_pages(file, kCoarsestAlignment) == true) {
+    // Earlier trials may have dirtied them, and only clean pages can be dropped.
+    file.sync_data();
+    file.drop_cache();
+  }
   return os::has_cached_pages(file, kCoarsestAlignment) == false &&
          trials.accepts(0, 0, kCoarsestAlignment) &&
          os::has_cached_pages(file, kCoarsestAlignment) == true;

@@ -61,11 +61,13 @@ double serial_sync_rate(const Report& report) {
 }
 
 void add_speed_hazard(const Report& report, Hazards& hazards) {
-  // A log now and then steps on to the next block, which comes round sooner.
-  constexpr double kAllowance = 1.3;
+  // A log now and then steps on to the next block, which comes round sooner. ZFS and f2fs put every
+  // sync somewhere new, half a turn away on average.
+  const std::string& type = report.target.storing_filesystem().type;
+  const double allowance = type == "zfs" || type == "f2fs" ? 2.6 : 1.3;
   const auto speed = platter_speed(report);
   const double rate = serial_sync_rate(report);
-  if (!speed || rate <= kAllowance * speed->rpm / 60) return;
+  if (!speed || rate <= allowance * speed->rpm / 60) return;
   hazards.push_back(
       {{"faster_than_platter", Severity::critical,
         fmt::format(

@@ -84,7 +84,7 @@ void add_ext4_settings(const System& system, const std::string& device, Filesyst
 
 // A dataset's name starts with a letter, so that no other source can pass for an option of zfs.
 std::optional<std::string> dataset_of(const Filesystem& filesystem) {
-  const std::string source = filesystem.source.value_or("");
+  std::string source = filesystem.source.value_or("");
   if (source.empty() || std::isalpha(static_cast<unsigned char>(source[0])) == 0) return {};
   return source;
 }

@@ -41,8 +41,8 @@ TEST_CASE("a data directory on tmpfs makes the run unsafe", "[durability][untime
 
 TEST_CASE("eatmydata is unsafe, whichever probes are chosen", "[durability]") {
   const TempDirectory disk;
-  const Finished finished = run_on(disk.path(), briefly(GENERATE("alignment", "methods")),
-                                   {"env", kAllowPreloading, "eatmydata"});
+  const Finished finished =
+      run_on(disk.path(), briefly(GENERATE("alignment", "methods")), {"eatmydata"});
   check_unsafe(finished, "sync_stubbed");
   // Its effect is seen too, and not only its name.
   CHECK(std::ranges::count(report_of(finished).target.disabled_methods, SyncMethod::fdatasync) ==
@@ -86,7 +86,8 @@ TEST_CASE("methods whose flags are dropped look fastest, are flagged, and do not
   CHECK(finding_of(report, "sync_flags_dropped") != nullptr);
 }
 
-TEST_CASE("a call that the server needs and lacks is a critical finding", "[durability][untimed]") {
+TEST_CASE("a call that the server needs and lacks is a critical finding",
+          "[durability][untimed][unsanitized]") {
   const auto [prefix, call] = GENERATE(table<Arguments, std::string>({
       {with_filter(SYS_sync_file_range, ENOSYS), "sync_file_range"},
       {with_filter(SYS_fdatasync, EINVAL), "fdatasync"},

@@ -24,6 +24,7 @@ int refuse() {
 int open_badly(int directory, const char* path, int flags, std::va_list rest) {
   const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(rest, mode_t) : 0;
   if (acts_as("refuse_direct") && (flags & O_DIRECT) != 0) return refuse();
+  if (acts_as("drop_direct")) flags &= ~O_DIRECT;
   if (acts_as("drop_sync_flags")) flags &= ~(O_SYNC | O_DSYNC);
   return static_cast<int>(::syscall(SYS_openat, directory, path, flags, mode));
 }

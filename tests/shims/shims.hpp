@@ -5,13 +5,9 @@
 
 namespace walprobe::testing {
 
-// AddressSanitizer otherwise insists on being the first library loaded.
-constexpr const char* kAllowPreloading = "ASAN_OPTIONS=verify_asan_link_order=0";
-
 // preload.cpp lists the faults.
 inline Arguments with_shim(const std::string& fault) {
-  return {"env", kAllowPreloading, "SHIM=" + fault,
-          "LD_PRELOAD=" + built_program("libpreload_shim.so")};
+  return {"env", "SHIM=" + fault, "LD_PRELOAD=" + built_program("libpreload_shim.so")};
 }
 
 inline Arguments with_filter(long call, int error) {

@@ -16,6 +16,7 @@ Attributes cached_disk(unsigned flushes = 5) {
 
 std::string stack_of(const Target& target) {
   std::vector<std::string> parts;
+  parts.reserve(target.devices.size());
   for (const Device& device : target.devices)
     parts.push_back(device.name + ":" + device.kind + (device.leaf ? "*" : ""));
   return join(parts, " ");

@@ -159,6 +159,24 @@ TEST_CASE("group commit and dropped flags do not make a platter suspect", "[dura
   CHECK(report.durability.verdict == Verdict::consistent);
 }
 
+TEST_CASE("a file system that moves each sync may beat a whole turn", "[durability]") {
+  const std::string type = GENERATE("ext4", "zfs");
+  Report report = judged(mounted(type), timed_cache(50us, 4ms));
+  report.run->options.rpm = 7200;
+  advice::conclude(report);
+  CHECK(found(report, "faster_than_platter") == (type == "ext4"));
+}
+
+TEST_CASE("the rotation probe's calibration is evidence, and a speed to be held to",
+          "[durability]") {
+  const bool absorbing = GENERATE(false, true);
+  Report report = judged(mounted("ext4"), timed_cache(50us, absorbing ? 20us : 11ms));
+  report.probes.rotation = RotationResult{.rpm = 5400};
+  advice::conclude(report);
+  CHECK(says(evidence_of(report), "platter at 5,400 rpm"));
+  CHECK(report.durability.verdict == (absorbing ? Verdict::suspect : Verdict::consistent));
+}
+
 TEST_CASE("a slow FUA path is named, and fdatasync kept", "[durability]") {
   Report report = judged(mounted("ext4"));
   const bool native = GENERATE(true, false);

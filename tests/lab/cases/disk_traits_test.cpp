@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "tests/lab/require.hpp"
-#include "tests/support/cli.hpp"
+#include "tests/shims/shims.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -41,6 +41,16 @@ TEST_CASE("ext4 with data=journal buffers O_DIRECT, so its flush cannot be timed
   CHECK(finding_of(report, "direct_io_buffered") != nullptr);
   CHECK(name(report.probes.cache->behaviour) == "unknown");
   CHECK(name(report.durability.verdict) == "unverified");
+}
+
+TEST_CASE("O_DIRECT that statx promises and nothing honours is found by its pages",
+          "[lab][alignment]") {
+  REQUIRE_LAB();
+  const lab::Disk disk{"instant"};
+  const Report report =
+      report_of(run_on(disk.path(), {"--probe", "alignment"}, with_shim("drop_direct")));
+  CHECK(report.probes.alignment->direct_io == DirectIo::buffered);
+  CHECK(contains(report.probes.alignment->evidence.value_or(""), "page cache"));
 }
 
 TEST_CASE("the load probe shows a stall at its true size", "[lab][load]") {

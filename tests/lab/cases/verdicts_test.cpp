@@ -70,9 +70,7 @@ TEST_CASE("a platter's speed is found to within 3%", "[lab][verdicts]") {
 TEST_CASE("a slow sync call is not taken for a costly flush", "[lab][verdicts]") {
   REQUIRE_LAB();
   const lab::Disk disk{"ssd_lying"};
-  const Arguments slowed{"env",
-                         "ASAN_OPTIONS=detect_leaks=0",
-                         "strace",
+  const Arguments slowed{"strace",
                          "-f",
                          "--seccomp-bpf",
                          "-o",
