@@ -78,6 +78,13 @@ void add_run_findings(const Report& report, Findings& findings) {
          "this run may have overwritten " + describe(*run.erased) + ", and nothing else",
          "run again on a directory once the device has its file system"});
   }
+  if (run.other_cpu > 0.4) {
+    findings.push_back({"busy_host", Severity::warning,
+                        fmt::format("other programs used {:.0f}% of the processors during the run, "
+                                    "so the disk may be faster than it looks",
+                                    100 * *run.other_cpu),
+                        "run again while the host is idle"});
+  }
   if (!run.settings.fsync) {
     findings.push_back({"fsync_off", Severity::critical,
                         "fsync is off in these settings: the server would never sync, and a power "

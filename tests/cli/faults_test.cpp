@@ -12,7 +12,7 @@ namespace walprobe::testing {
 namespace {
 
 Arguments with_fault(const std::string& call, const std::string& kind, std::uint64_t number = 1) {
-  return {"env", "LD_PRELOAD=" + built_program("libfault_shim.so"), "FAULT_CALL=" + call,
+  return {"env", "LD_PRELOAD=" + built_program("libfaults_shim.so"), "FAULT_CALL=" + call,
           "FAULT_KIND=" + kind, "FAULT_NUMBER=" + std::to_string(number)};
 }
 

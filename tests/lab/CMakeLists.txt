@@ -15,6 +15,4 @@ target_link_libraries(lab_run PRIVATE lab)
 
 suite(lab_tests cases lab)
 add_dependencies(lab_tests lab_run)
-if(TARGET walprobe)
-  add_dependencies(lab_tests walprobe)
-endif()
+

@@ -46,9 +46,8 @@ struct WalRig {
 };
 
 TEST_CASE("a segment is zero-filled and durably renamed before its first commit", "[wal]") {
-  CHECK(WalRig().commit(512) == Trace{"open", "pwritev 0+32", "fsync", "open", "fsync", "open",
-                                      "rename", "open", "fsync", "fsync", "open", "pwrite 0+1",
-                                      "fdatasync"});
+  CHECK(WalRig().commit(512) == Trace{"open", "pwritev 0+32", "fsync", "open", "fsync", "rename",
+                                      "open", "fsync", "fsync", "open", "pwrite 0+1", "fdatasync"});
 }
 
 TEST_CASE("the last page is rewritten, and adjacent pages go in one call", "[wal]") {
