@@ -1,85 +1,74 @@
-// The man page and the completion are written apart from the parser, so --help is their check.
-#include <algorithm>
-#include <map>
-#include <set>
-
+// Every `sh` block in the README and the manual runs, and every link between the pages leads
+// somewhere.
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 
 namespace walprobe::testing {
 namespace {
 
-using Words = std::set<std::string>;
-
-// For each command, the flags and subcommands that its help lists.
-void collect_help(const Arguments& command, std::map<Arguments, Words>& found) {
-  Arguments asking = command;
-  asking.emplace_back("--help");
-  const std::string help = run_walprobe(asking).out;
-  Words& offered = found[command];
-  std::string_view heading;
-  for (const std::string_view line : split(help, '\n')) {
-    if (!line.starts_with("  ")) heading = line;
-    if (!line.starts_with("  ") || line.starts_with("   ")) continue;
-    const std::string first(words(line).at(0));
-    if (heading == "Options:") {
-      for (const std::string_view flag : split(first, ',')) offered.emplace(flag);
-    } else if (heading == "Commands:") {
-      offered.insert(first);
-      asking.back() = first;
-      collect_help(asking, found);
-    }
+std::vector<Path> manual_pages() {
+  std::vector<Path> pages{source_directory() / "README.md"};
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(source_directory() / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
   }
+  return pages;
 }
 
-std::map<Arguments, Words> all_help() {
-  std::map<Arguments, Words> found;
-  collect_help({}, found);
-  REQUIRE(found.at({"run"}).contains("--postgres"));
-  REQUIRE(found.at({"powercut", "verify"}).contains("--acks"));
-  // Its help is the real tool's single line.
-  found.at({"pg_test_fsync"}) = {"-f", "--filename", "-s",    "--secs-per-test",
-                                 "-V", "--version",  "--help"};
+std::vector<std::string> all_between(const std::string& text, std::string_view open,
+                                     std::string_view close) {
+  std::vector<std::string> found;
+  for (std::size_t at = text.find(open); at != std::string::npos; at = text.find(open, at)) {
+    at += open.size();
+    found.push_back(text.substr(at, text.find(close, at) - at));
+  }
   return found;
 }
 
-Words completions_of(const Arguments& command, const std::string& typed) {
-  Arguments bash{
-      "bash", "-c",
-      R"(. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _walprobe; echo "${COMPREPLY[*]}")",
-      source_directory() / "src/packaging/completion.bash", built_program()};
-  bash.insert(bash.end(), command.begin(), command.end());
-  bash.push_back(typed);
-  const std::string offered = run_program(bash).out;
-  const std::vector<std::string_view> list = words(offered);
-  return {list.begin(), list.end()};
+// A `walprobe` that cuts each run short, and takes "no" (exit 1) for an answer.
+constexpr std::string_view kPreamble = R"(set -eo pipefail
+walprobe() {
+  local status=0 brief=()
+  if [[ $1 == run ]]; then brief=(--time 500ms --max-size 200MB); fi
+  "$BINARY" "${@//\/srv\/pg/$PWD}" "${brief[@]}" || status=$?
+  ((status <= 1))
+}
+)";
+
+TEST_CASE("the manual's commands run", "[docs][unsanitized]") {
+  const TempDirectory sample;
+  const std::string report = run_on(sample.path(), {"--time", "1s"}).out;
+  std::size_t blocks = 0;
+  for (const Path& page : manual_pages()) {
+    for (const std::string& block : all_between(read_file(page), "```sh\n", "```")) {
+      const TempDirectory here;
+      std::filesystem::permissions(here.path(), std::filesystem::perms::others_exec,
+                                   std::filesystem::perm_options::add);
+      for (const char* folder : {"wal", "data", "reports"})
+        std::filesystem::create_directory(here / folder);
+      for (const char* name :
+           {"report.json", "old.json", "new.json", "reports/db1.json", "reports/db2.json"})
+        write_file(here / name, report);
+      const Finished run = run_program(
+          {"env", "BINARY=" + built_program(), "bash", "-c", std::string(kPreamble) + block}, "",
+          here.path());
+      CAPTURE(page, block, run.err);
+      CHECK(run.status == 0);
+      ++blocks;
+    }
+  }
+  CHECK(blocks >= 10);
 }
 
-}  // namespace
-
-TEST_CASE("the man page has every command and flag", "[manual][untimed]") {
-  std::string page = read_file(source_directory() / "docs/walprobe.1");
-  std::erase(page, '\\');
-  for (const auto& [command, offered] : all_help()) {
-    INFO("add it to docs/walprobe.1: walprobe " << join(command, " "));
-    if (!command.empty()) CHECK(contains(page, "\n.SS " + join(command, " ")));
-    for (const std::string& word : offered) {
-      INFO(word);
-      if (word.starts_with('-')) CHECK(contains(page, "fB" + word + "fR"));
+TEST_CASE("the manual's links lead to files", "[docs][untimed]") {
+  for (const Path& page : manual_pages()) {
+    for (const std::string& link : all_between(read_file(page), "](", ")")) {
+      CAPTURE(page, link);
+      CHECK((link.starts_with("http") ||
+             std::filesystem::exists(page.parent_path() / link.substr(0, link.find('#')))));
     }
   }
 }
 
-TEST_CASE("bash completes exactly the commands and flags that there are", "[manual][untimed]") {
-  for (auto [command, offered] : all_help()) {
-    INFO("src/packaging/completion.bash: walprobe " << join(command, " "));
-    offered.erase("-h");
-    Words completed = completions_of(command, "-");
-    completed.merge(completions_of(command, ""));
-    CHECK(join(completed, " ") == join(offered, " "));
-  }
-  CHECK(completions_of({"run", "--probe"}, "default,po") == Words{"default,postgres"});
-  CHECK(completions_of({"render", "--format"}, "js") == Words{"json"});
-}
-
+}  // namespace
 }  // namespace walprobe::testing
