@@ -34,8 +34,8 @@ void damage(FuzzedDataProvider& choose, os::Directory& disk) {
       names.at(choose.ConsumeIntegralInRange<std::size_t>(0, names.size() - 1));
   if (names.size() > 1 && choose.ConsumeBool()) return disk.remove(name);
   const auto offset = choose.ConsumeIntegral<std::uint16_t>();
-  disk.open(name, {})->write_at(
-      offset, choose.ConsumeBytes<std::byte>(choose.ConsumeIntegralInRange(1U, 32U)));
+  const auto garbage = choose.ConsumeBytes<std::byte>(choose.ConsumeIntegralInRange(1U, 32U));
+  if (!garbage.empty()) disk.open(name, {})->write_at(offset, garbage);
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ TEST_CASE("the timed store passes the crash trials", "[rotation][crash][threads]
   for (std::uint64_t seed = 0; seed < 80; ++seed) {
     const CrashOutcome outcome = run_timed_trial(draw_crash_trial(seed));
     CAPTURE(seed);
-    REQUIRE(outcome.violation.value_or("") == "");
+    INFO(outcome.violation.value_or(""));
+    REQUIRE_FALSE(outcome.violation);
     total.acknowledged += outcome.acknowledged;
     total.checkpoints += outcome.checkpoints;
   }
