@@ -53,6 +53,8 @@ LimitResult stall_limit(const Report& report, Micros most) {
     if (row.method == report.recommendation.wal_sync_method)
       raise_to(row.latency.max, "worst at full speed: " + describe(row.workload), limit);
   }
+  if (const SustainedResult* sustained = if_ok(report.probes.sustained))
+    raise_to(sustained->latency.max, "worst in the `sustained` probe", limit);
   return limit;
 }
 

@@ -41,7 +41,7 @@ void add_speed_questions(const Report& before, const Report& after, Comparison& 
   const FigureChange* fastest = nullptr;
   for (const FigureChange& figure : comparison.figures) {
     if (!figure.is_rate() || figure.shift != Shift::better ||
-        (figure.probe == "sizes" && !figure.decides))
+        (figure.probe != "methods" && !figure.decides))
       continue;
     if (figure.ratio >= (fastest != nullptr ? fastest->ratio : kSuspiciousSpeedUp))
       fastest = &figure;

@@ -6,7 +6,7 @@
 namespace walprobe::advice {
 
 // The share of its speed that a figure may lose.
-constexpr double kDefaultTolerance = 0.25;
+constexpr double kDefaultTolerance = 0.3;
 
 // Throws a UsageError if there is neither a figure to compare nor a failure to report.
 Comparison compare(const Report& before, const Report& after, double tolerance = kDefaultTolerance);

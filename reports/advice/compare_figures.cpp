@@ -90,6 +90,43 @@ void add_load_figures(const LoadResult& load, std::vector<Figure>& figures) {
   }
 }
 
+void add_tuning_figures(const Probes& probes, std::vector<Figure>& figures) {
+  if (const auto* writer = if_ok(probes.writer)) {
+    for (const WriterRow& row : writer->results) {
+      add_rate({"writer", name(row.writer) + ", " + row.method + (row.direct ? " direct" : ""),
+                " (" + format_size(writer->commit_bytes.value_or(0)) + ")"},
+               row.outcome, row.commits, figures);
+    }
+  }
+  if (const auto* insertion = if_ok(probes.insertion)) {
+    for (const InsertionRow& row : insertion->results) {
+      if (!row.on_disk) continue;
+      add_rate({"insertion", fmt::format("{} slots, {} clients, {} records", row.slots, row.clients,
+                                         row.records_per_commit)},
+               {}, row.records, figures);
+    }
+  }
+  if (const auto* checkpoint = if_ok(probes.checkpoint)) {
+    const std::string conditions =
+        fmt::format(" ({}, {}/s)", describe(checkpoint->workload),
+                    format_number(checkpoint->offered_per_second.value_or(0)));
+    for (const ScheduleRow& row : checkpoint->results) {
+      if (row.latency.p99 > Micros::zero())
+        figures.push_back({"checkpoint", row.schedule + " p99", conditions,
+                           row.latency.p99->count(), kTailNoise, false});
+    }
+  }
+  if (const auto* sustained = if_ok(probes.sustained)) {
+    add_rate(
+        {"sustained", variant(sustained->method, false) + ", " + describe(sustained->workload)}, {},
+        sustained->capacity, figures);
+  }
+  if (const auto* rotation = if_ok(probes.rotation)) {
+    add_rate({"rotation", "sequential log"}, {}, rotation->sequential.commits, figures);
+    add_rate({"rotation", "timed log"}, {}, rotation->timed.commits, figures);
+  }
+}
+
 std::vector<Figure> figures_of(const Report& report, const std::set<SyncMethod>& in_use) {
   // pg_test_fsync rewrites one place, with no WAL: its rows are like no others.
   const std::string conditions =
@@ -118,6 +155,7 @@ std::vector<Figure> figures_of(const Report& report, const std::set<SyncMethod>&
                row.outcome, row.operations, figures);
     }
   }
+  add_tuning_figures(report.probes, figures);
   return figures;
 }
 
@@ -205,9 +243,9 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
   const std::vector<FigurePair> pairs = pairs_of(before, after, comparison.not_compared);
   std::optional<FigureChange> floor = fastest_syncs(pairs);
   if (floor) floor->shift = shift_of(*floor, comparison.tolerance);
-  // Failing the usual figures, the ladder of sizes decides.
-  const bool only_sizes = std::ranges::all_of(
-      pairs, [](const FigurePair& pair) { return pair.first.probe == "sizes"; });
+  // Failing the usual figures, whatever there is decides.
+  const bool all_decide =
+      std::ranges::none_of(pairs, [](const FigurePair& pair) { return pair.first.decides; });
   for (const auto& [old, now] : pairs) {
     FigureChange change{now.probe,
                         now.name,
@@ -216,7 +254,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
                         now.value,
                         now.value / old.value,
                         std::exp(std::hypot(old.noise, now.noise)),
-                        only_sizes || now.decides};
+                        all_decide || now.decides};
     const bool slower = change.speed_ratio() < 1;
     if (slower && owes_to_one_spell(now, old)) change.decides = false;
     change.shift = shift_of(change, comparison.tolerance);

@@ -139,6 +139,20 @@ std::string method_charts(const std::vector<MethodRow>& rows,
   return out;
 }
 
+std::string sustained_chart(const SustainedResult& result) {
+  if (!result.window || result.series.empty()) return "";
+  std::vector<Point> curve;
+  curve.reserve(result.series.size());
+  for (const double rate : result.series)
+    curve.push_back({(static_cast<double>(curve.size()) + 0.5) * result.window->count(), rate});
+  Plot plot("Commit rate over time", linear_axis("time (s)", curve.back().x),
+            linear_axis("commits per second", std::ranges::max(result.series)), {});
+  plot.line(curve, kBlue, "");
+  if (result.slowdown)
+    plot.band(result.slowdown->after.count(), curve.back().x, "#f3d98b", "after the slowdown");
+  return plot.markup();
+}
+
 std::string load_charts(const std::vector<LoadRow>& rows) {
   const std::span drawn(rows.data(), std::min(rows.size(), kMostCharts));
   Extent extent;  // One scale for all, so that they can be compared by eye.

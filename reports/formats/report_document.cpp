@@ -37,15 +37,16 @@ std::string commit_summary(const Report& report) {
 std::string tail_summary(const Report& report) {
   constexpr std::array kWhen{"idle", "during a checkpoint", "under background I/O"};
   std::vector<std::string> parts;
+  bool known = false;
   if (const LoadResult* load = if_ok(report.probes.load)) {
     for (const LoadRow& row : load->results) {
       if (!row.outcome.ok()) continue;
-      parts.push_back(fmt::format("{} {}",
-                                  row.latency.p99 ? cell(row.latency.p99) : "too few samples",
+      known |= row.latency.p99.has_value();
+      parts.push_back(fmt::format("{} {}", row.latency.p99 ? cell(row.latency.p99) : "unknown",
                                   kWhen.at(static_cast<std::size_t>(row.load))));
     }
   }
-  return join(parts, ", ");
+  return known || parts.empty() ? join(parts, ", ") : "too few samples";
 }
 
 std::vector<Headline> answer_of(const Report& report) {

@@ -81,6 +81,8 @@ Document illustrated_document_of(const Report& report) {
       section.drawings = method_charts(probes.postgres->results, recommended);
     if (section.probe == "load" && if_ok(probes.load))
       section.drawings = load_charts(probes.load->results);
+    if (section.probe == "sustained" && if_ok(probes.sustained))
+      section.drawings = sustained_chart(*probes.sustained);
   }
   // The text report spares its reader a table of one setting.
   if (report.recommendation.settings.size() == 1) sections.push_back(advice_section(report));

@@ -185,7 +185,8 @@ struct CheckpointResult {
   void fields(auto& field) {
     outcome.fields(field);
     field("method", method);
-    workload.fields(field);
+    field("clients", workload.clients);
+    field("commit_bytes", workload.commit_bytes);
     field("offered_per_second", offered_per_second);
     field("deadline_seconds", deadline);
     field("time_scale", time_scale);
@@ -226,7 +227,8 @@ struct SustainedResult {
   void fields(auto& field) {
     outcome.fields(field);
     field("method", method);
-    workload.fields(field);
+    field("clients", workload.clients);
+    field("commit_bytes", workload.commit_bytes);
     field("slowdown", slowdown);
     capacity.fields(field, "capacity_commits_per_second");
     field("latency_us", latency);

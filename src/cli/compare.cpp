@@ -37,7 +37,7 @@ Action define_compare(Parser& parser) {
                   [request](const std::string& path) { request->before = path; });
   parser.argument("NEW", "The report to judge",
                   [request](const std::string& path) { request->after = path; });
-  parser.option("--tolerance", "PERCENT", "How much of its speed a figure may lose (default 25%)",
+  parser.option("--tolerance", "PERCENT", "How much of its speed a figure may lose (default 30%)",
                 [request](const std::string& text) { request->tolerance = parse_tolerance(text); });
   request->output.declare(parser, formats::comparison_formats());
   parser.examples(

@@ -1,0 +1,82 @@
+#include "reports/advice/check.hpp"
+
+#include "tests/support/catch.hpp"
+#include "tests/support/sample_report.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+// "name status" of each limit that did not pass.
+std::string missed_limits(const Report& report, const Policy& policy,
+                          const std::vector<PowercutResult>& cuts = {}) {
+  const Check check = advice::check(report, policy, cuts);
+  std::vector<std::string> missed;
+  for (const LimitResult& limit : check.limits) {
+    if (!limit.passed()) missed.push_back(limit.name + " " + name(limit.status));
+  }
+  CHECK(check.passed == missed.empty());
+  return join(missed, ", ");
+}
+
+TEST_CASE("each limit passes at its figure and fails just beyond") {
+  Report report = sample_report();
+  report.probes.load->results[1].latency.p99 = 8ms;
+  report.probes.load->results[2].latency.max = 30ms;
+  report.probes.methods->results[0].commits.per_second = 700;
+  CHECK(missed_limits(report, {8ms, 30ms, 700, Verdict::unverified}).empty());
+  CHECK(missed_limits(report, {7.9ms, 29ms, 701, Verdict::consistent}) ==
+        "min_durability fail, max_p99 fail, max_stall fail, min_commits fail");
+
+  report.probes.methods->results[0].latency.max = 2s;
+  CHECK(missed_limits(report, advice::default_policy()) == "max_stall fail");
+  report.recommendation.wal_sync_method = SyncMethod::open_datasync;
+  CHECK(missed_limits(report, {.max_stall = 1s, .min_commits = 701}).empty());
+}
+
+TEST_CASE("a limit whose figure is missing fails") {
+  Report report = sample_report();
+  SECTION("no probe") { report.probes.load.reset(); }
+  SECTION("no rows") { report.probes.load->results.clear(); }
+  SECTION("too few samples in one row") { report.probes.load->results[1].latency.p99.reset(); }
+  SECTION("a row that could not run") {
+    report.probes.load->results[2].outcome = skipped("no libaio");
+  }
+  CHECK(missed_limits(report, {.max_p99 = 1s, .min_commits = 1}) == "max_p99 not_measured");
+  report.recommendation.wal_sync_method.reset();
+  CHECK(missed_limits(report, {.min_commits = 1}) == "min_commits not_measured");
+}
+
+TEST_CASE("no policy lets an unsafe, critical or incomplete report pass") {
+  Report report = sample_report();
+  report.durability.verdict = Verdict::unsafe;
+  report.findings = {{"run_failed", Severity::critical}};
+  report.complete = false;
+  CHECK(missed_limits(report, {.min_durability = Verdict::unsafe}) ==
+        "min_durability fail, critical_findings fail, complete fail");
+}
+
+TEST_CASE("survived cuts of the same device stand for consistent") {
+  Report report = sample_report();
+  const Policy strict{.min_durability = Verdict::consistent};
+  const PowercutResult survived{.result = PowercutOutcome::survived,
+                                .cut = CutKind::host,
+                                .run = {.id = "a", .host = report.host, .target = report.target},
+                                .commits_acknowledged = 900,
+                                .commits_recovered = 900};
+  CHECK(missed_limits(report, strict, {survived}).empty());
+
+  PowercutResult other = survived;
+  SECTION("lost data") { other.result = PowercutOutcome::lost; }
+  SECTION("no cut") { other.result = PowercutOutcome::no_cut; }
+  SECTION("another file system") { other.run.target.identity = "else"; }
+  SECTION("a clone") { other.run.host.name = "db2"; }
+  SECTION("other firmware") { other.run.target.devices[0].firmware = "B2"; }
+  SECTION("another cache mode") { other.run.target.devices[0].write_cache = "write through"; }
+  CHECK(missed_limits(report, strict, {survived, other}) == "powercut fail, min_durability fail");
+
+  report.durability.verdict = Verdict::unsafe;
+  CHECK(missed_limits(report, strict, {survived}) == "min_durability fail");
+}
+
+}  // namespace
+}  // namespace walprobe::testing
