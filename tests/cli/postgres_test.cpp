@@ -180,6 +180,14 @@ TEST_CASE("--settings-from reads a running cluster's files as the server does", 
     CHECK(row.direct == (plan.installation.major < 16 && syncs_by_flag(row.method)));
   }
 
+  // As on Debian, where the file is kept apart from the data.
+  const TempDirectory etc;
+  write_file(etc / "postgresql.conf",
+             "commit_siblings = 9\ndata_directory = '" + home / "pgdata" + "'\n");
+  const Settings apart = report_of(run_on(target.path(), read_from(etc.path()))).run->settings;
+  CHECK(apart.commit_siblings == 9);
+  CHECK(apart.commit_delay == 8us);
+
   const TempDirectory in_memory("/dev/shm");
   CHECK(finding_of(report_of(run_on(in_memory.path(), read_from(home / "pgdata"))),
                    "wal_elsewhere") != nullptr);
