@@ -1,7 +1,7 @@
 #!/bin/bash
 # package.sh [OUTPUT_DIRECTORY]: builds the static binary once, and makes of it a .deb, a tarball
-# and their checksums, by default in dist/. CMake takes CXX and CXXFLAGS from the
-# environment.
+# and their checksums, by default in dist/. CXX, CXXFLAGS, CMAKE_BUILD_TYPE and
+# WALPROBE_MAINTAINER are taken from the environment.
 set -euo pipefail
 umask 022
 
@@ -9,8 +9,8 @@ source_directory=$(cd "$(dirname "$0")/../.." && pwd)
 build=$source_directory/build/static
 output=$(realpath -m "${1:-$source_directory/dist}")
 
-cmake -S "$source_directory" -B "$build" -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF \
-  -DWALPROBE_STATIC=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
+cmake -S "$source_directory" -B "$build" -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" \
+  -DBUILD_TESTING=OFF -DWALPROBE_STATIC=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
   ${WALPROBE_MAINTAINER:+"-DWALPROBE_MAINTAINER=$WALPROBE_MAINTAINER"}
 cmake --build "$build" --parallel "$(nproc)"
 
