@@ -1,5 +1,5 @@
-// What every probe's result is made of. Each struct lists its JSON keys once, in `fields`; shapes.hpp
-// says how. The writer, the reader and the schema all follow that list.
+// What every probe's result is made of. Each struct lists its JSON keys once, in `fields`;
+// shapes.hpp says how. The writer, the reader and the schema all follow that list.
 #pragma once
 
 #include <array>
@@ -76,7 +76,7 @@ struct Rate {
 
   // Written into the enclosing object, with the rate under `key`.
   void fields(auto& field, const char* key) {
-    field.required(key, per_second);
+    field(key, per_second);
     field("rounds", rounds);
     field("ci95", ci95);
   }

@@ -2,8 +2,11 @@
 #include <set>
 
 #include "reports/advice/check.hpp"
+#include "reports/advice/compare.hpp"
+#include "reports/advice/summarize.hpp"
 #include "reports/formats/render.hpp"
 #include "reports/model/report_json.hpp"
+#include "reports/model/shapes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 
@@ -33,6 +36,40 @@ TEST_CASE("a report of format version 1 is read whole") {
   CHECK(stats::Histogram::decode(latency.histogram.value()).value().count() == latency.count);
   for (const formats::Format format : formats::report_formats())
     CHECK_FALSE(formats::render(report, format).empty());
+}
+
+// Every value under `slot`, inner ones first. Lists are cut to one item, to keep the count small.
+void list_slots(codec::Slot slot, std::vector<codec::Slot>& all) {
+  const codec::Shape& shape = *slot.shape;
+  if (shape.kind == codec::Kind::object) {
+    for (const codec::Field& field : codec::fields_of(slot)) list_slots(field.slot, all);
+    return;
+  }
+  if (shape.size != nullptr && shape.size(slot.address) > 0) {
+    if (shape.kind == codec::Kind::list && shape.resize != nullptr) shape.resize(slot.address, 1);
+    list_slots(shape.item(slot.address, 0), all);
+  }
+  all.push_back(slot);
+}
+
+TEST_CASE("a report with any one value empty or zero is still shown, checked and compared") {
+  Report whole = read_report(read_file(source_directory() / "tests/fixtures/report-v1.json"), "r");
+  std::vector<codec::Slot> slots;
+  list_slots(codec::slot_of(whole), slots);
+  for (std::size_t at = 0, count = slots.size(); at < count; ++at) {
+    Report report = whole;
+    slots.clear();
+    list_slots(codec::slot_of(report), slots);
+    const auto [address, shape] = slots[at];
+    if (shape->resize != nullptr) shape->resize(address, 0);
+    if (shape->set_number != nullptr) shape->set_number(address, 0);
+    if (shape->set_count != nullptr) shape->set_count(address, 0);
+    const std::string text = formats::render(report, formats::Format::text);
+    INFO(text);
+    REQUIRE_FALSE((contains(text, "nan") || contains(text, "inf%") || contains(text, "inf ")));
+    CHECK(advice::member_of(report, advice::default_policy(), "r").limits.size() == 6);
+    CHECK_NOTHROW(advice::compare(whole, report));
+  }
 }
 
 TEST_CASE("a policy of format version 1 is read whole") {

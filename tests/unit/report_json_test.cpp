@@ -20,14 +20,15 @@ constexpr std::string_view kContractOnly = R"({
       "commits_per_second": 610.0, "latency_us": {"p50": 1600}}]},
     "alignment": {"status": "ok", "direct_io": "supported", "memory_bytes": 512, "offset_bytes": 4096},
     "cache": {"status": "ok", "behaviour": "flushed"},
-    "postgres": {"status": "ok", "server_version": "15.4", "results": []},
+    "postgres": {"status": "ok", "server_version": "15.4", "results": [
+      {"method": "fdatasync", "direct": false, "clients": 1, "commit_bytes": 512, "commits_per_second": 590}]},
     "writer": {"status": "ok", "results": [{"writer": "page", "method": "fdatasync", "direct": false, "commits_per_second": 5.0}]},
     "insertion": {"status": "ok", "results": [{"slots": 8, "clients": 8, "records_per_second": 5.0}]},
-    "checkpoint": {"status": "ok", "results": []},
+    "checkpoint": {"status": "ok", "results": [{"schedule": "classic", "fair": true, "latency_us": {"p99": 900}}]},
     "sustained": {"status": "ok", "slowdown": {"after_seconds": 60.0, "ratio": 0.5}},
     "rotation": {"status": "ok", "rpm": 7200, "track_bytes": 1003520, "sequential_commits_per_second": 119.0, "timed_commits_per_second": 900.0}},
   "findings": [], "durability": {"verdict": "consistent", "evidence": ["a flush costs 1.6 ms"]},
-  "recommendation": {"wal_sync_method": "fdatasync", "confidence": "tie", "basis": "engine", "reasons": [], "settings": []},
+  "recommendation": {"wal_sync_method": "fdatasync", "confidence": "tie", "basis": "postgres", "reasons": [], "settings": []},
   "target": {"path": "/srv/pg/wal", "filesystem": {"type": "xfs", "options": []}, "devices": []},
   "host": {"name": "db1", "kernel": "6.1"}, "complete": true, "tool": {"name": "walprobe", "version": "1"},
   "schema_version": 1, "kind": "report"})";
@@ -56,7 +57,7 @@ TEST_CASE("wide and Latin-1 text becomes UTF-8") {
 TEST_CASE("a report with only the contract's keys reads well in every format") {
   const Report report = read_report(kContractOnly, "r.json");
   const std::string text = formats::render(report, formats::Format::text);
-  CHECK(contains(text, "610/s with 1 client"));
+  CHECK(contains(text, "590/s with 1 client"));
   CHECK(contains(text, "48 ms during a checkpoint"));
   for (const formats::Format format : formats::report_formats()) {
     const std::string out = formats::render(report, format);

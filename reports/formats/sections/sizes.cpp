@@ -21,8 +21,12 @@ Table size_table(const std::vector<SizeRow>& rows, bool direct) {
     cells.front() = fmt::format("{} x {}", row.writes, format_size(row.write_bytes));
     // pg_test_fsync times one shape twice.
     std::string& text = cells[static_cast<std::size_t>(row.method) + 1];
-    text =
-        (text == "-" ? "" : text + " and ").append(row.outcome.ok() ? cell(row.operations) : "n/a");
+    const std::string rate = row.outcome.ok() ? cell(row.operations) : "n/a";
+    if (text == "-") {
+      text = rate;
+    } else {
+      text += " and " + rate;
+    }
   }
   for (auto& line : lines) table.rows.push_back(std::move(line.second));
   drop_empty_columns(table);
