@@ -19,8 +19,9 @@ TEST_CASE("the rotation-timed log against a sequential one", "[rotation]") {
   const auto print_log = [&](const std::string& measure, const RotationLog& log, double goal) {
     const double rate = log.commits.per_second.value_or(0);
     print_result(measure + ", 1 client, simulated 7,200 rpm platter",
-                 fmt::format("{:.0f} commits/s against {:.0f} sequential: {:.1f} ×", rate,
-                             sequential, rate / sequential),
+                 rate == 0 ? "not measured: time ran out"
+                           : fmt::format("{:.0f} commits/s against {:.0f} sequential: {:.1f} ×",
+                                         rate, sequential, rate / sequential),
                  fmt::format("over {:.0f}", goal), rate > goal);
   };
   print_log("Rotation-timed log", result.timed, 650);

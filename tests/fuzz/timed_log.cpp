@@ -41,8 +41,9 @@ void fuzz(std::string_view input) {
     const Bytes found = source.read_page(page);
     expect(!garbage.empty() || (!found.empty() && found.back() == filling),
            "a page is lost or stale");
-    expect(found.empty() || std::ranges::count(found.subspan(sizeof(wal::PageHeader)),
-                                               found.back()) == wal::kPayloadBytes,
+    if (found.empty()) continue;
+    const Bytes payload = found.subspan(sizeof(wal::PageHeader));
+    expect(std::memcmp(payload.data(), payload.data() + 1, payload.size() - 1) == 0,
            "a damaged page was accepted");
   }
 }

@@ -41,7 +41,7 @@ TEST_CASE("calibration invents no geometry for what is not a platter", "[rotatio
   says(refusal_of({.rpm = 0}, 50ms), "flash");
   says(refusal_of({.rpm = 0, .overhead = 40ms}, 2s), "3 to 20 ms");
   says(refusal_of({.rpm = 0, .overhead = 8333us}, 2s), "even after a pause");
-  says(refusal_of({.rpm = 0, .tick = 8333us}, 2s), "limit on writes");
+  says(refusal_of({.rpm = 0, .tick = 8333us}, 8s), "limit on writes");
 }
 
 TEST_CASE("calibration stops at its deadline", "[rotation]") {

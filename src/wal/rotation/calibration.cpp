@@ -178,9 +178,9 @@ double Calibrator::track_bytes() {
   while ((turns = steady_phase(12, stride).centre) < 0.1) {
     stride *= 2;
     if (stride > pages_ / 8) {
-      throw NotAPlatter(
+      throw Blurred(
           "the wait for a write does not depend on its place, as it would on a "
-          "platter: this looks like a limit on writes a second");
+          "platter: this looks like a limit on writes a second, or a very busy host");
     }
   }
   // A longer stride is timed more exactly, but most steps must stay clear of the skew between
