@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace walprobe::formats {
 namespace {
@@ -52,6 +53,16 @@ std::string comparison_note(const Comparison& comparison) {
     return "no regression of the disk was shown, but one run was on a busy host";
   return fmt::format("no regression beyond both noise and the tolerance of {:.0f}%",
                      100 * comparison.tolerance);
+}
+
+// A host with several reports is told apart by their files.
+std::vector<Member> with_distinct_names(std::vector<Member> members) {
+  std::map<std::string, unsigned> reports;
+  for (const Member& member : members) ++reports[member.host];
+  for (Member& member : members) {
+    if (reports[member.host] > 1) member.host += " (" + member.file + ")";
+  }
+  return members;
 }
 
 Section host_section(const std::vector<Member>& members) {
@@ -128,7 +139,8 @@ Document document_of(const Fleet& fleet) {
   std::vector<std::string> odd;
   unread.reserve(fleet.unread.size());
   for (const UnreadFile& file : fleet.unread) unread.push_back(file.error);
-  for (const Member& member : fleet.hosts) {
+  const std::vector<Member> members = with_distinct_names(fleet.hosts);
+  for (const Member& member : members) {
     if (!member.passed)
       failed.push_back(member.host + ": " + join(failures_of(member.limits), "; "));
     if (!member.stands_out.empty())
@@ -144,7 +156,7 @@ Document document_of(const Fleet& fleet) {
                      ? Headline{"wal_sync_method", name(*advice.wal_sync_method), advice.reason}
                      : Headline{"Method", "none", advice.reason, Tone::warning},
                  outcome_headline("Hosts", fleet.passed, tally)},
-      .sections = {host_section(fleet.hosts)},
+      .sections = {host_section(members)},
       .findings = fleet.findings};
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);

@@ -51,7 +51,8 @@ std::string cell(const Rate& rate) {
 
 void drop_empty_columns(Table& table) {
   for (std::size_t at = table.columns.size(); at-- > 0;) {
-    if (!std::ranges::all_of(table.rows, [at](const auto& row) { return row.at(at) == "-"; }))
+    if (!std::ranges::all_of(table.rows,
+                             [at](const auto& row) { return at < row.size() && row[at] == "-"; }))
       continue;
     const auto offset = static_cast<std::ptrdiff_t>(at);
     table.columns.erase(table.columns.begin() + offset);
@@ -70,6 +71,8 @@ std::vector<Section> sections_of(const Report& report) {
     if (outcome == nullptr) continue;
     if (outcome->ok()) {
       sections.push_back(row.describe(report));
+      std::erase_if(sections.back().tables, [](const Table& table) { return table.rows.empty(); });
+      for (Table& table : sections.back().tables) drop_empty_columns(table);
     } else {
       sections.push_back({.title = fmt::format("{}: {}", row.probe, name(outcome->status)),
                           .notes = {outcome->reason.value_or("no reason was given")}});

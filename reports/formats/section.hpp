@@ -32,7 +32,7 @@ std::string cell(std::optional<Micros> time);
 // "2,400 ±3%"
 std::string cell(const Rate& rate);
 
-// Removes the columns that hold nothing but "-".
+// Removes the columns that hold nothing but "-". `sections_of` does that to every table.
 void drop_empty_columns(Table& table);
 
 // One file under sections/ defines each, and section.cpp lists them. Each is called only if its

@@ -48,12 +48,15 @@ TEST_CASE("a busy host is not taken for a slower disk, nor hides one") {
                   .passed);
 }
 
-TEST_CASE("a worse tail fails only if it lasts") {
+TEST_CASE("a worse tail fails only if it lasts or is a stall") {
   Report after = sample_report();
   LoadRow& row = after.probes.load->results[1];
   row.latency.p99 = row.series->max[3] = 80ms;
   CHECK(advice::compare(sample_report(), after).passed);
   std::ranges::fill(row.series->max, 80ms);
+  CHECK_FALSE(advice::compare(sample_report(), after).passed);
+  row.series = sample_report().probes.load->results[1].series;
+  row.latency.p99 = row.series->max[3] = 300ms;
   CHECK_FALSE(advice::compare(sample_report(), after).passed);
 }
 
@@ -88,6 +91,16 @@ TEST_CASE("changes in the stack and the settings are listed") {
   CHECK(join(listed, "; ") ==
         "kernel 6.12; mount options rw; firmware B2; cache mode write through; commit_delay 100");
   CHECK(raises(comparison, "unlike_settings"));
+}
+
+TEST_CASE("checkpoints are compared only if their sizes are near") {
+  Report before = sample_report();
+  Report after = sample_report();
+  before.probes.load->planned_checkpoint_bytes = 64 * kMiB;
+  after.probes.load->planned_checkpoint_bytes = 61 * kMiB;
+  CHECK(advice::compare(before, after).not_compared.empty());
+  after.probes.load->planned_checkpoint_bytes = 256 * kMiB;
+  CHECK(advice::compare(before, after).not_compared.size() == 4);
 }
 
 TEST_CASE("unlike workloads are not compared") {

@@ -37,7 +37,7 @@ void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
                       background->queue_depth));
     }
   }
-  drop_empty_columns(table);
+
   section.tables.push_back(std::move(table));
 }
 

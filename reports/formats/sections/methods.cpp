@@ -25,7 +25,7 @@ void add_method_table(const std::vector<MethodRow>& rows, Section& section) {
                           cell(row.latency.max), cell(row.commits_per_sync)});
     previous = row.workload;
   }
-  drop_empty_columns(table);
+
   section.tables.push_back(std::move(table));
 }
 

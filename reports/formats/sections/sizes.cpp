@@ -29,7 +29,7 @@ Table size_table(const std::vector<SizeRow>& rows, bool direct) {
     }
   }
   for (auto& line : lines) table.rows.push_back(std::move(line.second));
-  drop_empty_columns(table);
+
   return table;
 }
 
@@ -44,10 +44,7 @@ Section sizes_section(const Report& report) {
   Section section{"sizes: operations a second, each of so many writes and their sync",
                   {},
                   {refusals.begin(), refusals.end()}};
-  for (const bool direct : {false, true}) {
-    if (Table table = size_table(rows, direct); !table.rows.empty())
-      section.tables.push_back(std::move(table));
-  }
+  section.tables = {size_table(rows, false), size_table(rows, true)};
   return section;
 }
 
