@@ -82,7 +82,7 @@ struct Extent {
     for (const Point point : curve)
       *this = {std::min(least, point.y), std::max(most, point.y), std::max(right, point.x)};
   }
-  Axis latencies() const { return latency_axis("commit latency (log scale)", least, most); }
+  Axis latencies() const { return latency_axis("latency (log scale)", least, most); }
 };
 
 std::string percentile_chart(std::span<const LoadRow> rows) {

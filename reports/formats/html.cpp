@@ -26,12 +26,13 @@ ul{list-style:none;padding:0;margin:0}li{margin:.5rem 0}
 .scroll{overflow-x:auto;margin:.6rem 0}
 table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}
 th,td{padding:.25rem .6rem;text-align:left;vertical-align:top;border-bottom:1px solid #e6eaee}
-th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:first-child{min-width:7rem}tr{break-inside:avoid}
+th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:first-child{min-width:8em}tr{break-inside:avoid}
 .charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:.5rem 1.25rem}
 .charts:has(figure:nth-child(4):last-child){grid-template-columns:repeat(auto-fill,minmax(min(24rem,100%),1fr))}
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
 svg{width:100%;max-width:28rem;height:auto;font-size:11px}svg text{fill:#1c2530}
 footer{margin-top:2rem;font-size:.85rem}
+@media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem .3rem}}
 @media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
 table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:20rem}dl{grid-template-columns:1fr 1fr}}
 </style>
@@ -78,18 +79,31 @@ std::string html_table(const Table& table) {
   return out + "</tbody></table></div>\n";
 }
 
-std::string html_findings(const std::vector<Finding>& findings) {
-  if (findings.empty()) return "";
-  std::string out = "<section><h2>Findings</h2><ul>\n";
-  for (const Finding& finding : findings) {
-    out += fmt::format("<li class=\"{}\"><b>{}:</b> {} <small>[{}]</small>",
-                       tone_class(tone_of(finding.severity)), name(finding.severity),
-                       markup_text(finding.message), markup_text(finding.code));
-    out += finding.hint.empty()
-               ? "</li>\n"
-               : "<br><small><b>Next:</b> " + markup_text(finding.hint) + "</small></li>\n";
+// Hints quote commands in backticks.
+std::string html_hint(const std::string& hint) {
+  const auto parts = split(hint, '`');
+  if (parts.size() % 2 == 0) return markup_text(hint);
+  std::string out;
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    out += at % 2 == 0 ? markup_text(parts[at]) : "<code>" + markup_text(parts[at]) + "</code>";
   }
-  return out + "</ul></section>\n";
+  return out;
+}
+
+std::string html_findings(const std::vector<Finding>& findings, bool critical) {
+  std::string items;
+  for (const Finding& finding : findings) {
+    if ((finding.severity == Severity::critical) != critical) continue;
+    items += fmt::format("<li class=\"{}\"><b>{}:</b> {} <small>[{}]</small>",
+                         tone_class(tone_of(finding.severity)), name(finding.severity),
+                         markup_text(finding.message), markup_text(finding.code));
+    items += finding.hint.empty()
+                 ? "</li>\n"
+                 : "<br><small><b>Next:</b> " + html_hint(finding.hint) + "</small></li>\n";
+  }
+  if (items.empty()) return "";
+  return fmt::format("<section><h2>{}</h2><ul>\n{}</ul></section>\n",
+                     critical ? "Critical findings" : "Findings", items);
 }
 
 }  // namespace
@@ -100,7 +114,7 @@ std::string draw_html(const Document& document) {
       "<title>walprobe: "
       "{0}</title></head><body>\n<header><h1>{0}</h1><p>{1}</p></header>\n<main>\n",
       markup_text(document.title), markup_text(document.subtitle));
-  out += html_answer(document.answer) + html_findings(document.findings);
+  out += html_answer(document.answer) + html_findings(document.findings, true);
   for (const Section& section : document.sections) {
     out += "<section><h2>" + markup_text(section.title) + "</h2>\n";
     if (!section.drawings.empty())
@@ -109,6 +123,7 @@ std::string draw_html(const Document& document) {
     for (const std::string& note : section.notes) out += "<p>" + markup_text(note) + "</p>\n";
     out += "</section>\n";
   }
+  out += html_findings(document.findings, false);
   return out + "</main><footer>" + markup_text(document.footer) + "</footer></body></html>\n";
 }
 

@@ -77,7 +77,6 @@ std::vector<Section> sections_of(const Report& report) {
       sections.push_back({.title = fmt::format("{}: {}", row.probe, name(outcome->status)),
                           .notes = {outcome->reason.value_or("no reason was given")}});
     }
-    sections.back().probe = row.probe;
   }
   return sections;
 }

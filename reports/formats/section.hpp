@@ -23,7 +23,6 @@ struct Section {
   std::vector<Table> tables;
   std::vector<std::string> notes;
   std::string drawings;  // Markup, which only the HTML report sets and shows.
-  std::string probe;     // Set by `sections_of`.
 };
 
 // "-" for what was not measured.

@@ -101,7 +101,7 @@ struct InsertionRow {
   unsigned slots = 8;  // 0: one lock over reserving and copying.
   unsigned clients = 1;
   unsigned records_per_commit = 10;
-  bool on_disk = false;  // Otherwise the pages were thrown away, to take the disk out of the way.
+  bool on_disk = true;  // Otherwise the pages were thrown away, to take the disk out of the way.
   Rate records;
   std::optional<double> bytes_per_second;
   // Of the clients' time; of the cores that they could use; of the wall time.

@@ -44,6 +44,7 @@ Section checkpoint_section(const Report& report) {
   Section section{
       .title = fmt::format("checkpoint: commit latency under each schedule ({}, {} a second)",
                            name(result.method), cell(result.offered_per_second))};
+  if (!result.offered_per_second) section.title = "checkpoint: commit latency under each schedule";
   Table latency{{{"schedule", Align::left},
                  {"p50"},
                  {"p90"},

@@ -35,6 +35,8 @@ Section sustained_section(const Report& report) {
                         100 * result.slowdown->ratio, format_duration(result.slowdown->after))
           : fmt::format("No lasting slowdown in {}. Burst credits can last for hours.",
                         cell(result.duration)));
+  if (!result.capacity.per_second)
+    return {"sustained: commits and checkpoints flat out", {}, section.notes};
   section.notes.push_back(
       fmt::format("Capacity: {} commits/s. p99 over the whole time: {}. {} checkpoints; {} written "
                   "of at most {}.",
