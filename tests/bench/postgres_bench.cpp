@@ -69,7 +69,7 @@ TEST_CASE("the engine's commit rate beside the server's", "[postgres]") {
     const std::string by_engine = method_or_none(advice::recommend(engine_only));
     const std::string by_server = method_or_none(report.recommendation);
     print_result(fmt::format("Engine / server winner, simulated {}", model),
-                 by_engine + " / " + by_server, "the same", by_engine == by_server);
+                 fmt::format("{} / {}", by_engine, by_server), "the same", by_engine == by_server);
   }
 }
 

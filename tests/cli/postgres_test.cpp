@@ -35,7 +35,7 @@ bool eventually(const std::function<bool()>& condition) {
 std::optional<Path> busy_cluster_in(const Path& directory) {
   std::error_code gone;
   for (const auto& scratch : fs::directory_iterator(directory)) {
-    const Path data = scratch.path() / "data/pgdata";
+    Path data = scratch.path() / "data/pgdata";
     if (fs::exists(data / "walprobe.sql", gone)) return data;
   }
   return std::nullopt;
