@@ -25,7 +25,7 @@ std::string markdown_text(std::string_view raw) {
       continue;
     }
     if (starts_link ||
-        (kMarkup.find(letter) != std::string_view::npos && !(letter == '_' && in_word)))
+        (kMarkup.find(letter) != std::string_view::npos && (letter != '_' || !in_word)))
       out += '\\';
     out += letter;
   }
