@@ -1,0 +1,85 @@
+// The man page and the completion are written apart from the parser, so --help is their check.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+using Words = std::set<std::string>;
+
+// For each command, the flags and subcommands that its help lists.
+void collect_help(const Arguments& command, std::map<Arguments, Words>& found) {
+  Arguments asking = command;
+  asking.emplace_back("--help");
+  const std::string help = run_walprobe(asking).out;
+  Words& offered = found[command];
+  std::string_view heading;
+  for (const std::string_view line : split(help, '\n')) {
+    if (!line.starts_with("  ")) heading = line;
+    if (!line.starts_with("  ") || line.starts_with("   ")) continue;
+    const std::string first(words(line).at(0));
+    if (heading == "Options:") {
+      for (const std::string_view flag : split(first, ',')) offered.emplace(flag);
+    } else if (heading == "Commands:") {
+      offered.insert(first);
+      asking.back() = first;
+      collect_help(asking, found);
+    }
+  }
+}
+
+std::map<Arguments, Words> all_help() {
+  std::map<Arguments, Words> found;
+  collect_help({}, found);
+  REQUIRE(found.at({"run"}).contains("--postgres"));
+  REQUIRE(found.at({"powercut", "verify"}).contains("--acks"));
+  // Its help is the real tool's single line.
+  found.at({"pg_test_fsync"}) = {"-f", "--filename", "-s",    "--secs-per-test",
+                                 "-V", "--version",  "--help"};
+  return found;
+}
+
+Words completions_of(const Arguments& command, const std::string& typed) {
+  Arguments bash{
+      "bash", "-c",
+      R"(. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _walprobe; echo "${COMPREPLY[*]}")",
+      source_directory() / "src/packaging/completion.bash", built_program()};
+  bash.insert(bash.end(), command.begin(), command.end());
+  bash.push_back(typed);
+  const std::string offered = run_program(bash).out;
+  const std::vector<std::string_view> list = words(offered);
+  return {list.begin(), list.end()};
+}
+
+}  // namespace
+
+TEST_CASE("the man page has every command and flag", "[manual][untimed]") {
+  std::string page = read_file(source_directory() / "docs/walprobe.1");
+  std::erase(page, '\\');
+  for (const auto& [command, offered] : all_help()) {
+    INFO("add it to docs/walprobe.1: walprobe " << join(command, " "));
+    if (!command.empty()) CHECK(contains(page, "\n.SS " + join(command, " ")));
+    for (const std::string& word : offered) {
+      INFO(word);
+      if (word.starts_with('-')) CHECK(contains(page, "fB" + word + "fR"));
+    }
+  }
+}
+
+TEST_CASE("bash completes exactly the commands and flags that there are", "[manual][untimed]") {
+  for (auto [command, offered] : all_help()) {
+    INFO("src/packaging/completion.bash: walprobe " << join(command, " "));
+    offered.erase("-h");
+    Words completed = completions_of(command, "-");
+    completed.merge(completions_of(command, ""));
+    CHECK(join(completed, " ") == join(offered, " "));
+  }
+  CHECK(completions_of({"run", "--probe"}, "default,po") == Words{"default,postgres"});
+  CHECK(completions_of({"render", "--format"}, "js") == Words{"json"});
+}
+
+}  // namespace walprobe::testing
