@@ -69,7 +69,7 @@ void add_load_figures(const LoadResult& load, const Report& other, std::vector<F
       if (time.value_or(Micros::zero()) <= Micros::zero()) return;
       figures.push_back({"load", name(row.load) + " " + percentile, conditions, time->count(),
                          noise, false, true, row.series ? &(*row.series.*series) : nullptr,
-                         &row.latency, &row.sync_latency});
+                         &row.latency, &row.sync_latency, row.method});
     };
     add("p50", row.latency.p50, kMedianNoise, &LatencySeries::mean);
     add("p99", row.latency.p99, kTailNoise, &LatencySeries::max);
@@ -129,7 +129,8 @@ std::vector<Figure> figures_of(const Report& report, const Report& other) {
                 .conditions = conditions,
                 .decides = in_use.contains(row.method),
                 .latency = &row.latency,
-                .sync_latency = &row.sync_latency},
+                .sync_latency = &row.sync_latency,
+                .method = row.method},
                row.outcome, row.commits, figures);
     }
   };

@@ -18,6 +18,7 @@ struct Figure {
   const std::vector<std::optional<Micros>>* over_time = nullptr;
   const Latency* latency = nullptr;
   const Latency* sync_latency = nullptr;
+  std::optional<SyncMethod> method;  // Of those syncs.
 
   std::string label() const { return probe + ": " + name + conditions; }
 };

@@ -59,13 +59,15 @@ stats::Histogram histogram_in(const Latency* latency) {
 }
 
 // A busy host only ever adds time, and not to every sync. So the fastest few show the disk itself.
-std::optional<FigureChange> fastest_syncs(const std::vector<FigurePair>& pairs) {
+std::optional<FigureChange> fastest_syncs(const std::vector<FigurePair>& pairs, SyncMethod method) {
   constexpr double kFastest = 0.05;
   constexpr std::uint64_t kFewestSyncs = 20;
   Micros was = Micros::max();
   Micros is = Micros::max();
+  bool decides = false;
   for (const auto& [old, now] : pairs) {
-    if (!now.decides) continue;
+    if (now.method != method) continue;
+    decides |= now.decides;
     const stats::Histogram before = histogram_in(old.sync_latency);
     const stats::Histogram after = histogram_in(now.sync_latency);
     if (std::min(before.count(), after.count()) < kFewestSyncs) continue;
@@ -74,13 +76,13 @@ std::optional<FigureChange> fastest_syncs(const std::vector<FigurePair>& pairs) 
   }
   if (was == Micros::max()) return std::nullopt;
   return FigureChange{"syncs",
-                      "p5 of the quickest row",
+                      name(method) + ", the fastest 5%",
                       "us",
                       was.count(),
                       is.count(),
                       is / was,
                       kFloorDrift + kFloorSlack / std::min(was, is),
-                      true};
+                      decides};
 }
 
 Shift shift_of(const FigureChange& figure, double tolerance) {
@@ -103,8 +105,14 @@ bool waited_for_processors(const Report& slower_run, const Figure& slower, const
 
 void pair_figures(const Report& before, const Report& after, Comparison& comparison) {
   const std::vector<FigurePair> pairs = pairs_of(before, after, comparison.not_compared);
-  std::optional<FigureChange> floor = fastest_syncs(pairs);
-  if (floor) floor->shift = shift_of(*floor, comparison.tolerance);
+  // Each method has its own: one may slow down while another does not.
+  std::map<std::optional<SyncMethod>, FigureChange> floors;
+  for (const SyncMethod method : all_values<SyncMethod>()) {
+    std::optional<FigureChange> floor = fastest_syncs(pairs, method);
+    if (!floor) continue;
+    floor->shift = shift_of(*floor, comparison.tolerance);
+    floors.emplace(method, *floor);
+  }
   // Failing the usual figures, whatever there is decides.
   const bool all_decide =
       std::ranges::none_of(pairs, [](const FigurePair& pair) { return pair.first.decides; });
@@ -120,7 +128,9 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
     const bool slower = change.speed_ratio() < 1;
     if (slower && owes_to_one_spell(now, old)) change.decides = false;
     change.shift = shift_of(change, comparison.tolerance);
-    const bool floor_held = floor && floor->shift != (slower ? Shift::regression : Shift::better);
+    const auto floor = floors.find(now.method);
+    const bool floor_held = floor != floors.end() && (floor->second.shift == Shift::noise ||
+                                                      (floor->second.speed_ratio() < 1) != slower);
     if (change.shift != Shift::noise && floor_held &&
         (slower ? waited_for_processors(after, now, old)
                 : waited_for_processors(before, old, now))) {
@@ -128,7 +138,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
     }
     comparison.figures.push_back(std::move(change));
   }
-  if (floor) comparison.figures.push_back(*floor);
+  for (const auto& floor : floors) comparison.figures.push_back(floor.second);
 }
 
 }  // namespace walprobe::advice

@@ -34,7 +34,8 @@ svg{width:100%;max-width:28rem;height:auto;font-size:11px}svg text{fill:#1c2530}
 footer{margin-top:2rem;font-size:.85rem}
 @media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem .3rem}}
 @media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
-table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:20rem}dl{grid-template-columns:1fr 1fr}}
+table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:20rem}
+.charts:has(figure:nth-child(4):last-child){grid-template-columns:1fr 1fr}dl{grid-template-columns:1fr 1fr}}
 </style>
 )";
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/units.hpp"
 #include "reports/model/json.hpp"
 
 namespace walprobe::codec {

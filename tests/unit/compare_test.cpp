@@ -48,6 +48,18 @@ TEST_CASE("a busy host is not taken for a slower disk, nor hides one") {
                   .passed);
 }
 
+TEST_CASE("on a busy host, a method that held does not excuse one that slowed") {
+  Report after = sample_report({.other_cpu = 0.5});
+  after.recommendation.wal_sync_method = SyncMethod::open_datasync;
+  after.probes.load.reset();
+  const Report slower = sample_report({.sync = 2ms});
+  auto& rows = after.probes.methods->results;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    if (rows[at].method == SyncMethod::fdatasync) rows[at] = slower.probes.methods->results[at];
+  }
+  CHECK_FALSE(advice::compare(sample_report(), after).passed);
+}
+
 TEST_CASE("a worse tail fails only if it lasts or is a stall") {
   Report after = sample_report();
   LoadRow& row = after.probes.load->results[1];
