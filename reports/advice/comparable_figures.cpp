@@ -116,7 +116,9 @@ void add_tuning_figures(const Probes& probes, std::vector<Figure>& figures) {
 }  // namespace
 
 std::vector<Figure> figures_of(const Report& report, const Report& other) {
-  const std::set in_use{report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
+  // A server may well keep the default, whatever was recommended.
+  const std::set in_use{SyncMethod::fdatasync,
+                        report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync),
                         other.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync)};
   // pg_test_fsync rewrites one place, with no WAL: its rows are like no others.
   const std::string conditions =

@@ -131,7 +131,8 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
     const auto floor = floors.find(now.method);
     const bool floor_held = floor != floors.end() && (floor->second.shift == Shift::noise ||
                                                       (floor->second.speed_ratio() < 1) != slower);
-    if (change.shift != Shift::noise && floor_held &&
+    const bool large = std::min(change.ratio, 1 / change.ratio) < 1 - comparison.tolerance;
+    if (change.shift != Shift::noise && large && floor_held &&
         (slower ? waited_for_processors(after, now, old)
                 : waited_for_processors(before, old, now))) {
       change.shift = Shift::busy_host;

@@ -57,7 +57,9 @@ TEST_CASE("on a busy host, a method that held does not excuse one that slowed") 
   for (std::size_t at = 0; at < rows.size(); ++at) {
     if (rows[at].method == SyncMethod::fdatasync) rows[at] = slower.probes.methods->results[at];
   }
-  CHECK_FALSE(advice::compare(sample_report(), after).passed);
+  Report before = sample_report();
+  before.recommendation = after.recommendation;
+  CHECK_FALSE(advice::compare(before, after).passed);
 }
 
 TEST_CASE("a worse tail fails only if it lasts or is a stall") {
