@@ -49,6 +49,7 @@ struct InsertionTally {
   Seconds disk{};
   Seconds lock_wait{};
   Seconds ring_wait{};
+  std::vector<Seconds> lengths;
 };
 
 std::vector<InsertionTally> insertion_candidates(const RunOptions& options) {
@@ -70,7 +71,7 @@ std::vector<InsertionTally> insertion_candidates(const RunOptions& options) {
 InsertionRow finish_insertion(const InsertionTally& tally, const std::vector<double>& rounds,
                               unsigned cores) {
   InsertionRow row = tally.row;
-  row.records = rate_of(rounds);
+  row.records = rate_of(rounds, tally.lengths);
   if (rounds.empty()) return row;
   row.bytes_per_second = *row.records.per_second * kRecordBytes;
   row.lock_wait_share = tally.lock_wait / tally.wall / row.clients;
@@ -137,6 +138,7 @@ class InsertionProbe {
                              [&](unsigned client) { sessions[client].commit(shape); });
     const wal::LogCounters counters = log.take_counters();
     tally.wall += timing.elapsed;
+    tally.lengths.emplace_back(timing.elapsed);
     tally.cpu += timing.cpu;
     tally.disk += store.busy();
     tally.lock_wait += counters.slot_wait;

@@ -18,6 +18,7 @@ struct MethodTally {
   MethodRow row;
   stats::Histogram latency;
   stats::Histogram syncs;
+  std::vector<Seconds> lengths;
   std::uint64_t commits = 0;
   std::optional<std::uint64_t> device_flushes = 0;
 };
@@ -99,6 +100,7 @@ class MethodsProbe {
     if (!before || !after) tally.device_flushes.reset();
     if (tally.device_flushes) *tally.device_flushes += *after - *before;
     tally.latency.merge(slice.timing.latency);
+    tally.lengths.push_back(slice.timing.measured);
     tally.syncs.merge(slice.counters.flushes);
     tally.commits += slice.timing.operations;
     return slice.timing.per_second;
@@ -113,7 +115,7 @@ class MethodsProbe {
     }
     return std::ranges::none_of(all_values<SyncMethod>(), [&](SyncMethod method) {
       return method != SyncMethod::fdatasync &&
-             advice::challenge(rows, method, 0.999).standing == advice::Standing::undecided;
+             advice::challenge(rows, method, 0.99).standing == advice::Standing::undecided;
     });
   }
 
@@ -123,7 +125,7 @@ class MethodsProbe {
       row.outcome = skipped("time ran out; raise --time");
       return row;
     }
-    row.commits = rate_of(rounds);
+    row.commits = rate_of(rounds, tally.lengths);
     row.latency = latency_of(tally.latency);
     row.sync_latency = latency_of(tally.syncs);
     const auto syncs = static_cast<double>(tally.syncs.count());

@@ -43,8 +43,7 @@ Report Runner::run() {
     try_calls();
     for (std::size_t position = 0; position < plan_.probes.size(); ++position) run_probe(position);
   } catch (const Interrupted&) {
-    error.reset();  // The signal is recorded below, also if it came after the last probe's last
-                    // look.
+    error.reset();  // The signal is recorded below.
   } catch (const std::bad_alloc&) {
     error = "out of memory";
   } catch (const std::exception& failure) {

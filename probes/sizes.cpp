@@ -37,7 +37,7 @@ class SizesProbe {
     for (std::size_t at = 0; at < accepted_.size(); ++at) {
       SizeRow& row = result_.results[accepted_[at]];
       if (rates[at].empty()) row.outcome = skipped("time ran out; raise --time");
-      row.operations = rate_of(rates[at]);
+      row.operations = rate_of(rates[at], lengths_[at]);
       row.latency = latency_of(latencies_[at]);
     }
     for (const SizesFile* file : {&buffered_, &direct_}) {
@@ -61,6 +61,7 @@ class SizesProbe {
       }
     }
     latencies_.resize(accepted_.size());
+    lengths_.resize(accepted_.size());
   }
 
   Outcome try_direct(std::size_t bytes) {
@@ -93,12 +94,13 @@ class SizesProbe {
     wal::Segment segment(directory_, file.name, wal::policy_of(row.method, row.direct));
     const std::uint64_t most =
         context_.write_limit_bytes / kPatternBytes / kSizesRounds / accepted_.size();
-    // Where one operation outlasts the slice, a warm-up would double the cost.
-    const bool quick = latencies_[at].count() > 0 && *latencies_[at].mean() < slice;
+    // One write is warm-up enough to fall into step with a platter, where sixteen would take long.
+    file.writes.write_and_sync(segment, {1, kPatternBytes});
     const auto timing = workload::run_closed(
-        context_.clock, {1, slice, most}, {.warm_up = quick},
+        context_.clock, {1, slice, most}, {.warm_up = false},
         [&](unsigned) { file.writes.write_and_sync(segment, {row.writes, row.write_bytes}); });
     latencies_[at].merge(timing.latency);
+    lengths_[at].push_back(timing.measured);
     return timing.per_second;
   }
 
@@ -109,6 +111,7 @@ class SizesProbe {
   SizesResult result_;
   std::vector<std::size_t> accepted_;
   std::vector<stats::Histogram> latencies_;
+  std::vector<std::vector<Seconds>> lengths_;
 };
 
 }  // namespace

@@ -54,6 +54,7 @@ class Contender {
                             ? fill_segment()
                             : log_->commit_for(plan_.workload, time, limit);
     latency_.merge(slice.timing.latency);
+    lengths_.push_back(slice.timing.measured);
     syncs_.merge(slice.counters.flushes);
     trial_.ring_full_writes = trial_.ring_full_writes.value_or(0) + slice.counters.ring_full_writes;
     return slice.timing.per_second;
@@ -63,7 +64,7 @@ class Contender {
 
   Trial finish(const std::vector<double>& rounds) {
     log_->read_back();
-    trial_.commits = rate_of(rounds);
+    trial_.commits = rate_of(rounds, lengths_);
     trial_.latency = latency_of(latency_);
     return trial_;
   }
@@ -87,6 +88,7 @@ class Contender {
   Trial trial_;
   stats::Histogram latency_;
   stats::Histogram syncs_;
+  std::vector<Seconds> lengths_;
 };
 
 struct SweepOutcome {

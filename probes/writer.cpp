@@ -13,6 +13,7 @@ struct WriterTally {
   WriterRow row;
   wal::SyncPolicy policy;
   stats::Histogram latency;
+  std::vector<Seconds> lengths;
   std::uint64_t commits = 0;
   std::uint64_t writes = 0;
 };
@@ -53,6 +54,7 @@ void compare_writers(const Context& context, WriterResult& result) {
     const Slice slice = log.commit_for({1, *result.commit_bytes}, time,
                                        context.write_limit_bytes / 2 / kWriterRounds / accepted);
     tally.latency.merge(slice.timing.latency);
+    tally.lengths.push_back(slice.timing.measured);
     tally.commits += slice.timing.operations;
     tally.writes += slice.counters.writes;
     return slice.timing.per_second;
@@ -67,7 +69,7 @@ void compare_writers(const Context& context, WriterResult& result) {
       row.outcome = skipped(at < accepted ? "time ran out; raise --time" : *refusal);
       continue;
     }
-    row.commits = rate_of(rates[at]);
+    row.commits = rate_of(rates[at], tallies[at].lengths);
     row.latency = latency_of(tallies[at].latency);
     row.writes_per_commit =
         static_cast<double>(tallies[at].writes) / static_cast<double>(tallies[at].commits);

@@ -12,7 +12,9 @@ namespace {
 // With fewer rounds, one lucky spell could change a fleet's configuration.
 constexpr std::size_t kFewestRoundsToWin = 8;
 
-Settings settings_of(const Report& report) { return report.run ? report.run->settings : Settings{}; }
+Settings settings_of(const Report& report) {
+  return report.run ? report.run->settings : Settings{};
+}
 
 // A real sync is a trip to the device, which a write to the page cache never is.
 std::optional<std::string> doubt_from_cost(const MethodsResult& engine, SyncMethod method) {
@@ -46,8 +48,9 @@ void weigh_flushes(const Report& report, const MethodsResult& engine, Challenger
     if (row.direct && has_native_fua(report.target)) {
       challenger.relies_on_fua = true;
     } else {
-      challenger.doubt = fmt::format("the device saw {:.2f} flushes per sync, against {:.2f} for fdatasync",
-                                     *row.flushes_per_sync, *baseline->flushes_per_sync);
+      challenger.doubt =
+          fmt::format("the device saw {:.2f} flushes per sync, against {:.2f} for fdatasync",
+                      *row.flushes_per_sync, *baseline->flushes_per_sync);
     }
   }
 }
@@ -88,7 +91,8 @@ std::vector<MethodRow> deciding_rows(const Report& report) {
   return rows;
 }
 
-const MethodRow* find_row(const std::vector<MethodRow>& rows, SyncMethod method, Workload workload) {
+const MethodRow* find_row(const std::vector<MethodRow>& rows, SyncMethod method,
+                          Workload workload) {
   const auto found = std::ranges::find_if(rows, [&](const MethodRow& row) {
     return row.method == method && row.workload == workload && row.outcome.ok();
   });
@@ -97,6 +101,10 @@ const MethodRow* find_row(const std::vector<MethodRow>& rows, SyncMethod method,
 
 Challenger challenge(const std::vector<MethodRow>& rows, SyncMethod method, double confidence) {
   Challenger challenger{.method = method};
+  // Every other row is a chance of a lucky win, and the confidence must hold for all of them
+  // together.
+  const auto chances = static_cast<double>(
+      std::ssize(rows) - std::ranges::count(rows, SyncMethod::fdatasync, &MethodRow::method));
   bool clearly_better = false;
   bool maybe_better = false;
   bool clearly_worse = false;
@@ -106,7 +114,9 @@ Challenger challenge(const std::vector<MethodRow>& rows, SyncMethod method, doub
     const auto& rounds = row.commits.rounds;
     challenger.matches.push_back({row.workload, ratio_of(rounds, baseline->commits.rounds)});
     const auto ratio = stats::paired_ratio(rounds, baseline->commits.rounds, confidence);
-    clearly_better |= ratio && ratio->low >= kMargin && rounds.size() >= kFewestRoundsToWin;
+    const auto strict =
+        stats::paired_ratio(rounds, baseline->commits.rounds, 1 - (1 - confidence) / chances);
+    clearly_better |= strict && strict->low >= kMargin && rounds.size() >= kFewestRoundsToWin;
     maybe_better |= !ratio || ratio->high >= kMargin;
     clearly_worse |= ratio && ratio->high < 1 && ratio->value * kMargin < 1;
   }

@@ -27,6 +27,25 @@ Rate rate_of(std::vector<double> rounds) {
   return rate;
 }
 
+Rate rate_of(std::vector<double> rounds, std::span<const Seconds> lengths) {
+  double operations = 0;
+  Seconds time{};
+  for (std::size_t at = 0; at < rounds.size(); ++at) {
+    operations += rounds[at] * lengths[at].count();
+    time += lengths[at];
+  }
+  // These have the overall rate as their mean, and the spread of a ratio estimate.
+  std::vector<double> weighted(rounds.size());
+  for (std::size_t at = 0; at < rounds.size(); ++at) {
+    const double overall = operations / time.count();
+    weighted[at] = overall + (rounds[at] - overall) * (lengths[at] / time) *
+                                 static_cast<double>(rounds.size());
+  }
+  Rate rate = rate_of(std::move(weighted));
+  rate.rounds = std::move(rounds);
+  return rate;
+}
+
 std::optional<Ratio> ratio_of(const std::vector<double>& candidate,
                               const std::vector<double>& baseline) {
   const auto estimate = stats::paired_ratio(candidate, baseline);

@@ -82,7 +82,11 @@ struct Rate {
   }
 };
 
+// For rounds of equal length.
 Rate rate_of(std::vector<double> rounds);
+// Each round weighs as much as it lasted, so the rate is all the operations over all the time. A
+// plain mean would flatter: it counts a stall as one slow round, and a lucky short round in full.
+Rate rate_of(std::vector<double> rounds, std::span<const Seconds> lengths);
 
 // How many times a baseline something is, with a 95% interval.
 struct Ratio {

@@ -1,6 +1,9 @@
 #include "os/blocked_calls.hpp"
 
+#include <atomic>
+#include <memory>
 #include <mutex>
+#include <thread>
 
 namespace walprobe::os {
 namespace {
@@ -18,6 +21,9 @@ CallRegistry& call_registry() {
   return registry;
 }
 
+// A call cannot end while the watchdog is reading it, since its path might go with it.
+enum class CallState { outside, inside, being_read };
+
 struct ThreadCall {
   ThreadCall() {
     const std::lock_guard lock(call_registry().mutex);
@@ -29,7 +35,12 @@ struct ThreadCall {
     std::erase(call_registry().threads, this);
   }
 
-  std::mutex mutex;  // Contended only while the watchdog looks.
+  bool leave_inside_for(CallState next) {
+    CallState expected = CallState::inside;
+    return state.compare_exchange_strong(expected, next);
+  }
+
+  std::atomic<CallState> state = CallState::outside;
   std::uint64_t id = 0;
   const char* name = nullptr;
   const std::string* path = nullptr;
@@ -41,24 +52,24 @@ thread_local ThreadCall this_thread_call;
 
 InCall::InCall(const char* name, const std::string& path) {
   ThreadCall& call = this_thread_call;
-  const std::lock_guard lock(call.mutex);
   ++call.id;
   call.name = name;
   call.path = &path;
+  call.state.store(CallState::inside, std::memory_order_release);
 }
 
 InCall::~InCall() {
-  ThreadCall& call = this_thread_call;
-  const std::lock_guard lock(call.mutex);
-  call.path = nullptr;
+  while (!this_thread_call.leave_inside_for(CallState::outside)) std::this_thread::yield();
 }
 
 std::vector<CallInFlight> calls_in_flight() {
   std::vector<CallInFlight> calls;
   const std::lock_guard registry_lock(call_registry().mutex);
   for (ThreadCall* call : call_registry().threads) {
-    const std::lock_guard lock(call->mutex);
-    if (call->path != nullptr) calls.push_back({call->id, call->name, *call->path});
+    if (!call->leave_inside_for(CallState::being_read)) continue;
+    const auto let_go = [](ThreadCall* read) { read->state = CallState::inside; };
+    const std::unique_ptr<ThreadCall, decltype(let_go)> reading(call);
+    calls.push_back({call->id, call->name, *call->path});
   }
   return calls;
 }

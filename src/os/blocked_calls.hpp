@@ -7,7 +7,7 @@
 
 namespace walprobe::os {
 
-// Marks this thread as inside a call. `path` must outlive it.
+// Marks this thread as inside a call. `path` must outlive it. They do not nest.
 class InCall {
  public:
   InCall(const char* name, const std::string& path);

@@ -58,12 +58,18 @@ void Recovery::replay(const wal::Record& record) {
     }
     if (page.state == PageState::damaged) page.state = PageState::repaired;
   }
-  checkpoint::seal_page(page.bytes, control_.log_id, record.end);
+  // The checksum waits until the page is asked for: it would read the whole page for each small
+  // change.
+  store(page.bytes, checkpoint::DataPageHeader{.lsn = record.end, .identity = *change});
 }
 
 Recovery::Page Recovery::page(checkpoint::PageId id) {
   const auto found = replayed_.find(id);
-  return found == replayed_.end() ? read_from_disk(id) : found->second;
+  if (found == replayed_.end()) return read_from_disk(id);
+  Page page = found->second;
+  if (page.state != PageState::damaged)
+    checkpoint::seal_page(page.bytes, control_.log_id, page.header().lsn);
+  return page;
 }
 
 Recovery::Page& Recovery::replayed_page(checkpoint::PageId id) {

@@ -1,22 +1,26 @@
 // Reserve, then copy: who is still copying into the ring, and how far they have got.
 #pragma once
 
-#include <limits>
+#include <atomic>
+#include <mutex>
 #include <vector>
 
 #include "os/clock.hpp"
 #include "wal/layout.hpp"
-#include "wal/signal.hpp"
+#include "wal/spin.hpp"
 
 namespace walprobe::wal {
 
 class InsertionSlots {
-  static constexpr Lsn kIdle = std::numeric_limits<Lsn>::max();
+  // Set beside the end of a slot's last record, which its next cannot start before. That makes a
+  // free slot's position greater than any real one.
+  static constexpr Lsn kFree = Lsn{1} << 63U;
 
   struct alignas(kCacheLineBytes) Slot {
-    std::mutex mutex;
-    std::atomic<Lsn> copied_to = kIdle;
-    Lsn last_end = 0;  // Of its previous record: the next cannot start before that.
+    bool try_take();
+
+    std::atomic<Lsn> copied_to = kFree;
+    std::mutex queue;  // For those who found every slot taken.
   };
 
  public:
@@ -37,7 +41,7 @@ class InsertionSlots {
 
    private:
     InsertionSlots& slots_;
-    Slot& slot_;
+    Slot* slot_ = nullptr;  // Null under the single lock.
     Lsn start_ = 0;
     Lsn end_ = 0;
   };
@@ -47,17 +51,17 @@ class InsertionSlots {
   // Waits until all before `position` is copied. Returns how far that is true, which may be
   // further.
   Lsn wait_until_copied(Lsn position);
-  // Spent waiting for a slot, by all threads, since the last call.
+  // Spent waiting for a slot or the lock, by all threads, since the last call.
   Nanos take_wait() { return Nanos(waited_.exchange(0)); }
 
  private:
-  Slot& lock_a_slot();
+  Slot& take_a_slot();
+  void timed_wait(auto wait);
 
   os::Clock& clock_;
-  bool single_lock_;
   std::vector<Slot> slots_;
   alignas(kCacheLineBytes) std::atomic<Lsn> end_;
-  alignas(kCacheLineBytes) Signal progress_;
+  std::mutex single_lock_;
   alignas(kCacheLineBytes) std::atomic<Nanos::rep> waited_ = 0;
 };
 

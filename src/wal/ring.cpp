@@ -21,8 +21,12 @@ Bytes Ring::stage(PageNumber first, Lsn to) {
   const std::size_t pages = page_of(to) - first + 1;
   const std::size_t used = (pages - 1) * kPageBytes + sizeof(PageHeader) + to % kPayloadBytes;
   const MutableBytes staged = staging_.bytes().first(pages * kPageBytes);
-  std::memcpy(staged.data(), page(first, pages).data(), used);
-  std::ranges::fill(staged.subspan(used), std::byte{0});
+  // Small commits rewrite one page many times, and each adds only its own bytes.
+  const bool same_page = pages == 1 && staged_to_ > start_of(first);
+  const std::size_t kept = same_page ? sizeof(PageHeader) + staged_to_ % kPayloadBytes : 0;
+  std::memcpy(staged.data() + kept, page(first, pages).data() + kept, used - kept);
+  if (!same_page) std::ranges::fill(staged.subspan(used), std::byte{0});
+  staged_to_ = pages == 1 ? to : 0;
   return staged;
 }
 

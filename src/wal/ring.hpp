@@ -37,6 +37,7 @@ class Ring {
   RingOptions options_;
   os::AlignedBuffer buffer_;
   os::AlignedBuffer staging_;
+  Lsn staged_to_ = 0;  // Where the staging buffer's first page ends, if it holds only that one.
 };
 
 }  // namespace walprobe::wal

@@ -14,21 +14,17 @@ struct alignas(64) Laps {
 };
 
 // A slow disk fits only a few commits per client in a slice, and the clients' turns are staggered,
-// so each client's own whole cycles give its rate. With many, the common span is exact enough, and
-// does not mistake clients that took turns on a core for clients that ran at once.
-double closed_rate(std::span<const Laps> clients, std::uint64_t operations) {
+// so the time is the mean of their own whole cycles. With many, the common span is exact enough,
+// and does not mistake clients that took turns on a core for clients that ran at once.
+Seconds measured_time(std::span<const Laps> clients, std::uint64_t operations) {
   constexpr std::uint64_t kManyCycles = 50;
   if (operations >= kManyCycles * clients.size()) {
-    const Nanos span = std::ranges::max_element(clients, {}, &Laps::ended)->ended -
-                       std::ranges::min_element(clients, {}, &Laps::began)->began;
-    return static_cast<double>(operations) / Seconds(std::max(span, 1ns)).count();
+    return std::ranges::max_element(clients, {}, &Laps::ended)->ended -
+           std::ranges::min_element(clients, {}, &Laps::began)->began;
   }
-  double rate = 0;
-  for (const Laps& laps : clients) {
-    rate += static_cast<double>(laps.latency.count()) /
-            Seconds(std::max(laps.ended - laps.began, 1ns)).count();
-  }
-  return rate;
+  Seconds total{};
+  for (const Laps& laps : clients) total += laps.ended - laps.began;
+  return total / static_cast<double>(clients.size());
 }
 
 }  // namespace
@@ -67,7 +63,8 @@ ClosedResult run_closed(os::Clock& clock, const LoopPlan& plan, ClosedLoop loop,
 
   ClosedResult result{.elapsed = clock.now() - started, .cpu = os::cpu_time() - cpu_before};
   for (const Laps& laps : clients) result.latency.merge(laps.latency);
-  result.per_second = closed_rate(clients, result.latency.count());
+  result.measured = std::max<Seconds>(measured_time(clients, result.latency.count()), 1ns);
+  result.per_second = static_cast<double>(result.latency.count()) / result.measured.count();
   result.operations = result.latency.count() + (loop.warm_up ? plan.clients : 0);
   return result;
 }

@@ -36,6 +36,7 @@ struct ClosedLoop {
 
 struct ClosedResult {
   double per_second = 0;
+  Seconds measured{};            // The time that the rate is taken over.
   std::uint64_t operations = 0;  // Warm-up included.
   Nanos elapsed{};
   Nanos cpu{};  // Used by the whole process meanwhile.

@@ -22,29 +22,29 @@ struct NoisyDisk {
 };
 
 // As `methods` measures: twelve candidates in 15 s. Candidate 1 is truly 20% faster than the rest.
-workload::RoundRates measure_simulated(const NoisyDisk& disk, std::uint64_t seed) {
+std::pair<Rate, std::optional<Ratio>> measure_simulated(const NoisyDisk& disk, std::uint64_t seed) {
   FakeClock clock;
   Random random(seed);
   const Nanos began = clock.now();
   bool busy = random.chance(0.5);
   Seconds spell_ends = disk.spell * random.exponential();
-  return workload::interleave(
+  std::vector<Seconds> lengths;
+  const auto rounds = workload::interleave(
       clock, {began + 15s, seed, 100}, 12, [&](std::size_t candidate, Nanos slice) {
-        return workload::run_closed(
-                   clock, {.duration = slice}, {},
-                   [&](unsigned) {
-                     const Seconds now = clock.now() - began;
-                     for (; disk.spell > 0s && now > spell_ends; busy = !busy)
-                       spell_ends += disk.spell * random.exponential();
-                     const double slowness = (disk.spell > 0s && busy ? 2 : 1) *
-                                             (1 + disk.drift_per_second * now.count()) /
-                                             (candidate == 1 ? 1.2 : 1);
-                     const Seconds stall = random.chance(disk.stall_chance) ? 30ms : 0ms;
-                     clock.sleep_for(
-                         to_nanos((0.7ms + 0.3ms * random.exponential() + stall) * slowness));
-                   })
-            .per_second;
+        const auto timing = workload::run_closed(clock, {.duration = slice}, {}, [&](unsigned) {
+          const Seconds now = clock.now() - began;
+          for (; disk.spell > 0s && now > spell_ends; busy = !busy)
+            spell_ends += disk.spell * random.exponential();
+          const double slowness = (disk.spell > 0s && busy ? 2 : 1) *
+                                  (1 + disk.drift_per_second * now.count()) /
+                                  (candidate == 1 ? 1.2 : 1);
+          const Seconds stall = random.chance(disk.stall_chance) ? 30ms : 0ms;
+          clock.sleep_for(to_nanos((0.7ms + 0.3ms * random.exponential() + stall) * slowness));
+        });
+        if (candidate == 0) lengths.push_back(timing.measured);
+        return timing.per_second;
       });
+  return {rate_of(rounds[0], lengths), ratio_of(rounds[1], rounds[0])};
 }
 
 bool covers(const Interval& interval, double truth) {
@@ -61,9 +61,9 @@ TEST_CASE("how often the 95% intervals cover the truth", "[statistics]") {
     std::vector<double> means;
     double ratios_covered = 0;
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
-      const auto rounds = measure_simulated(disk, seed);
-      means.push_back(rates.emplace_back(rate_of(rounds[0])).per_second.value());
-      ratios_covered += covers(ratio_of(rounds[1], rounds[0])->ci95, 1.2) ? 1 : 0;
+      const auto [baseline, ratio] = measure_simulated(disk, seed);
+      means.push_back(rates.emplace_back(baseline).per_second.value());
+      ratios_covered += covers(ratio->ci95, 1.2) ? 1 : 0;
     }
     // The true rate is what runs on this disk give on average.
     const double truth = stats::mean(means);

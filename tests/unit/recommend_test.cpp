@@ -15,8 +15,9 @@ std::vector<double> noisy_rounds(double level, double noise, Random& random) {
 }
 
 // One workload for each list of speeds.
-Report contest_of(const std::vector<Speeds>& workloads, double noise = 0.02) {
-  Random random(5);
+Report contest_of(const std::vector<Speeds>& workloads, double noise = 0.02,
+                  std::uint64_t seed = 5) {
+  Random random(seed);
   Report report{.run = RunRecord{}};
   MethodsResult& methods = report.probes.methods.emplace();
   for (unsigned clients = 1; const Speeds& speeds : workloads) {
@@ -48,6 +49,15 @@ TEST_CASE("the default stands unless another method is clearly and usefully bett
   CHECK(decision_of(contest_of({{100, 120, 50, 50}, {400, 400, 200, 200}})) ==
         "open_datasync clear");
   CHECK(decision_of(contest_of({{100, 120, 50, 50}, {400, 300, 200, 200}})) == "fdatasync clear");
+}
+
+TEST_CASE("among equal methods, heavy noise seldom makes a winner", "[advice]") {
+  int changes = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Report report = contest_of(std::vector(3, Speeds{100, 100, 100, 100}), 0.95, seed);
+    changes += advice::recommend(report).wal_sync_method == SyncMethod::fdatasync ? 0 : 1;
+  }
+  CHECK(changes <= 5);
 }
 
 TEST_CASE("between tied challengers open_datasync is preferred", "[advice]") {

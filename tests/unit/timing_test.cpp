@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/random.hpp"
+#include "reports/model/figures.hpp"
 #include "stats/interval.hpp"
 #include "stats/step.hpp"
 #include "tests/support/catch.hpp"
@@ -102,6 +103,13 @@ TEST_CASE("a time series keeps every sample in fixed memory", "[stats]") {
   CHECK(series.width() == 4s);
   CHECK(series.windows()[1].count == 4);
   CHECK(series.windows()[1].max == 7ms);
+}
+
+TEST_CASE("a rate is all the operations over all the time, so a stall is not diluted", "[stats]") {
+  const Rate rate = rate_of({100, 100, 100, 10}, std::vector<Seconds>{1s, 1s, 1s, 7s});
+  CHECK(*rate.per_second == Approx(37));
+  CHECK(rate.rounds.back() == 10);
+  CHECK((*rate.ci95)[1] > 100);
 }
 
 TEST_CASE("pairing sees through drift that hides a difference between means", "[stats]") {
