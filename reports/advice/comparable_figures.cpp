@@ -16,6 +16,8 @@ constexpr double kQuietDrift = 0.05;    // Between runs on even the steadiest di
 constexpr double kLoneMeanNoise = 0.2;  // Of a figure that comes with no rounds.
 constexpr double kMedianNoise = 0.3;  // At a low rate, much of a median is the wake-up of a thread.
 constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
+// How long a sleeping processor takes to wake varies by this much, whatever the disk.
+constexpr Micros kWakeUp = 100us;
 
 // A run's interval narrows as rounds are added, but the next run meets other neighbours, and that
 // does not average out. How far the rounds wander within a run is the best sign of it.
@@ -68,8 +70,9 @@ void add_load_figures(const LoadResult& load, const Report& other, std::vector<F
                          auto series) {
       if (time.value_or(Micros::zero()) <= Micros::zero()) return;
       figures.push_back({"load", name(row.load) + " " + percentile, conditions, time->count(),
-                         noise, false, true, row.series ? &(*row.series.*series) : nullptr,
-                         &row.latency, &row.sync_latency, row.method});
+                         noise + std::log1p(kWakeUp / *time), false, true,
+                         row.series ? &(*row.series.*series) : nullptr, &row.latency,
+                         &row.sync_latency, row.method});
     };
     add("p50", row.latency.p50, kMedianNoise, &LatencySeries::mean);
     add("p99", row.latency.p99, kTailNoise, &LatencySeries::max);

@@ -30,7 +30,7 @@ th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:
 .charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(19rem,100%),1fr));gap:.5rem 1.25rem}
 .charts:has(figure:nth-child(4):last-child){grid-template-columns:repeat(auto-fill,minmax(min(24rem,100%),1fr))}
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
-svg{width:100%;max-width:28rem;height:auto;font-size:11px}svg text{fill:#1c2530}
+svg{width:100%;max-width:28rem;height:auto;font-size:11px;overflow:visible}svg text{fill:#1c2530}
 footer{margin-top:2rem;font-size:.85rem}
 @media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem .3rem}}
 @media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
