@@ -36,7 +36,8 @@ std::vector<MethodRow> deciding_rows(const Report& report);
 const MethodRow* find_row(const std::vector<MethodRow>& rows, SyncMethod method, Workload workload);
 
 // `confidence` is that of the intervals that the standing rests on.
-Challenger challenge(const std::vector<MethodRow>& rows, SyncMethod method, double confidence = 0.95);
+Challenger challenge(const std::vector<MethodRow>& rows, SyncMethod method,
+                     double confidence = 0.95);
 // Every measured challenger, in order of preference, with its doubts.
 std::vector<Challenger> challengers(const Report& report);
 

@@ -70,7 +70,8 @@ std::uint64_t read_integer(SettingText text, Bounds<std::uint64_t> bounds) {
   const auto value = quantity(text.value, {}, 1);
   if (!value || *value < static_cast<double>(bounds.least) ||
       *value > static_cast<double>(bounds.most)) {
-    reject(text, fmt::format("use a number from {} to {}, with no unit", bounds.least, bounds.most));
+    reject(text,
+           fmt::format("use a number from {} to {}, with no unit", bounds.least, bounds.most));
   }
   return static_cast<std::uint64_t>(*value);
 }

@@ -35,7 +35,8 @@ class Parser {
   Parser(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
 
   // Required.
-  void argument(const std::string& name, const std::string& help, Setter set, Count count = Count::one);
+  void argument(const std::string& name, const std::string& help, Setter set,
+                Count count = Count::one);
   // `flags` as in "-o,--output". With Count::many it may be repeated, and `set` sees each value.
   void option(const std::string& flags, const std::string& value_name, const std::string& help,
               Setter set, Count count = Count::one);

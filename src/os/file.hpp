@@ -27,7 +27,7 @@ class File {
 
   // Fills `into`, unless the file ends first. Returns the bytes read.
   virtual std::size_t read_at(std::uint64_t offset, MutableBytes into) = 0;
-  virtual void write_at(std::uint64_t offset, Bytes bytes) = 0;            // pwrite
+  virtual void write_at(std::uint64_t offset, Bytes bytes) = 0;                         // pwrite
   virtual void write_gathered(std::uint64_t offset, std::span<const Bytes> parts) = 0;  // pwritev
 
   virtual void sync_data() = 0;  // fdatasync

@@ -26,12 +26,13 @@ bool is_scratch_name(std::string_view name) {
 std::string marker_name(const std::string& scratch) { return scratch + ".owner"; }
 
 UsageError in_use(const std::string& path) {
-  return {"another walprobe run is using " + path, "wait for it to end: each would spoil the other's figures"};
+  return {"another walprobe run is using " + path,
+          "wait for it to end: each would spoil the other's figures"};
 }
 
 // A directory can only be read-locked, so take such a lock and then look for anyone else's. This
-// sees other users' runs, writes nothing, and ends with the process however it dies. Where it is not
-// supported, the lock on the marker still tells.
+// sees other users' runs, writes nothing, and ends with the process however it dies. Where it is
+// not supported, the lock on the marker still tells.
 void claim(const PosixDirectory& parent) {
   constexpr off_t kOurByte = 0x77616C70;
   struct flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = kOurByte, .l_len = 1};
@@ -64,7 +65,8 @@ void erase_scratch(PosixDirectory& parent, PosixDirectory& scratch, const std::s
 [[noreturn]] void refuse_directory(const std::string& path, const IoError& error) {
   switch (error.code()) {
     case ENOENT:
-      throw UsageError(path + " does not exist", "create it, or name a directory on the disk to test");
+      throw UsageError(path + " does not exist",
+                       "create it, or name a directory on the disk to test");
     case ENOTDIR:
       throw UsageError(path + " is not a directory", "name a directory on the disk to test");
     case EROFS:

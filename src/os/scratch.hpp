@@ -11,8 +11,8 @@ namespace walprobe::os {
 // directory, read-only or not writable. Writes nothing.
 PosixDirectory open_writable_directory(const std::string& path);
 
-// A new private directory under the user's, and the only place where a run writes. Making one sweeps
-// away those that killed runs left, and throws a UsageError if a live run has one there.
+// A new private directory under the user's, and the only place where a run writes. Making one
+// sweeps away those that killed runs left, and throws a UsageError if a live run has one there.
 class ScratchDirectory {
  public:
   explicit ScratchDirectory(const std::string& parent);

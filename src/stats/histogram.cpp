@@ -44,7 +44,8 @@ Nanos Histogram::middle_of(std::size_t bucket) {
 std::string Histogram::encode() const {
   std::string text;
   for (std::size_t at = 0; at < kBuckets; ++at) {
-    if (buckets_[at] != 0) text += fmt::format("{}{}:{}", text.empty() ? "" : " ", at, buckets_[at]);
+    if (buckets_[at] != 0)
+      text += fmt::format("{}{}:{}", text.empty() ? "" : " ", at, buckets_[at]);
   }
   return text;
 }

@@ -17,8 +17,8 @@ struct Estimate {
 double mean(std::span<const double> values);
 double median(std::vector<double> values);
 
-// The mean of rounds given in time order. A disk drifts, so neighbouring rounds are not independent:
-// the interval is the wider of the plain one and that of a few consecutive batches.
+// The mean of rounds given in time order. A disk drifts, so neighbouring rounds are not
+// independent: the interval is the wider of the plain one and that of a few consecutive batches.
 // Null with fewer than three rounds.
 std::optional<Estimate> mean_interval(std::span<const double> rounds, double confidence = 0.95);
 
