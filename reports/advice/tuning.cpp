@@ -56,7 +56,7 @@ std::string describe_cost(const Trial& own, const Trial& trial) {
                        from_to(own.latency.p50, trial.latency.p50));
   }
   const bool has_p99 = own.latency.p99 && trial.latency.p99;
-  const std::string tail =
+  std::string tail =
       has_p99 ? "p99 goes from " + from_to(own.latency.p99, trial.latency.p99)
               : "the slowest commit goes from " + from_to(own.latency.max, trial.latency.max);
   if (setting.name == "commit_delay")

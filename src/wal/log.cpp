@@ -82,7 +82,9 @@ void Log::lead_flush(Lsn copied) {
   const Nanos began = clock_.now();
   write_out(copied);
   store_.sync();
-  counters_.flushes.record(clock_.now() - began);
+  const Nanos took = clock_.now() - began;
+  counters_.flushes.record(took);
+  gate_.expect_brief_holds(took < 10us);
   flushed_ = written_.load();
 }
 

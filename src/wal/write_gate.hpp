@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "wal/spin.hpp"
 
@@ -21,6 +22,10 @@ class WriteGate {
     return false;
   }
 
+  // Whether holders lately let go sooner than a thread could sleep and wake, as with a log in RAM.
+  // On a real disk followers sleep at once, as the server's do.
+  void expect_brief_holds(bool brief) { brief_.store(brief, std::memory_order_relaxed); }
+
   void unlock() {
     ++turns_;
     if (sleepers_ == 0) return;
@@ -33,11 +38,11 @@ class WriteGate {
 
  private:
   void wait_for_turn_after(std::uint64_t seen) {
-    // Some microseconds: a write to RAM ends sooner than a thread could sleep and wake.
-    constexpr int kSpins = 200;
-    for (int spin = 0; spin < kSpins; ++spin) {
+    // Yielding, not spinning, so that other clients can insert meanwhile and share the next flush.
+    constexpr int kYields = 10;
+    for (int look = 0; look < kYields && brief_.load(std::memory_order_relaxed); ++look) {
       if (turns_ != seen) return;
-      relax();
+      std::this_thread::yield();
     }
     std::unique_lock lock(mutex_);
     ++sleepers_;
@@ -47,6 +52,7 @@ class WriteGate {
 
   alignas(kCacheLineBytes) std::atomic<std::uint64_t> turns_ = 0;  // Odd while held.
   std::atomic<int> sleepers_ = 0;
+  std::atomic<bool> brief_ = false;
   std::mutex mutex_;
   std::condition_variable released_;
 };
