@@ -33,7 +33,7 @@ template <class Number>
 std::optional<Number> parse_whole_text(std::string_view text) {
   Number value{};
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
   if (error != std::errc{} || end != last) return std::nullopt;
   return value;
 }

@@ -116,12 +116,11 @@ void RunArguments::declare_workload(Parser& parser) {
 }
 
 void RunArguments::declare_limits(Parser& parser) {
-  parser.option("--max-size", "SIZE",
-                "Scratch space (default: 1GB; never over half of what is free)",
-                [this](const std::string& text) {
-                  options_.max_size_bytes =
-                      size_within(text, "--max-size", kLeastScratchBytes, 1024 * 1024 * kGiB);
-                });
+  parser.option(
+      "--max-size", "SIZE", "Scratch space (default: 1GB; never over half of what is free)",
+      [this](const std::string& text) {
+        options_.max_size_bytes = size_within(text, "--max-size", kLeastScratchBytes, kGiB * kMiB);
+      });
   parser.option("--max-write", "SIZE",
                 "Stop timing after writing this much (default: 512MB for each second)",
                 [this](const std::string& text) {

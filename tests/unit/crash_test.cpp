@@ -24,8 +24,8 @@ TEST_CASE("recovery returns every acknowledged commit, in order, and nothing inv
   CrashOutcome total;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     const CrashOutcome outcome = run_crash_trial(draw_crash_trial(seed));
-    CAPTURE(seed);
-    REQUIRE(outcome.violation.value_or("") == "");
+    CAPTURE(seed, outcome.violation.value_or("none"));
+    REQUIRE(!outcome.violation);
     total.acknowledged += outcome.acknowledged;
     total.checkpoints += outcome.checkpoints;
     total.repaired_pages += outcome.repaired_pages;

@@ -30,7 +30,8 @@ TEST_CASE("a report of format version 1 is read whole") {
   for (const std::string_view line : json_lines(stored)) {
     if (!kept.extract(line)) lost.append(line).append("\n");
   }
-  CHECK(lost.substr(0, 2000) == std::string());
+  INFO(lost.substr(0, 2000));
+  CHECK(lost.empty());
 
   const Latency& latency = report.probes.load.value().results.at(0).latency;
   CHECK(stats::Histogram::decode(latency.histogram.value()).value().count() == latency.count);
@@ -89,7 +90,8 @@ TEST_CASE("the manual names every key of the report") {
         key == "properties" || key == "items" || key == "$defs" || key == "latency";
     if (!keyword && !contains(manual, "`" + std::string(key) + "`")) missing.insert(key);
   }
-  CHECK(join(missing, " ") == std::string());
+  INFO(join(missing, " "));
+  CHECK(missing.empty());
 }
 
 }  // namespace
