@@ -47,7 +47,9 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
 
 Plan make_plan(RunRecord run) {
   RunOptions& options = run.options;
-  Plan plan{.device = claim_raw_target(run)};
+  // Not in braces: when an initializer throws, GCC 12 destroys earlier nested members twice.
+  Plan plan;
+  plan.device = claim_raw_target(run);
   if (!plan.device) {
     for (const std::string& path : directories_of(options))
       check_directory(path, options.allow_live);

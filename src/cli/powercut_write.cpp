@@ -45,7 +45,7 @@ PowercutRun describe_run(const WriteRequest& request) {
     throw UsageError("-c fsync=off promises nothing, so there is nothing to test", "leave it out");
   }
   PowercutRun run{.started_at = os::utc_timestamp(os::wall_time()),
-                  .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
+                  .host = Host{os::host_name(), os::kernel_release(), os::usable_cpus()},
                   .boot_id = os::boot_id(),
                   .target = device::inspect(request.directory),
                   .method = request.method.value_or(request.settings.wal_sync_method),

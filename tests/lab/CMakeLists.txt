@@ -2,10 +2,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(FUSE REQUIRED IMPORTED_TARGET fuse3)
 
 # The disk has to keep time, so it is optimised and unsanitised in every kind of build.
-add_executable(lab_disk server/main.cpp server/drive.cpp server/medium.cpp server/store.cpp)
+add_executable(lab_disk server/main.cpp server/awake.cpp server/drive.cpp server/medium.cpp
+               server/store.cpp)
 target_compile_options(lab_disk PRIVATE -O2 -fno-sanitize=all)
 target_link_options(lab_disk PRIVATE -fno-sanitize=all)
-target_link_libraries(lab_disk PRIVATE PkgConfig::FUSE)
+target_link_libraries(lab_disk PRIVATE PkgConfig::FUSE Threads::Threads)
 
 add_library(lab STATIC disk.cpp host.cpp model.cpp)
 add_dependencies(lab lab_disk)

@@ -21,6 +21,7 @@
 #include <string>
 #include <system_error>
 
+#include "tests/lab/server/awake.hpp"
 #include "tests/lab/server/drive.hpp"
 
 namespace lab {
@@ -184,8 +185,10 @@ int mount_and_serve(const char* mount_point, std::uint64_t bytes, const char* ou
   if (::setns(::open(outer_namespace, O_RDONLY), CLONE_NEWNS) != 0) {
     throw std::system_error{errno, std::generic_category(), "leave the lab's mount namespace"};
   }
-  // Ctrl-C is for the user of the disk, which may need it to clean up.
-  ::setsid();
+  // Ctrl-C is for the user of the disk, which may need it to clean up. A new session would
+  // be a scheduling group of its own, in which the idlers had a full share of the processors.
+  ::setpgid(0, 0);
+  const auto idlers = keep_processors_awake();
   keep_good_time();
   serve(server, session);
   return 0;
