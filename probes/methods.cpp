@@ -41,6 +41,7 @@ class MethodsProbe {
     const workload::RoundRates rates = compare();
     for (std::size_t at = 0; at < tallies_.size(); ++at)
       result_.results.push_back(finish(tallies_[at], rates[at]));
+    share_noise_between_rows();
     result_.results.insert(result_.results.end(), refused_.begin(), refused_.end());
     result_.read_back = log_.read_back();
     return result_;
@@ -133,6 +134,13 @@ class MethodsProbe {
     if (tally.device_flushes)
       row.flushes_per_sync = static_cast<double>(*tally.device_flushes) / syncs;
     return row;
+  }
+
+  void share_noise_between_rows() {
+    std::vector<Rate*> rates;
+    rates.reserve(result_.results.size());
+    for (MethodRow& row : result_.results) rates.push_back(&row.commits);
+    share_noise(rates);
   }
 
   const Context& context_;

@@ -46,6 +46,21 @@ Rate rate_of(std::vector<double> rounds, std::span<const Seconds> lengths) {
   return rate;
 }
 
+void share_noise(std::span<Rate* const> rates) {
+  const auto has_interval = [](const Rate* rate) { return rate->ci95 && rate->per_second > 0; };
+  const auto margin = [](const Rate& rate) { return (*rate.ci95)[1] / *rate.per_second - 1; };
+  std::vector<double> margins;
+  for (const Rate* rate : rates)
+    if (has_interval(rate)) margins.push_back(margin(*rate));
+  if (margins.empty()) return;
+  const double typical = stats::median(margins);
+  for (Rate* rate : rates) {
+    if (!has_interval(rate) || margin(*rate) >= typical) continue;
+    rate->ci95 =
+        Interval{*rate->per_second * std::max(1 - typical, 0.0), *rate->per_second * (1 + typical)};
+  }
+}
+
 std::optional<Ratio> ratio_of(const std::vector<double>& candidate,
                               const std::vector<double>& baseline) {
   const auto estimate = stats::paired_ratio(candidate, baseline);

@@ -87,6 +87,9 @@ Rate rate_of(std::vector<double> rounds);
 // Each round weighs as much as it lasted, so the rate is all the operations over all the time. A
 // plain mean would flatter: it counts a stall as one slow round, and a lucky short round in full.
 Rate rate_of(std::vector<double> rounds, std::span<const Seconds> lengths);
+// For rates measured in turns on one disk. One whose turns happened to miss every stall looks both
+// faster and steadier than it is, so no interval stays narrower, for its rate, than the median one.
+void share_noise(std::span<Rate* const> rates);
 
 // How many times a baseline something is, with a 95% interval.
 struct Ratio {

@@ -28,9 +28,9 @@ std::pair<Rate, std::optional<Ratio>> measure_simulated(const NoisyDisk& disk, s
   const Nanos began = clock.now();
   bool busy = random.chance(0.5);
   Seconds spell_ends = disk.spell * random.exponential();
-  std::vector<Seconds> lengths;
+  std::vector<std::vector<Seconds>> lengths(12);
   const auto rounds = workload::interleave(
-      clock, {began + 15s, seed, 100}, 12, [&](std::size_t candidate, Nanos slice) {
+      clock, {began + 15s, seed, 100}, lengths.size(), [&](std::size_t candidate, Nanos slice) {
         const auto timing = workload::run_closed(clock, {.duration = slice}, {}, [&](unsigned) {
           const Seconds now = clock.now() - began;
           for (; disk.spell > 0s && now > spell_ends; busy = !busy)
@@ -41,10 +41,17 @@ std::pair<Rate, std::optional<Ratio>> measure_simulated(const NoisyDisk& disk, s
           const Seconds stall = random.chance(disk.stall_chance) ? 30ms : 0ms;
           clock.sleep_for(to_nanos((0.7ms + 0.3ms * random.exponential() + stall) * slowness));
         });
-        if (candidate == 0) lengths.push_back(timing.measured);
+        lengths[candidate].push_back(timing.measured);
         return timing.per_second;
       });
-  return {rate_of(rounds[0], lengths), ratio_of(rounds[1], rounds[0])};
+  std::vector<Rate> rates(rounds.size());
+  std::vector<Rate*> together(rounds.size());
+  for (std::size_t at = 0; at < rounds.size(); ++at) {
+    rates[at] = rate_of(rounds[at], lengths[at]);
+    together[at] = &rates[at];
+  }
+  share_noise(together);
+  return {rates[0], ratio_of(rounds[1], rounds[0])};
 }
 
 bool covers(const Interval& interval, double truth) {

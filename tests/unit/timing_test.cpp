@@ -112,6 +112,19 @@ TEST_CASE("a rate is all the operations over all the time, so a stall is not dil
   CHECK((*rate.ci95)[1] > 100);
 }
 
+TEST_CASE("a rate that missed every stall is no surer than those measured with it", "[stats]") {
+  Rate lucky = rate_of({200, 200, 200, 200});
+  Rate typical = rate_of({100, 100, 100, 80});
+  Rate worst = rate_of({100, 100, 100, 40});
+  Rate unmeasured;
+  const auto worst_before = worst.ci95;
+  share_noise(std::array{&lucky, &typical, &worst, &unmeasured});
+  CHECK((*lucky.ci95)[0] / 200 == Approx((*typical.ci95)[0] / 95));
+  CHECK((*lucky.ci95)[1] / 200 == Approx((*typical.ci95)[1] / 95));
+  CHECK(worst.ci95 == worst_before);
+  CHECK(!unmeasured.ci95);
+}
+
 TEST_CASE("pairing sees through drift that hides a difference between means", "[stats]") {
   std::vector<double> baseline;
   std::vector<double> candidate;
