@@ -46,12 +46,20 @@ struct ThreadCall {
   const std::string* path = nullptr;
 };
 
-thread_local ThreadCall this_thread_call;
+// Reached through a plain pointer, because each use of a thread_local with a constructor is a call.
+ThreadCall& this_thread_call() {
+  constinit thread_local ThreadCall* known = nullptr;
+  if (known == nullptr) [[unlikely]] {
+    thread_local ThreadCall call;
+    known = &call;
+  }
+  return *known;
+}
 
 }  // namespace
 
 InCall::InCall(const char* name, const std::string& path) {
-  ThreadCall& call = this_thread_call;
+  ThreadCall& call = this_thread_call();
   ++call.id;
   call.name = name;
   call.path = &path;
@@ -59,7 +67,7 @@ InCall::InCall(const char* name, const std::string& path) {
 }
 
 InCall::~InCall() {
-  while (!this_thread_call.leave_inside_for(CallState::outside)) std::this_thread::yield();
+  while (!this_thread_call().leave_inside_for(CallState::outside)) std::this_thread::yield();
 }
 
 std::vector<CallInFlight> calls_in_flight() {

@@ -46,9 +46,4 @@ void Segment::write(std::uint64_t offset, std::span<const Bytes> parts) {
   file_->write_gathered(offset, parts);
 }
 
-void Segment::sync() {
-  if (call_ == SyncCall::fdatasync) file_->sync_data();
-  if (call_ == SyncCall::fsync) file_->sync();
-}
-
 }  // namespace walprobe::wal

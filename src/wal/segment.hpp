@@ -53,7 +53,10 @@ class Segment {
   // pwritev, unless there is only one part.
   void write(std::uint64_t offset, std::span<const Bytes> parts);
   // Does nothing under the open_* methods, whose writes are synchronous.
-  void sync();
+  void sync() {
+    if (call_ == SyncCall::fdatasync) return file_->sync_data();
+    if (call_ == SyncCall::fsync) file_->sync();
+  }
   void drop_cache() { file_->drop_cache(); }
 
  private:

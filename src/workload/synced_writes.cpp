@@ -30,9 +30,10 @@ void SyncedWrites::write_and_sync(wal::Segment& segment, WritePattern pattern) {
   for (std::size_t at = 0; at < total; at += pattern.write_bytes) {
     segment.write(offset + at, bytes.subspan(at, pattern.write_bytes));
   }
-  segment.sync();
   last_offset_ = offset;
   last_ = bytes;
+  // Last, to be a tail call: after a system call, the processor mispredicts every pending return.
+  segment.sync();
 }
 
 void SyncedWrites::read_back(os::File& file) const {
