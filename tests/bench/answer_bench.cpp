@@ -63,10 +63,7 @@ TEST_CASE("time to the default answer", "[answer][time]") {
                            name(report_of(real).recommendation.confidence), format_duration(peer),
                            real.wall / peer),
                "30 s at most", real.wall <= 30s);
-  const lab::Disk ssd{"ssd"};
-  const Finished clear = run_on(ssd.path(), {});
-  print_result("Default run, simulated SSD, where the answer is clear early",
-               format_duration(clear.wall), "15 s", clear.wall <= 15s);
+
   const lab::Disk platter{"platter"};
   for (const Seconds time : {5s, 30s}) {
     const Arguments arguments{"--time", fmt::format("{}s", time.count())};
@@ -77,6 +74,18 @@ TEST_CASE("time to the default answer", "[answer][time]") {
                              format_duration(slow)),
                  "1.2 × plus 2 s", std::max(fast, slow) <= 1.2 * time + 2s);
   }
+}
+
+TEST_CASE("time to an answer that is clear early", "[answer][early]") {
+  REQUIRE_LAB();
+  const lab::Disk ssd{"ssd"};
+  std::array<Seconds, 5> times;
+  for (Seconds& time : times) time = run_on(ssd.path(), {}).wall;
+  std::ranges::sort(times);
+  print_result("Default run, simulated SSD, where the answer is clear early",
+               fmt::format("median of 5 runs {}, from {} to {}", format_duration(times[2]),
+                           format_duration(times.front()), format_duration(times.back())),
+               "15 s", times[2] <= 15s);
 }
 
 TEST_CASE("the same method on reruns", "[answer][reruns]") {

@@ -43,6 +43,20 @@ std::vector<double> synced_rates_in(const std::string& output) {
   return rates;
 }
 
+// Row by row. Each tool has a disk of its own, so that they run at once and share the host's noise.
+std::vector<double> fsync_test_ratios(const char* model) {
+  const lab::Disk ours{model};
+  const lab::Disk theirs{model};
+  Running real({test_installation().program("pg_test_fsync"), "-s", "1"}, "", theirs.path());
+  auto ratios = synced_rates_in(
+      run_program(walprobe_command({"pg_test_fsync", "-s", "1"}), "", ours.path()).out);
+  const auto peer = synced_rates_in(real.wait().out);
+  REQUIRE(ratios.size() == 15);
+  REQUIRE(peer.size() == 15);
+  std::ranges::transform(ratios, peer, ratios.begin(), std::divides{});
+  return ratios;
+}
+
 }  // namespace
 
 TEST_CASE("the engine's commit rate beside the server's", "[postgres]") {
@@ -92,17 +106,12 @@ TEST_CASE("synced writes beside fio's", "[fio]") {
 TEST_CASE("pg_test_fsync's figures beside the real tool's", "[pg_test_fsync]") {
   REQUIRE_LAB();
   for (const char* model : {"platter", "ssd"}) {
-    // Each has a disk of its own, so that they run at once and share the host's noise.
-    const lab::Disk ours{model};
-    const lab::Disk theirs{model};
-    Running real({test_installation().program("pg_test_fsync"), "-s", "1"}, "", theirs.path());
-    const auto own = synced_rates_in(
-        run_program(walprobe_command({"pg_test_fsync", "-s", "1"}), "", ours.path()).out);
-    const auto peer = synced_rates_in(real.wait().out);
-    REQUIRE(own.size() == 15);
-    REQUIRE(peer.size() == 15);
-    std::vector<double> ratios(own.size());
-    std::ranges::transform(own, peer, ratios.begin(), std::divides{});
+    // A row is one mean of one second, which a single hiccup of the host moves by a tenth.
+    const std::array runs{fsync_test_ratios(model), fsync_test_ratios(model),
+                          fsync_test_ratios(model)};
+    std::vector<double> ratios(runs[0].size());
+    for (std::size_t row = 0; row < ratios.size(); ++row)
+      ratios[row] = stats::median({runs[0][row], runs[1][row], runs[2][row]});
     const auto [low, high] = std::ranges::minmax(ratios);
     print_result(fmt::format("walprobe / pg_test_fsync, 15 synced rows, simulated {}", model),
                  fmt::format("median {}, from {} to {}", format_change(stats::median(ratios)),
