@@ -164,35 +164,34 @@ class FsyncTests {
     failing_as("write failed", [&] { os::write_all(file.descriptor(), text, file.path()); });
   }
 
-  bool takes_size(wal::Segment& file, std::size_t bytes) {
-    try {
-      file.write(bytes, noise_.bytes().first(bytes));
-      return true;
-    } catch (const IoError& error) {
-      if (error.code() != EINVAL) throw;
-      return false;
-    }
-  }
-
   // Returns false if the file system or the device refuses such writes.
   bool time_writes(const std::string& label, wal::SyncPolicy policy, unsigned writes,
                    std::size_t bytes) {
     print_label(label);
     auto file = file_.open(policy);
-    if (!file ||
-        (policy.direct && !failing_as("write failed", [&] { return takes_size(*file, bytes); }))) {
-      os::print(fmt::format("{:>21}\n", "n/a*"));
+    const bool measured = file && failing_as("write failed", [&] {
+                            return print_rate_unless_refused(*file, policy, writes, bytes);
+                          });
+    if (!measured) os::print(fmt::format("{:>21}\n", "n/a*"));
+    return measured;
+  }
+
+  // No trial write comes first: under open_sync it would move the file system's journal on, and on
+  // a platter the later rows depend on where that is.
+  bool print_rate_unless_refused(wal::Segment& file, wal::SyncPolicy policy, unsigned writes,
+                                 std::size_t bytes) {
+    try {
+      print_rate([&](unsigned) {
+        for (unsigned done = 0; done < writes; ++done)
+          file.write(done * bytes, noise_.bytes().first(bytes));
+        failing_as(policy.call == wal::SyncCall::fsync ? "fsync failed" : "fdatasync failed",
+                   [&] { file.sync(); });
+      });
+      return true;
+    } catch (const IoError& error) {
+      if (!policy.direct || error.code() != EINVAL) throw;
       return false;
     }
-    print_rate([&](unsigned) {
-      failing_as("write failed", [&] {
-        for (unsigned done = 0; done < writes; ++done)
-          file->write(done * bytes, noise_.bytes().first(bytes));
-      });
-      failing_as(policy.call == wal::SyncCall::fsync ? "fsync failed" : "fdatasync failed",
-                 [&] { file->sync(); });
-    });
-    return true;
   }
 
   os::AlignedBuffer noise_{kTestFileBytes};
