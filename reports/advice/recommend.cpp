@@ -33,7 +33,8 @@ std::vector<std::string> obstacles(const Report& report) {
     const auto& reason = refused ? engine->results.front().outcome.reason : engine->outcome.reason;
     return {"the methods could not be compared", reason.value_or("fdatasync was not measured")};
   }
-  return {"the methods were not compared", "run the `methods` probe on a directory to get one"};
+  return {"the methods were not compared",
+          "to be told which method to set, run the `methods` probe on a directory"};
 }
 
 std::string describe_gain(const Challenger& challenger) {
