@@ -6,6 +6,7 @@
 #include "tests/lab/require.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/cli.hpp"
+#include "tests/support/writer_rows.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -14,20 +15,13 @@ TEST_CASE("multi-page writes against one page at a time", "[designs][writer]") {
   REQUIRE_LAB();
   const lab::Disk disk{"platter"};
   const Report report = report_of(run_on(disk.path(), {"--probe", "writer", "--time", "40s"}));
-  const auto rate = [&](WritePath path) {
-    return std::ranges::find_if(report.probes.writer->results,
-                                [&](const WriterRow& row) {
-                                  return row.writer == path && row.method == "open_datasync" &&
-                                         !row.direct;
-                                })
-        ->commits.per_second.value();
-  };
-  const double ratio = rate(WritePath::multipage) / rate(WritePath::page);
-  print_result(
-      "Four-page commits under open_datasync, simulated platter",
-      fmt::format("multipage {}/s, page {}/s; {:.1f} ×", format_number(rate(WritePath::multipage)),
-                  format_number(rate(WritePath::page)), ratio),
-      "3 ×", ratio >= 3);
+  const double multipage = synchronous_commit_rate(report, WritePath::multipage);
+  const double page = synchronous_commit_rate(report, WritePath::page);
+  const double ratio = multipage / page;
+  print_result("Four-page commits under open_datasync, simulated platter",
+               fmt::format("multipage {}/s, page {}/s; {:.1f} ×", format_number(multipage),
+                           format_number(page), ratio),
+               "3 ×", ratio >= 3);
 }
 
 TEST_CASE("insertion slots against one lock", "[designs][insertion]") {

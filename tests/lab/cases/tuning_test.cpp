@@ -1,9 +1,8 @@
 // The time budget, and the probes beyond the sync method, on disks whose truth is known.
-#include <algorithm>
-
 #include "os/clock.hpp"
 #include "tests/lab/require.hpp"
 #include "tests/support/cli.hpp"
+#include "tests/support/writer_rows.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -36,15 +35,9 @@ TEST_CASE("one write for four pages beats four synchronous ones", "[lab][tuning]
   REQUIRE_LAB();
   const lab::Disk disk{"ssd"};
   const Report report = report_of(run_on(disk.path(), {"--probe", "writer", "--time", "4s"}));
-  const auto rate = [&](WritePath path) {
-    return std::ranges::find_if(report.probes.writer->results,
-                                [&](const WriterRow& row) {
-                                  return row.writer == path && row.method == "open_datasync" &&
-                                         !row.direct;
-                                })
-        ->commits.per_second.value();
-  };
-  CHECK(rate(WritePath::multipage) > 1.8 * rate(WritePath::page));
+  const double multipage = synchronous_commit_rate(report, WritePath::multipage);
+  const double page = synchronous_commit_rate(report, WritePath::page);
+  CHECK(multipage > 1.8 * page);
   CHECK(!report.probes.writer->results.back().durable);
 }
 
