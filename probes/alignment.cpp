@@ -5,10 +5,10 @@
 
 namespace walprobe::probes {
 
-AlignmentResult probe_alignment(const Context& context) {
+AlignmentResult measure(const Context& context, Ask<AlignmentResult>) {
   const std::string name = "alignment";
-  wal::create_segment(context.workspace.files(), name, 2 * kCoarsestAlignment, wal::Fill::noise);
-  return try_direct_io(context.workspace.files(), name, context.so_far.target);
+  wal::create_segment(context.workspace.wal, name, 2 * kCoarsestAlignment, wal::Fill::noise);
+  return try_direct_io(context.workspace.wal, name, context.so_far.target, context.system);
 }
 
 }  // namespace walprobe::probes

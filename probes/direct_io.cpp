@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/random.hpp"
+#include "device/inspect.hpp"
 #include "os/aligned_buffer.hpp"
-#include "os/file_checks.hpp"
 #include "os/host.hpp"
 
 namespace walprobe::probes {
@@ -15,7 +15,7 @@ constexpr std::uint64_t kDirtyingBytes = 2 * kMiB;
 
 class DirectTrials {
  public:
-  explicit DirectTrials(os::File& file) : file_(file) {
+  DirectTrials(os::File& file, const device::System& system) : file_(file), system_(system) {
     Random(os::fresh_seed()).fill(buffer_.bytes());
   }
 
@@ -50,36 +50,38 @@ class DirectTrials {
   // that takes about as long.
   bool dirties_pages() {
     for (int tries = 0; tries < 3; ++tries) {
-      const auto before = os::bytes_dirtied();
+      const auto before = device::bytes_dirtied(system_);
       if (!before || !accepts(0, 0, kDirtyingBytes)) return false;
-      const std::uint64_t written = os::bytes_dirtied().value_or(*before);
+      const std::uint64_t written = device::bytes_dirtied(system_).value_or(*before);
       if (written - *before < kDirtyingBytes * 3 / 4) return false;
       file_.read_at(0, buffer_.bytes());
-      if (os::bytes_dirtied().value_or(written) - written > kDirtyingBytes / 4) return false;
+      if (device::bytes_dirtied(system_).value_or(written) - written > kDirtyingBytes / 4)
+        return false;
     }
     return true;
   }
 
  private:
   os::File& file_;
+  const device::System& system_;
   os::AlignedBuffer buffer_{kDirtyingBytes, kCoarsestAlignment};
 };
 
 // Pages left in the cache prove a fallback, if none was there before. Their absence proves nothing.
-bool leaves_pages(DirectTrials& trials, os::PosixFile& file) {
+bool leaves_pages(DirectTrials& trials, os::File& file) {
   file.drop_cache();
-  if (os::has_cached_pages(file, kCoarsestAlignment) == true) {
+  if (file.has_cached_pages(kCoarsestAlignment) == true) {
     // Earlier trials may have dirtied them, and only clean pages can be dropped.
     file.sync_data();
     file.drop_cache();
   }
-  return os::has_cached_pages(file, kCoarsestAlignment) == false &&
+  return file.has_cached_pages(kCoarsestAlignment) == false &&
          trials.accepts(0, 0, kCoarsestAlignment) &&
-         os::has_cached_pages(file, kCoarsestAlignment) == true;
+         file.has_cached_pages(kCoarsestAlignment) == true;
 }
 
 // For a file that takes even a misaligned write.
-std::optional<std::string> sign_of_buffering(DirectTrials& trials, os::PosixFile& file,
+std::optional<std::string> sign_of_buffering(DirectTrials& trials, os::File& file,
                                              const std::string& filesystem) {
   if (filesystem == "tmpfs") return "tmpfs keeps every page in memory";
   if (filesystem == "zfs") return "ZFS passes writes below its record size through its own cache";
@@ -91,7 +93,7 @@ std::optional<std::string> sign_of_buffering(DirectTrials& trials, os::PosixFile
   return std::nullopt;
 }
 
-void judge_lenient_file(DirectTrials& trials, os::PosixFile& file, const Target& target,
+void judge_lenient_file(DirectTrials& trials, os::File& file, const Target& target,
                         AlignmentResult& result) {
   constexpr std::uint64_t kBtrfsSectorBytes = 4096;
   const std::string& filesystem = target.storing_filesystem().type;
@@ -111,7 +113,7 @@ void judge_lenient_file(DirectTrials& trials, os::PosixFile& file, const Target&
 }  // namespace
 
 AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
-                              const Target& target) {
+                              const Target& target, const device::System& system) {
   std::unique_ptr<os::File> file;
   try {
     file = directory.open(name, {.direct = true});
@@ -120,21 +122,19 @@ AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
     return {.direct_io = DirectIo::unsupported, .evidence = "opening a file with it fails"};
   }
   AlignmentResult result{.direct_io = DirectIo::supported};
-  // Null for a region of a raw device, which has no statx or page cache of its own.
-  auto* const whole_file = dynamic_cast<os::PosixFile*>(file.get());
-  if (const auto claim =
-          whole_file == nullptr ? std::nullopt : os::claimed_alignment(*whole_file)) {
+
+  if (const auto claim = file->claimed_alignment()) {
     result.claimed_memory_bytes = claim->memory_bytes;
     result.claimed_offset_bytes = claim->offset_bytes;
   }
 
-  DirectTrials trials(*file);
+  DirectTrials trials(*file, system);
   const auto offset = trials.least_offset();
   if (!offset) {
     result.direct_io = DirectIo::unsupported;
     result.evidence = "a file opens with it, but every write fails";
-  } else if (*offset == 1 && whole_file != nullptr) {
-    judge_lenient_file(trials, *whole_file, target, result);
+  } else if (*offset == 1) {
+    judge_lenient_file(trials, *file, target, result);
   } else {
     result.enforced = *offset > 1;
     result.offset_bytes = offset;

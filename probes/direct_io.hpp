@@ -1,9 +1,10 @@
 // Finds out by trial what O_DIRECT does on a file. Both `alignment` and `cache` need to know.
 #pragma once
 
+#include "device/system.hpp"
+#include "device/target.hpp"
 #include "os/posix_file.hpp"
-#include "reports/model/cache.hpp"
-#include "reports/model/target.hpp"
+#include "reports/model/alignment.hpp"
 
 namespace walprobe::probes {
 
@@ -12,6 +13,6 @@ constexpr std::uint64_t kCoarsestAlignment = 128 * kKiB;
 
 // Overwrites parts of the file `name`, which must be written and synced, and may lengthen it.
 AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
-                              const Target& target);
+                              const Target& target, const device::System& system);
 
 }  // namespace walprobe::probes

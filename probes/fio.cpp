@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "os/host.hpp"
+#include "os/posix_file.hpp"
 #include "os/process.hpp"
 #include "os/programs.hpp"
 #include "probes/fio_output.hpp"
 #include "probes/probe.hpp"
-#include "workload/synced_writes.hpp"
-#include "workload/timing_loop.hpp"
+#include "wal/synced_writes.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -30,20 +30,21 @@ std::string fio_job(std::uint64_t file_bytes, Nanos runtime) {
 }
 
 // One page after another from the start of the file, each followed by fdatasync.
-workload::ClosedResult time_own_writes(const Context& context, std::uint64_t file_bytes,
-                                       Nanos time) {
+void time_own_writes(const Context& context, std::uint64_t file_bytes, experiment::Turn& turn) {
   wal::Segment file(context.workspace.wal, kFioFile, wal::policy_of(SyncMethod::fdatasync));
-  workload::SyncedWrites writes(file_bytes, os::fresh_seed());
-  return workload::run_closed(context.clock, {.duration = time}, {},
-                              [&](unsigned) { writes.write_and_sync(file, {}); });
+  wal::SyncedWrites writes(file_bytes, os::fresh_seed());
+  turn.flat_out({}, [&](unsigned) { writes.write_and_sync(file, {}); });
 }
 
 Nanos fio_turn(const Context& context, std::uint64_t file_bytes) {
   const double pages_per_second =
-      time_own_writes(context, file_bytes, context.budget / 100).per_second;
+      *context.experiment(1, {.time = context.share(0.01), .rounds = 1})
+           .run([&](experiment::Turn& turn) { time_own_writes(context, file_bytes, turn); })
+           .front()
+           .rate.per_second;
   const Seconds affordable(static_cast<double>(context.write_limit_bytes) / kPageBytes /
                            pages_per_second);
-  const Nanos available = context.deadline - context.clock.now() - kFioRounds * kFioStartUp;
+  const Nanos available = context.left() - kFioRounds * kFioStartUp;
   return std::max<Nanos>(std::min(available, to_nanos(affordable * 0.8)) / (2 * kFioRounds), 100ms);
 }
 
@@ -56,47 +57,49 @@ std::optional<Micros> write_plus_sync(const FioOutput& all, double fraction) {
 
 }  // namespace
 
-std::optional<std::string> fio_missing(const RunOptions& /*options*/) {
+std::optional<std::string> missing_for(const RunOptions& /*options*/, Ask<FioResult>) {
   if (os::find_program("fio")) return std::nullopt;
   return "fio is not on PATH; install it (apt install fio, or dnf install fio)";
 }
 
-FioResult probe_fio(const Context& context) {
-  os::PosixDirectory& directory = context.workspace.wal;
+FioResult measure(const Context& context, Ask<FioResult>) {
+  auto& directory = dynamic_cast<os::PosixDirectory&>(context.workspace.wal);
   const std::uint64_t file_bytes =
       std::min(16 * kMiB, context.workspace.space_bytes / 2 / kPageBytes * kPageBytes);
   wal::create_segment(directory, kFioFile, file_bytes, wal::Fill::noise);
-  const Nanos turn = fio_turn(context, file_bytes);
-  const std::string job = fio_job(file_bytes, turn);
+  const Nanos turn_time = fio_turn(context, file_bytes);
+  const std::string job = fio_job(file_bytes, turn_time);
   os::PosixFile job_file = directory.open_file(kFioJobFile, {.access = os::Access::create});
   job_file.write_at(0, std::as_bytes(std::span(job)));
   job_file.sync();
   const os::Launch fio{{os::find_program("fio").value(), "--output-format=json+", kFioJobFile},
                        directory.path()};
 
-  std::vector<double> own_rounds;
-  std::vector<double> fio_rounds;
-  stats::Histogram own_latency;
   FioOutput all;
-  const Nanos started = context.clock.now();
-  for (unsigned round = 1; round <= kFioRounds; ++round) {
-    const workload::ClosedResult own = time_own_writes(context, file_bytes, turn);
-    own_rounds.push_back(own.per_second);
-    own_latency.merge(own.latency);
+  const auto play = [&](experiment::Turn& turn) {
+    if (turn.candidate == 0) return time_own_writes(context, file_bytes, turn);
     const FioOutput theirs =
-        parse_fio_output(os::output_of(fio, turn + 5s + context.options().stall_timeout));
-    fio_rounds.push_back(theirs.operations_per_second);
+        parse_fio_output(os::output_of(fio, turn_time + 5s + context.options().stall_timeout));
+    const std::uint64_t writes = theirs.writes.count();
+    os::count_bytes_written(writes * kPageBytes);
+    if (!turn.counts()) return;
+    turn.record({.operations = writes,
+                 .measured = Seconds(static_cast<double>(writes) /
+                                     std::max(theirs.operations_per_second, 1e-9))});
     all.version = theirs.version;
     all.writes.merge(theirs.writes);
     all.syncs.merge(theirs.syncs);
-    os::count_bytes_written(theirs.writes.count() * kPageBytes);
-    const Nanos now = context.clock.now();
-    if (now + (now - started) / round > context.deadline + turn) break;
-  }
+  };
+  const auto results = context
+                           .experiment(2, {.time = context.left() + turn_time,
+                                           .rounds = kFioRounds,
+                                           .least_rounds = 1,
+                                           .turn_time = turn_time})
+                           .run(play);
   return {.fio_version = all.version,
           .job = job,
-          .own = {rate_of(own_rounds), own_latency.percentile(0.5), own_latency.percentile(0.99)},
-          .fio = {rate_of(fio_rounds), write_plus_sync(all, 0.5), write_plus_sync(all, 0.99)}};
+          .own = {results[0].rate, results[0].latency.p50, results[0].latency.p99},
+          .fio = {results[1].rate, write_plus_sync(all, 0.5), write_plus_sync(all, 0.99)}};
 }
 
 }  // namespace walprobe::probes

@@ -1,123 +1,127 @@
-// Commit latency at a fixed rate: on an idle disk, through a checkpoint, and beside other I/O.
-#include <algorithm>
-
-#include "probes/test_database.hpp"
-#include "workload/background.hpp"
-#include "workload/threads.hpp"
+// Commit latency at a fixed rate: on an idle disk, through checkpoints, and beside other I/O. The
+// three take turns, so that one bad second is not the whole sample of any.
+#include "os/threads.hpp"
+#include "probes/background_io.hpp"
+#include "probes/load_row.hpp"
+#include "probes/scratch_database.hpp"
 
 namespace walprobe::probes {
 namespace {
 
-// Shares of the budget. Making the files and reading back take the rest.
+// Shares of the budget.
 constexpr double kFillShare = 0.1;
-constexpr double kLoadIdleShare = 0.17;
+constexpr double kReadBackShare = 0.04;
+constexpr double kQuietRowShare = 0.17;  // Of `idle`, and of `background`.
 constexpr double kLoadCheckpointShare = 0.36;
-constexpr double kBackgroundShare = 0.17;
-
-constexpr std::size_t kLoadRounds = 10;
 
 class LoadProbe {
  public:
   explicit LoadProbe(const Context& context)
       : context_(context),
-        method_(method_in_use(context)),
-        workload_(busiest_workload(context.options())),
-        rate_{context.options().rate, context.seed()},
-        planned_bytes_(checkpoint_volume(share(kLoadCheckpointShare))),
-        database_(context, {.method = method_,
-                            .workload = workload_,
+        // In less time, getting ready for so many turns would take most of it.
+        rounds_(context.budget >= 2s ? 3 : 1),
+        planned_bytes_(checkpoint_volume(context.share(kLoadCheckpointShare))),
+        database_(context, {.method = method_in_use(context),
+                            .workload = busiest_workload(context.options()),
                             .relation_bytes = 2 * planned_bytes_,
-                            .filled_by = context.clock.now() + share(kFillShare)}) {}
+                            .fill_time = context.share(kFillShare)}) {}
 
   LoadResult run() {
+    plan_checkpoints();
+    const Outcome background = open_background();
+    // Where earlier probes have not had the time to meet the disk's stalls, `idle` gets what is
+    // spare.
+    const double spare = Seconds(context_.left()) / context_.budget - kReadBackShare -
+                         kQuietRowShare - kLoadCheckpointShare;
+    const double idle =
+        context_.waits.has_enough_quiet_time() ? kQuietRowShare : std::max(kQuietRowShare, spare);
+    auto experiment =
+        context_.experiment(all_values<Load>().size(),
+                            {.time = context_.share(idle + kQuietRowShare + kLoadCheckpointShare),
+                             .write_bytes = context_.write_limit_bytes / 4,
+                             .rounds = rounds_,
+                             .least_rounds = rounds_,
+                             .shares = {idle, kLoadCheckpointShare, kQuietRowShare}});
+    experiment.tally(1).beside_other_load = experiment.tally(2).beside_other_load = true;
+    const auto results = experiment.run([&](experiment::Turn& turn) {
+      const auto load = static_cast<Load>(turn.candidate);
+      if (load == Load::idle) database_.commit_at_rate(turn);
+      if (load == Load::checkpoint) during_checkpoint(turn);
+      if (load == Load::background && background_) beside_other_io(turn);
+    });
+
     LoadResult result{.planned_checkpoint_bytes = planned_bytes_};
-    result.results.push_back(row_of(Load::idle, commit_for(share(kLoadIdleShare))));
-    result.results.push_back(during_checkpoint());
-    result.results.push_back(beside_other_io());
+    for (const Load load : all_values<Load>()) {
+      result.results.push_back(load_row(load, method_in_use(context_), context_.options(),
+                                        results.at(static_cast<std::size_t>(load))));
+    }
+    add_checkpoints(result.results[1]);
+    result.results[2].outcome = background;
+    if (background_) result.results[2].background = background_->figures();
     result.read_back = database_.wal().read_back();
     return result;
   }
 
  private:
-  Nanos share(double fraction) const { return to_nanos(fraction * context_.budget); }
-
-  // Long after a checkpoint few commits carry a page image, so these change no page.
-  workload::FixedRateResult commit_for(Nanos time, const std::atomic<bool>* abort = nullptr) {
-    TestLog& wal = database_.wal();
-    wal.prepare(static_cast<std::uint64_t>(rate_.per_second * Seconds(time).count()) *
-                workload_.commit_bytes);
-    wal.session(0).commit({workload_.commit_bytes});
-    wal.log().take_counters();
-    return workload::run_fixed_rate(
-        context_.clock, {.clients = workload_.clients, .duration = time, .abort = abort}, rate_,
-        [&](unsigned client) { wal.session(client).commit({workload_.commit_bytes}); });
+  // A slow disk gets what it can write in time, with some of that time left to the commits.
+  void plan_checkpoints() {
+    const Nanos time = context_.share(kLoadCheckpointShare);
+    const double feasible = 0.5 * Seconds(time).count() *
+                            database_.measure_page_rate(checkpoint::todays_schedule(), time / 40);
+    pages_each_ = std::max(database_.feasible_pages(feasible, 1) / rounds_, 1U);
   }
 
-  LoadRow during_checkpoint() {
-    const Nanos time = share(kLoadCheckpointShare);
-    const checkpoint::Schedule& schedule = checkpoint::todays_schedule();
-    // A slow disk gets what it can write in time, with some of that time left to the commits.
-    const double feasible =
-        0.5 * Seconds(time).count() * database_.measure_page_rate(schedule, time / 40);
-    database_.dirty(database_.feasible_pages(feasible), context_.seed());
-    // The row ends with the checkpoint, so that no idle time dilutes it.
-    const CheckpointUnderLoad run =
-        database_.checkpoint_under_load(schedule, database_.pacing(time), time / 2, rate_);
-    LoadRow row = row_of(Load::checkpoint, run.commits);
-    row.checkpoint = figures_of(run.checkpoint, run.commits.started);
-    row.full_page_images = database_.pool().full_page_images();
-    return row;
-  }
-
-  LoadRow beside_other_io() {
+  Outcome open_background() {
     const bool direct = !direct_io_refusal(context_.workspace.data);
-    std::optional<workload::BackgroundIo> background;
     try {
-      background.emplace(context_.workspace.data, database_.shape(), direct, context_.seed());
+      background_.emplace(context_.workspace.data, database_.shape(), direct, context_.seed());
+      return {};
     } catch (const IoError& error) {
       if (error.code() != ENOSYS && error.code() != EPERM && error.code() != EAGAIN) throw;
-      return {
-          Load::background, method_, workload_,
-          skipped(std::string(error.what()) + "; allow asynchronous I/O, or raise fs.aio-max-nr"),
-          rate_.per_second};
+      return skipped(std::string(error.what()) +
+                     "; allow asynchronous I/O, or raise fs.aio-max-nr");
     }
-    std::atomic<bool> stop = false;
-    BackgroundFigures figures;
-    workload::Task task(
-        [&] { figures = background->run(context_.clock, stop, context_.write_limit_bytes / 2); },
-        [&] { stop = true; });
-    LoadRow row = row_of(Load::background, commit_for(share(kBackgroundShare), &task.failed()));
-    stop = true;
-    task.finish();
-    row.background = figures;
-    return row;
   }
 
-  LoadRow row_of(Load load, const workload::FixedRateResult& commits) {
-    return {.load = load,
-            .method = method_,
-            .workload = workload_,
-            .offered_per_second = rate_.per_second,
-            .achieved = rate_of(commits.rates(kLoadRounds)),
-            .unfinished_commits = commits.unfinished,
-            .latency = latency_of(commits.latency),
-            .sync_latency = latency_of(database_.wal().log().take_counters().flushes),
-            .duration = commits.elapsed,
-            .series = series_of(commits.by_due_time)};
+  void during_checkpoint(experiment::Turn& turn) {
+    database_.dirty(pages_each_, turn.round);
+    // The turn ends with the checkpoint, so that no idle time dilutes it.
+    const CheckpointUnderLoad run = database_.checkpoint_under_load(
+        turn, checkpoint::todays_schedule(), database_.pacing(turn.time), turn.time / 2);
+    if (turn.counts()) checkpoints_.push_back(run.figures);
+  }
+
+  void beside_other_io(experiment::Turn& turn) {
+    std::atomic<bool> stop = false;
+    std::optional<os::Task> task;
+    database_.commit_at_rate(turn, [&] {
+      task.emplace([&] { background_->run(context_.clock, stop, context_.write_limit_bytes / 2); },
+                   [&] { stop = true; });
+      return &task->failed();
+    });
+    stop = true;
+    task->finish();
+  }
+
+  void add_checkpoints(LoadRow& row) {
+    row.checkpoints = checkpoints_;
+    row.checkpoint = total_of(checkpoints_);
+    row.full_page_images = database_.pool().full_page_images();
   }
 
   const Context& context_;
-  SyncMethod method_;
-  Workload workload_;
-  workload::FixedRate rate_;
+  unsigned rounds_;
   std::uint64_t planned_bytes_;
-  TestDatabase database_;
+  ScratchDatabase database_;
+  std::uint32_t pages_each_ = 0;
+  std::optional<BackgroundIo> background_;
+  std::vector<CheckpointFigures> checkpoints_;
 };
 
 }  // namespace
 
-LoadResult probe_load(const Context& context) {
-  if (const auto refusal = settings_refusal(context)) return {skipped(*refusal)};
+LoadResult measure(const Context& context, Ask<LoadResult>) {
+  if (const auto refusal = settings_refusal(context)) return {failed(*refusal)};
   return LoadProbe(context).run();
 }
 

@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "os/users.hpp"
-#include "postgres/checkpoint_run.hpp"
 #include "postgres/server_user.hpp"
 #include "postgres/statistics.hpp"
 #include "postgres/turns.hpp"
 #include "postgres/workloads.hpp"
 #include "probes/probe.hpp"
-#include "reports/advice/conclude.hpp"
+#include "probes/server_checkpoint.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -49,21 +48,21 @@ postgres::ClusterPlan plan_cluster(const Context& context) {
                                  options.pg_bindir, context.settings().server_major),
                              .connections = busiest_workload(options).clients,
                              .patience = options.stall_timeout};
-  plan.user = postgres::server_user(options, plan.installation);
+  plan.user = postgres::server_user(options.user, directories_of(options), plan.installation);
   plan.settings = settings_for_server(context, plan.installation.major);
   return plan;
 }
 
 // Each directory of the workspace lies in a private scratch directory.
-void admit(const os::Identity& user, const Workspace& workspace) {
-  for (const os::PosixDirectory* directory : {&workspace.wal, &workspace.data}) {
+void admit(const os::Identity& user, std::initializer_list<const os::PosixDirectory*> workspace) {
+  for (const os::PosixDirectory* directory : workspace) {
     os::let_through(*directory, user);
     os::let_through(directory->open_directory(".."), user);
   }
 }
 
 struct Allowance {
-  Nanos deadline{};
+  Nanos time{};
   std::uint64_t write_bytes = 0;
 };
 
@@ -79,8 +78,8 @@ Seconds trial_cycle(postgres::Cluster& cluster, const postgres::Traffic& traffic
   return latency.percentile(0.5).value_or(latency.max().value_or(time));
 }
 
-postgres::TurnPlan plan_turns(Workload workload, Seconds cycle, Seconds available,
-                              std::uint64_t write_limit_bytes) {
+experiment::Plan plan_turns(Workload workload, Seconds cycle, Seconds available,
+                            std::uint64_t write_limit_bytes) {
   constexpr double kRoundsWanted = 24;
   constexpr double kCyclesPerTurn = 6;
   constexpr Seconds kShortestTurn = 30ms;
@@ -92,8 +91,10 @@ postgres::TurnPlan plan_turns(Workload workload, Seconds cycle, Seconds availabl
       std::min(available, cycle * static_cast<double>(write_limit_bytes) / bytes_per_cycle);
   const double rounds = time / (kMethods * std::max(kCyclesPerTurn * cycle, kShortestTurn));
   const double whole_rounds = std::clamp(std::floor(rounds), 1.0, kRoundsWanted);
-  return {static_cast<std::size_t>(whole_rounds),
-          to_nanos(
+  return {.time = to_nanos(available * 1.1),
+          .rounds = static_cast<unsigned>(whole_rounds),
+          .least_rounds = 1,
+          .turn_time = to_nanos(
               std::max({time / (kMethods * whole_rounds), kCyclesPerTurn * cycle, kShortestTurn}))};
 }
 
@@ -102,38 +103,40 @@ void compare_methods(const Context& context, postgres::Cluster& cluster, Workloa
   const postgres::Traffic traffic{.script = postgres::commit_script(workload.commit_bytes),
                                   .clients = workload.clients,
                                   .seed = context.seed() + result.results.size()};
+  const Nanos deadline = context.clock.running() + allowance.time;
   const Seconds cycle =
-      trial_cycle(cluster, traffic,
-                  std::clamp<Nanos>((allowance.deadline - context.clock.now()) / 40, 100ms, 1s));
-  const postgres::TurnPlan plan =
-      plan_turns(workload, cycle, allowance.deadline - context.clock.now(), allowance.write_bytes);
+      trial_cycle(cluster, traffic, std::clamp<Nanos>(allowance.time / 40, 100ms, 1s));
+
   constexpr auto kMethods = all_values<SyncMethod>();
-  std::array<postgres::Contender, kMethods.size()> contenders;
-  std::ranges::transform(kMethods, contenders.begin(), [](SyncMethod method) {
-    return postgres::Contender{{{"wal_sync_method", name(method)}}};
+  auto experiment = context.experiment(
+      kMethods.size(),
+      plan_turns(workload, cycle, deadline - context.clock.running(), allowance.write_bytes));
+  std::array<postgres::Configuration, kMethods.size()> candidates;
+  std::ranges::transform(kMethods, candidates.begin(), [](SyncMethod method) {
+    return postgres::Configuration{{"wal_sync_method", name(method)}};
   });
   const std::uint64_t position = postgres::wal_position(cluster);
-  const std::uint64_t commits = postgres::take_turns(cluster, traffic, plan, contenders);
+  const std::uint64_t commits = postgres::take_turns(cluster, traffic, candidates, experiment);
+  const std::vector<experiment::Result> results = experiment.finish();
   const std::uint64_t logged = postgres::wal_position(cluster) - position;
   result.logged.push_back({workload, static_cast<double>(logged) /
                                          static_cast<double>(std::max<std::uint64_t>(commits, 1))});
   for (std::size_t at = 0; at < kMethods.size(); ++at) {
     MethodRow row{kMethods[at], opens_direct(cluster.plan().settings, kMethods[at]), workload};
-    if (contenders[at].latency.count() == 0) {
+    if (results[at].histogram.count() == 0) {
       row.outcome = skipped("no commit fitted into a turn; raise --time");
     } else {
-      row.commits = rate_of(contenders[at].rounds);
-      row.latency = latency_of(contenders[at].latency);
+      row.commits = results[at].rate;
+      row.latency = results[at].latency;
     }
     result.results.push_back(std::move(row));
   }
 }
 
 SyncMethod method_advised_by(const Context& context, const PostgresResult& result) {
-  Report report = context.so_far;
-  report.probes.postgres = result;
-  advice::conclude(report);
-  return report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync);
+  Probes results = context.so_far.probes;
+  results.postgres = result;
+  return context.method_for(results).value_or(SyncMethod::fdatasync);
 }
 
 ServerCheckpointRun checkpoint_at_fixed_rate(const Context& context, postgres::Cluster& cluster,
@@ -142,15 +145,12 @@ ServerCheckpointRun checkpoint_at_fixed_rate(const Context& context, postgres::C
       std::min({cluster.plan().settings.shared_buffers_bytes * 3 / 4,
                 context.workspace.space_bytes / 8, context.write_limit_bytes / 20});
   const Seconds budget = context.budget;
-  return postgres::run_through_checkpoint(
-      cluster, {.method = method,
-                .workload = busiest_workload(context.options()),
-                .rate = context.options().rate,
-                .table_pages = postgres::fill_table(cluster, table_bytes / kPageBytes,
-                                                    budget * kTableFillShare),
-                .idle = budget * kIdleShare,
-                .spread = budget * kSpreadShare,
-                .seed = context.seed()});
+  return run_through_checkpoint(context, cluster,
+                                {.method = method,
+                                 .table_pages = postgres::fill_table(
+                                     cluster, table_bytes / kPageBytes, budget * kTableFillShare),
+                                 .idle = budget * kIdleShare,
+                                 .spread = budget * kSpreadShare});
 }
 
 // The server counts its writes of WAL but not their sizes. Each repeats about one page.
@@ -161,9 +161,16 @@ void count_server_writes(const ServerCounters& totals) {
 
 }  // namespace
 
-std::optional<std::string> postgres_missing(const RunOptions& options) {
+std::optional<std::string> missing_for(const RunOptions& options, Ask<PostgresResult>) {
+  if (options.max_size_bytes < kLeastServerSpaceBytes &&
+      std::ranges::count(options.named_probes, "postgres") > 0) {
+    throw UsageError(
+        "the postgres probe needs " + format_size(kLeastServerSpaceBytes) + " of scratch space",
+        "raise --max-size");
+  }
   try {
-    postgres::server_user(options, postgres::find_installation(options.pg_bindir));
+    postgres::server_user(options.user, directories_of(options),
+                          postgres::find_installation(options.pg_bindir));
     return std::nullopt;
   } catch (const MeasureError& error) {
     return error.what();
@@ -173,14 +180,16 @@ std::optional<std::string> postgres_missing(const RunOptions& options) {
   }
 }
 
-PostgresResult probe_postgres(const Context& context) {
+PostgresResult measure(const Context& context, Ask<PostgresResult>) {
   if (context.workspace.space_bytes < kLeastServerSpaceBytes) {
     return {failed("a cluster needs " + format_size(kLeastServerSpaceBytes) +
                    " of scratch space; raise --max-size, or free some")};
   }
   const postgres::ClusterPlan plan = plan_cluster(context);
-  if (plan.user) admit(*plan.user, context.workspace);
-  postgres::Cluster cluster(plan, context.workspace.wal, context.workspace.data);
+  const auto& wal = dynamic_cast<os::PosixDirectory&>(context.workspace.wal);
+  const auto& data = dynamic_cast<os::PosixDirectory&>(context.workspace.data);
+  if (plan.user) admit(*plan.user, {&wal, &data});
+  postgres::Cluster cluster(plan, wal, data);
   PostgresResult result{.server_version = plan.installation.version,
                         .bindir = plan.installation.bindir,
                         .settings = plan.settings};
@@ -188,11 +197,10 @@ PostgresResult probe_postgres(const Context& context) {
   postgres::warm_up_segments(cluster, context.budget * kSegmentWarmUpShare);
 
   const std::vector<Workload> workloads = workloads_of(context.options());
-  const Nanos methods_end = context.deadline - to_nanos(context.budget * kCheckpointRunShare);
+
   auto left = static_cast<Nanos::rep>(workloads.size());
   for (const Workload workload : workloads) {
-    const Nanos now = context.clock.now();
-    const Allowance allowance{now + (methods_end - now) / left--,
+    const Allowance allowance{(context.left() - context.share(kCheckpointRunShare)) / left--,
                               context.write_limit_bytes * 3 / 5 / workloads.size()};
     compare_methods(context, cluster, workload, allowance, result);
     cluster.query({"checkpoint"});  // Recycles the segments for what comes next.

@@ -1,74 +1,72 @@
-// A probe asks one question and returns one typed result. table.cpp lists them all.
+// A probe asks one question and returns one typed result. It measures, and decides nothing.
+// reports/model/probes.hpp lists them all.
 #pragma once
 
-#include <span>
+#include <type_traits>
 
-#include "os/clock.hpp"
-#include "os/posix_file.hpp"
+#include "device/system.hpp"
+#include "experiment/experiment.hpp"
+#include "os/file.hpp"
 #include "reports/model/report.hpp"
 
 namespace walprobe::probes {
 
-// Empty directories that belong to one probe and go when it ends.
+// Empty directories that belong to one probe and go when it ends. On a raw device they are one.
 struct Workspace {
-  os::PosixDirectory wal;
-  os::PosixDirectory data;        // Under --data-dir if that was given.
+  os::Directory& wal;
+  os::Directory& data;            // Under --data-dir if that was given.
   std::uint64_t space_bytes = 0;  // For both together.
-  // On a raw device there is only this, and neither directory is open.
-  os::Directory* raw = nullptr;
-
-  // For the probes that need no file system.
-  os::Directory& files() { return raw != nullptr ? *raw : wal; }
 };
 
+// All that a probe sees of the world, so that a test can put it on a disk in memory.
 struct Context {
   const Report& so_far;  // The targets, and the results of earlier probes.
-  Workspace& workspace;
+  Workspace workspace;
   os::Clock& clock;
+  const device::System& system;
+  experiment::WaitLog& waits;
   // Setting up and reading back count too.
   Nanos budget{};
-  Nanos deadline{};
-  // The most that the probe may write, to bound the wear on a fast disk.
+  // The most that the probe may write beyond its files, to bound the wear on a fast disk.
   std::uint64_t write_limit_bytes = 0;
+  // The method that would be recommended on these results.
+  std::function<std::optional<SyncMethod>(const Probes&)> method_for = [](const Probes&) {
+    return std::nullopt;
+  };
+  Nanos started = clock.running();
 
   const RunOptions& options() const { return so_far.run->options; }
   const Settings& settings() const { return so_far.run->settings; }
   std::uint64_t seed() const { return so_far.run->seed; }
+  Nanos share(double of_budget) const { return to_nanos(of_budget * budget); }
+  Nanos left() const { return started + budget - clock.running(); }
+
+  // With the run's seed, and within the probe's bytes.
+  experiment::Experiment experiment(std::size_t candidates, experiment::Plan plan) const {
+    plan.seed = seed();
+    plan.write_bytes = std::min(plan.write_bytes, write_limit_bytes);
+    return {clock, waits, candidates, std::move(plan)};
+  }
 };
 
-enum class Selection { by_default, on_request };
+template <class Result>
+using Ask = std::type_identity<Result>;
 
-struct Probe {
-  std::string_view name;
-  std::string_view question;
-  Seconds time;
-  Selection selection;
-  // Runs the probe and files its result. An I/O error is thrown, and ends the whole run.
-  void (*run)(const Context&, Probes&);
-  // Files a result that says only why there is none.
-  void (*record)(Probes&, const Outcome&);
-  // What it needs that is not installed, with the cure. Asked before anything is measured.
-  std::optional<std::string> (*missing)(const RunOptions&) = nullptr;
-};
+// Each probe's file defines the overload of `measure` for its result. An I/O error is thrown, and
+// ends the whole run. OverBudget is thrown too, and ends only the probe.
+template <class Result>
+Result run_probe(const Context& context) {
+  Result measure(const Context&, Ask<Result>);
+  return measure(context, {});
+}
 
-// In the order in which they run.
-std::span<const Probe> all_probes();
-// Throws UsageError.
-const Probe& probe_named(std::string_view name);
+// What a probe needs that is not there, with the cure. Asked before anything is measured.
+std::optional<std::string> missing_for(const RunOptions& options, Ask<PostgresResult>);
+std::optional<std::string> missing_for(const RunOptions& options, Ask<FioResult>);
+std::optional<std::string> missing_for(const RunOptions& /*options*/, auto /*any_other*/) {
+  return std::nullopt;
+}
 
-AlignmentResult probe_alignment(const Context& context);
-CacheResult probe_cache(const Context& context);
-MethodsResult probe_methods(const Context& context);
-SizesResult probe_sizes(const Context& context);
-LoadResult probe_load(const Context& context);
-WriterResult probe_writer(const Context& context);
-InsertionResult probe_insertion(const Context& context);
-CheckpointResult probe_checkpoint(const Context& context);
-SustainedResult probe_sustained(const Context& context);
-RotationResult probe_rotation(const Context& context);
-PostgresResult probe_postgres(const Context& context);
-std::optional<std::string> postgres_missing(const RunOptions& options);
-FioResult probe_fio(const Context& context);
-std::optional<std::string> fio_missing(const RunOptions& options);
+inline Outcome out_of_time() { return skipped("time ran out; raise --time"); }
 
 }  // namespace walprobe::probes

@@ -1,10 +1,9 @@
 // The same 16 kB as one write, as two, and on down to sixteen, under each method.
 #include <algorithm>
+#include <utility>
 
 #include "probes/probe.hpp"
-#include "workload/rounds.hpp"
-#include "workload/synced_writes.hpp"
-#include "workload/timing_loop.hpp"
+#include "wal/synced_writes.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -17,14 +16,14 @@ constexpr unsigned kSizesRounds = 40;
 // Buffered and direct writes each get a file, or each would empty the other's page cache.
 struct SizesFile {
   std::string name;
-  workload::SyncedWrites writes;
+  wal::SyncedWrites writes;
 };
 
 class SizesProbe {
  public:
   explicit SizesProbe(const Context& context)
       : context_(context),
-        directory_(context.workspace.files()),
+        directory_(context.workspace.wal),
         buffered_{"buffered", {kSizesFileBytes, context.seed()}},
         direct_{"direct", {kSizesFileBytes, ~context.seed()}} {}
 
@@ -33,12 +32,12 @@ class SizesProbe {
       wal::create_segment(directory_, file->name, kSizesFileBytes, wal::Fill::noise);
     }
     list_rows();
-    const workload::RoundRates rates = compare();
+    const std::vector<experiment::Result> results = compare();
     for (std::size_t at = 0; at < accepted_.size(); ++at) {
       SizeRow& row = result_.results[accepted_[at]];
-      if (rates[at].empty()) row.outcome = skipped("time ran out; raise --time");
-      row.operations = rate_of(rates[at], lengths_[at]);
-      row.latency = latency_of(latencies_[at]);
+      if (!results[at].measured()) row.outcome = out_of_time();
+      row.operations = results[at].rate;
+      row.latency = results[at].latency;
     }
     for (const SizesFile* file : {&buffered_, &direct_}) {
       file->writes.read_back(*directory_.open(file->name, {.access = os::Access::read}));
@@ -60,8 +59,6 @@ class SizesProbe {
         }
       }
     }
-    latencies_.resize(accepted_.size());
-    lengths_.resize(accepted_.size());
   }
 
   Outcome try_direct(std::size_t bytes) {
@@ -77,31 +74,28 @@ class SizesProbe {
     }
   }
 
-  workload::RoundRates compare() {
+  std::vector<experiment::Result> compare() {
     // No decision rests on these figures, so the second half of the rounds only refines them.
-    const Nanos halfway = context_.deadline - context_.budget / 2;
-    const auto enough = [&](const workload::RoundRates& rates) {
-      return rates.front().size() >= kSizesRounds / 2 && context_.clock.now() >= halfway;
+    const auto enough = [&](const experiment::Experiment& so_far) {
+      return so_far.rounds_done() >= kSizesRounds / 2 && context_.left() <= context_.share(0.5);
     };
-    return workload::interleave(
-        context_.clock, {context_.deadline, context_.seed(), kSizesRounds, enough},
-        accepted_.size(), [&](std::size_t at, Nanos slice) { return take_turn(at, slice); });
+    return context_
+        .experiment(accepted_.size(),
+                    {.time = context_.left(), .rounds = kSizesRounds, .settled = enough})
+        .run([&](experiment::Turn& turn) { take_turn(turn); });
   }
 
-  double take_turn(std::size_t at, Nanos slice) {
-    const SizeRow& row = result_.results[accepted_[at]];
+  void take_turn(experiment::Turn& turn) {
+    const SizeRow& row = result_.results[accepted_[turn.candidate]];
     SizesFile& file = row.direct ? direct_ : buffered_;
     wal::Segment segment(directory_, file.name, wal::policy_of(row.method, row.direct));
-    const std::uint64_t most =
-        context_.write_limit_bytes / kPatternBytes / kSizesRounds / accepted_.size();
     // One write is warm-up enough to fall into step with a platter, where sixteen would take long.
-    file.writes.write_and_sync(segment, {1, kPatternBytes});
-    const auto timing = workload::run_closed(
-        context_.clock, {1, slice, most}, {.warm_up = false},
-        [&](unsigned) { file.writes.write_and_sync(segment, {row.writes, row.write_bytes}); });
-    latencies_[at].merge(timing.latency);
-    lengths_[at].push_back(timing.measured);
-    return timing.per_second;
+    bool warm = false;
+    turn.flat_out({.bytes_each = kPatternBytes}, [&](unsigned) {
+      file.writes.write_and_sync(segment, std::exchange(warm, true)
+                                              ? wal::WritePattern{row.writes, row.write_bytes}
+                                              : wal::WritePattern{1, kPatternBytes});
+    });
   }
 
   const Context& context_;
@@ -110,12 +104,10 @@ class SizesProbe {
   SizesFile direct_;
   SizesResult result_;
   std::vector<std::size_t> accepted_;
-  std::vector<stats::Histogram> latencies_;
-  std::vector<std::vector<Seconds>> lengths_;
 };
 
 }  // namespace
 
-SizesResult probe_sizes(const Context& context) { return SizesProbe(context).run(); }
+SizesResult measure(const Context& context, Ask<SizesResult>) { return SizesProbe(context).run(); }
 
 }  // namespace walprobe::probes

@@ -1,11 +1,13 @@
 // Commits and checkpoints, flat out, to see whether the disk keeps its pace.
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
-#include "probes/test_database.hpp"
+#include "os/threads.hpp"
+#include "os/wear.hpp"
+#include "probes/scratch_database.hpp"
 #include "stats/interval.hpp"
 #include "stats/step.hpp"
-#include "workload/threads.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -59,7 +61,7 @@ class SustainedProbe {
                             .workload = result_.workload,
                             .relation_bytes = static_cast<std::uint64_t>(
                                 kRelationBytesPerSecond * Seconds(context.budget).count()),
-                            .filled_by = context.clock.now() + context.budget / 20}) {}
+                            .fill_time = context.share(0.05)}) {}
 
   SustainedResult run() {
     // Small against the relations, so that most commits carry an image and the pace has no
@@ -76,7 +78,7 @@ class SustainedProbe {
       stop = true;
       database_.checkpointer().cancel();
     };
-    workload::Task checkpoints([&] { keep_checkpointing(pacing, stop); }, end_checkpoints);
+    os::Task checkpoints([&] { keep_checkpointing(pacing, stop); }, end_checkpoints);
     commit_until_deadline(checkpoints);
     end_checkpoints();
     checkpoints.finish();
@@ -103,41 +105,61 @@ class SustainedProbe {
     }
   }
 
-  void commit_until_deadline(const workload::Task& checkpoints) {
-    const Nanos began = context_.clock.now();
-    const Nanos time = std::max(context_.deadline - began, kFirstWindow);
-    std::vector completions(result_.workload.clients,
-                            stats::TimeSeries(kFirstWindow, kMostWindows));
+  void commit_until_deadline(const os::Task& checkpoints) {
+    const Nanos began = context_.clock.running();
+    const Nanos time = std::max(context_.left(), kFirstWindow);
+    const unsigned clients = result_.workload.clients;
+    stats::TimeSeries completions(kFirstWindow, kMostWindows);
+    std::mutex mutex;
     std::atomic<bool> abort = false;
-    const auto commit = [&](unsigned client) {
-      database_.commit(client);
-      completions[client].record(context_.clock.now() - began, 0ns);
-      if (checkpoints.failed() ||
-          os::bytes_written() - written_before_ >= result_.write_limit_bytes)
-        abort = true;
+    const auto play = [&](experiment::Turn& turn) {
+      database_.wal().require_time_for(turn, result_.workload);
+      const stats::TimeSeries before = completions;
+      const Nanos zero = context_.clock.now() - to_nanos(result_.duration.value_or(0s));
+      const auto commit = [&](unsigned client) {
+        database_.commit(client);
+        if (checkpoints.failed() ||
+            os::bytes_written() - written_before_ >= result_.write_limit_bytes)
+          abort = true;
+        const std::lock_guard lock(mutex);
+        completions.record(context_.clock.now() - zero, 0ns);
+      };
+      const Nanos elapsed = turn.flat_out({.clients = clients,
+                                           .abort = &abort,
+                                           .pause = checkpoint::kClientPause,
+                                           .warm_up = false},
+                                          commit)
+                                .elapsed;
+      turn.add_syncs(database_.wal().log().take_counters().flushes);
+      if (turn.counts()) {
+        result_.duration = result_.duration.value_or(0s) + elapsed;
+      } else {
+        completions = before;
+      }
     };
-    const auto timing = workload::run_closed(
-        context_.clock, {.clients = result_.workload.clients, .duration = time, .abort = &abort},
-        {.pause = workload::kClientPause, .warm_up = false}, commit);
-    for (const stats::TimeSeries& part : std::span(completions).subspan(1))
-      completions.front().merge(part);
-    result_.setup = began - (context_.deadline - context_.budget);
-    result_.duration = timing.elapsed;
-    result_.window = completions.front().width();
-    result_.series = window_rates(completions.front(), std::min(timing.elapsed, time));
-    result_.latency = latency_of(timing.latency);
+    const auto rounds = static_cast<unsigned>(std::clamp<Nanos::rep>(time / 1s, 1, kMostWindows));
+    auto experiment = context_.experiment(
+        1, {.time = time + time / rounds / 2,
+            .rounds = rounds,
+            .turn_time = time / rounds,
+            .settled = [&](const experiment::Experiment&) { return abort.load(); }});
+    experiment.tally(0).beside_other_load = true;
+    result_.latency = experiment.run(play).front().latency;
+    result_.setup = began - context_.started;
+    result_.window = completions.width();
+    result_.series = window_rates(completions, to_nanos(*result_.duration));
   }
 
   const Context& context_;
   std::uint64_t written_before_;
   SustainedResult result_;
-  TestDatabase database_;
+  ScratchDatabase database_;
 };
 
 }  // namespace
 
-SustainedResult probe_sustained(const Context& context) {
-  if (const auto refusal = settings_refusal(context)) return {skipped(*refusal)};
+SustainedResult measure(const Context& context, Ask<SustainedResult>) {
+  if (const auto refusal = settings_refusal(context)) return {failed(*refusal)};
   return SustainedProbe(context).run();
 }
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "probes/test_log.hpp"
-#include "workload/rounds.hpp"
+#include "probes/scratch_log.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -18,7 +17,7 @@ using Choice = std::vector<SettingValue>;
 struct SweepPlan {
   Workload workload;
   std::vector<Choice> choices;
-  Nanos deadline{};
+  Nanos time{};
   // Each turn fills one small segment, making it first if the settings call for that.
   bool includes_segment_creation = false;
 };
@@ -28,10 +27,7 @@ class Contender {
  public:
   Contender(const Context& context, const SweepPlan& plan, const Choice& choice,
             const std::string& name)
-      : context_(context),
-        plan_(plan),
-        directory_(context.workspace.wal.make_directory(name)),
-        trial_{choice} {
+      : plan_(plan), directory_(context.workspace.wal.make_subdirectory(name)), trial_{choice} {
     Settings settings = context.settings();
     for (const SettingValue& setting : choice) apply_setting(settings, setting.name, setting.value);
     const std::uint64_t share = context.workspace.space_bytes / plan.choices.size();
@@ -39,56 +35,53 @@ class Contender {
         plan.includes_segment_creation ? 3 * kMiB : std::min(share, 24 * kMiB);
     wal::SegmentOptions segments = wal::segment_options(settings, method_in_use(context), space);
     segments.when_full = wal::WhenFull::reuse_oldest;
-    wal::LogOptions options = wal::log_options(settings, test_log_options(context).ring.log_id);
-    options.ring.alignment = test_log_options(context).ring.alignment;
-    log_.emplace(context, directory_, segments, options, plan.workload.clients);
+    wal::LogOptions options = wal::log_options(settings, scratch_log_options(context).ring.log_id);
+    options.ring.alignment = scratch_log_options(context).ring.alignment;
+    log_.emplace(context, *directory_, segments, options, plan.workload.clients);
     log_->prepare(log_->segment_bytes() / 2);
     // Recycling pays off only once there is an old segment to reuse.
-    if (plan.includes_segment_creation) fill_segment();
+    if (plan.includes_segment_creation) fill_first_segment();
   }
 
-  double take_turn(Nanos time) {
-    const std::uint64_t limit =
-        context_.write_limit_bytes / 8 / kSweepRounds / plan_.choices.size();
-    const Slice slice = plan_.includes_segment_creation
-                            ? fill_segment()
-                            : log_->commit_for(plan_.workload, time, limit);
-    latency_.merge(slice.timing.latency);
-    lengths_.push_back(slice.timing.measured);
-    syncs_.merge(slice.counters.flushes);
-    trial_.ring_full_writes = trial_.ring_full_writes.value_or(0) + slice.counters.ring_full_writes;
-    return slice.timing.per_second;
+  void take_turn(experiment::Turn& turn) {
+    const wal::LogCounters counters = plan_.includes_segment_creation
+                                          ? fill_segment(turn)
+                                          : log_->commit_flat_out(turn, plan_.workload).counters;
+    trial_.ring_full_writes = trial_.ring_full_writes.value_or(0) + counters.ring_full_writes;
   }
 
-  Micros usual_sync() const { return syncs_.percentile(0.5).value_or(syncs_.mean().value_or(0us)); }
-
-  Trial finish(const std::vector<double>& rounds) {
+  Trial finish(const experiment::Result& result) {
     log_->read_back();
-    trial_.commits = rate_of(rounds, lengths_);
-    trial_.latency = latency_of(latency_);
+    trial_.commits = result.rate;
+    trial_.latency = result.latency;
     return trial_;
   }
 
  private:
-  Slice fill_segment() {
-    log_->release_all();  // The checkpointer's work, which commits do not wait for.
-    const Workload workload = plan_.workload;
-    const std::uint64_t each = log_->segment_bytes() / workload.commit_bytes / workload.clients + 1;
-    auto timing = workload::run_closed(
-        context_.clock, {workload.clients, context_.budget / 20, each},
-        {.pause = workload::kClientPause, .warm_up = false},
-        [&](unsigned client) { log_->session(client).commit({workload.commit_bytes}); });
-    return {std::move(timing), log_->log().take_counters()};
+  void fill_first_segment() {
+    log_->session(0).commit({log_->segment_bytes()});
+    log_->log().take_counters();
   }
 
-  const Context& context_;
+  wal::LogCounters fill_segment(experiment::Turn& turn) {
+    log_->release_all();  // The checkpointer's work, which commits do not wait for.
+    const Workload workload = plan_.workload;
+    log_->require_time_for(turn, workload);
+    turn.flat_out(
+        {.clients = workload.clients,
+         .most_operations = log_->segment_bytes() / workload.commit_bytes + workload.clients,
+         .pause = checkpoint::kClientPause,
+         .warm_up = false},
+        [&](unsigned client) { log_->session(client).commit({workload.commit_bytes}); });
+    wal::LogCounters counters = log_->log().take_counters();
+    turn.add_syncs(counters.flushes);
+    return counters;
+  }
+
   const SweepPlan& plan_;
-  os::PosixDirectory directory_;
-  std::optional<TestLog> log_;
+  std::unique_ptr<os::Directory> directory_;
+  std::optional<ScratchLog> log_;
   Trial trial_;
-  stats::Histogram latency_;
-  stats::Histogram syncs_;
-  std::vector<Seconds> lengths_;
 };
 
 struct SweepOutcome {
@@ -100,16 +93,25 @@ SweepOutcome run_sweep(const Context& context, const SweepPlan& plan,
                        unsigned rounds = kSweepRounds) {
   SweepOutcome outcome{{Aim::commit_rate, method_in_use(context), plan.workload}};
   {
+    const Nanos began = context.clock.running();
     std::deque<Contender> contenders;
     for (const Choice& choice : plan.choices) {
       contenders.emplace_back(context, plan, choice, std::to_string(contenders.size()));
     }
-    const auto rates = workload::interleave(
-        context.clock, {plan.deadline, context.seed(), rounds}, contenders.size(),
-        [&](std::size_t at, Nanos slice) { return contenders[at].take_turn(slice); });
+    auto experiment = context.experiment(
+        contenders.size(),
+        {.time = plan.time - (context.clock.running() - began),
+         .write_bytes = context.write_limit_bytes / 8,
+         .rounds = rounds,
+         .turn_time =
+             plan.includes_segment_creation ? std::optional(context.share(0.05)) : std::nullopt});
+    experiment.take_turns(
+        [&](experiment::Turn& turn) { contenders[turn.candidate].take_turn(turn); });
+    const std::vector<experiment::Result> results = experiment.finish();
     for (std::size_t at = 0; at < contenders.size(); ++at)
-      outcome.sweep.trials.push_back(contenders[at].finish(rates[at]));
-    outcome.usual_sync = contenders.front().usual_sync();
+      outcome.sweep.trials.push_back(contenders[at].finish(results[at]));
+    outcome.usual_sync =
+        results.front().sync_latency.p50.value_or(results.front().sync_latency.mean.value_or(0us));
   }
   for (std::size_t at = 0; at < plan.choices.size(); ++at)
     context.workspace.wal.remove_tree(std::to_string(at));
@@ -118,8 +120,7 @@ SweepOutcome run_sweep(const Context& context, const SweepPlan& plan,
 }
 
 Nanos share_of_rest(const Context& context, double share) {
-  const Nanos now = context.clock.now();
-  return now + to_nanos(share * (context.deadline - now));
+  return to_nanos(share * context.left());
 }
 
 Choice own_value(const Context& context, const std::string& setting) {
@@ -134,7 +135,7 @@ Sweep sweep_ring(const Context& context, Workload workload) {
   const std::uint64_t larger = std::clamp(4 * ring, 16 * kMiB, 64 * kMiB) / kMiB * kMiB;
   if (sweep.trials.front().ring_full_writes.value_or(0) == 0 || larger <= ring) return sweep;
   plan.choices.push_back({{"wal_buffers", fmt::format("{}MB", larger / kMiB)}});
-  plan.deadline = share_of_rest(context, 0.25);
+  plan.time = share_of_rest(context, 0.25);
   return run_sweep(context, plan).sweep;
 }
 
@@ -162,7 +163,7 @@ Sweep sweep_segments(const Context& context, Workload workload) {
                   {"wal_recycle", recycle ? "on" : "off"}};
   };
   const std::pair own(context.settings().wal_init_zero, context.settings().wal_recycle);
-  SweepPlan plan{workload, {choice(own.first, own.second)}, context.deadline, true};
+  SweepPlan plan{workload, {choice(own.first, own.second)}, context.left(), true};
   // With recycling, how a segment was first filled soon stops mattering.
   for (const auto& other :
        {std::pair(true, true), std::pair(true, false), std::pair(false, false)}) {
@@ -177,9 +178,8 @@ std::vector<Sweep> sweep_wal_settings(const Context& context) {
   const Workload after_checkpoint = workloads_of(context.options()).back();
   std::vector<Sweep> sweeps;
   sweeps.push_back(sweep_ring(context, after_checkpoint));
-  if (context.clock.now() < context.deadline) sweeps.push_back(sweep_delay(context));
-  if (context.clock.now() < context.deadline)
-    sweeps.push_back(sweep_segments(context, after_checkpoint));
+  if (context.left() > 0ns) sweeps.push_back(sweep_delay(context));
+  if (context.left() > 0ns) sweeps.push_back(sweep_segments(context, after_checkpoint));
   return sweeps;
 }
 

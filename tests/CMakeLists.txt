@@ -4,7 +4,7 @@ find_library(RAPIDCHECK rapidcheck REQUIRED)
 add_library(catch_main STATIC catch_main.cpp)
 target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 target_compile_options(catch_main PRIVATE -O0)
-layer(test_support support catch_main probes formats)
+layer(test_support support catch_main probes advice formats importer)
 target_compile_definitions(test_support PRIVATE WALPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_subdirectory(shims)
 

@@ -6,17 +6,6 @@
 namespace walprobe::advice {
 namespace {
 
-// Whatever the pause, writes end a whole number of turns apart.
-bool waits_for_platter(const std::vector<PacedWrites>& paced) {
-  constexpr double kToleranceInTurns = 0.1;
-  if (paced.size() != kPauseShares.size() || !could_be_a_turn(paced.front().period)) return false;
-  const Micros turn = paced.front().period;
-  return std::ranges::all_of(paced, [&](const PacedWrites& writes) {
-    const double turns = std::floor(writes.pause / turn) + 1;
-    return std::abs(writes.period / turn - turns) < kToleranceInTurns;
-  });
-}
-
 // On busy processors every call may end at a scheduler tick, which hides pauses as a platter does.
 // A period of whole ticks therefore counts only if syncs show that calls can be quick.
 bool could_be_ticks(const CacheResult& cache) {
@@ -32,9 +21,8 @@ CacheBehaviour behaviour_of(const CacheResult& cache) {
   const auto& write = cache.write_cost;
   if (!cache.writes_reach_device || !write) return CacheBehaviour::unknown;
   if (*write >= kMediumTime) {
-    return waits_for_platter(cache.paced_writes) && !could_be_ticks(cache)
-               ? CacheBehaviour::none
-               : CacheBehaviour::unknown;
+    return turn_of_platter(cache.paced_writes) && !could_be_ticks(cache) ? CacheBehaviour::none
+                                                                         : CacheBehaviour::unknown;
   }
   if (!cache.flush_cost) return CacheBehaviour::unknown;
   if (*cache.flush_cost < kMediumTime) return CacheBehaviour::absorbing;
@@ -42,8 +30,6 @@ CacheBehaviour behaviour_of(const CacheResult& cache) {
 }
 
 }  // namespace
-
-bool could_be_a_turn(Micros write) { return write >= 3500us && write <= 20ms; }
 
 void classify(CacheResult& cache) {
   cache.behaviour = behaviour_of(cache);

@@ -5,74 +5,80 @@
 #include <algorithm>
 #include <set>
 
-#include "reports/advice/contest.hpp"
+#include "experiment/load.hpp"
+#include "reports/model/queries.hpp"
 
 namespace walprobe::advice {
 namespace {
 
 LimitStatus pass_if(bool met) { return met ? LimitStatus::pass : LimitStatus::fail; }
 
-void raise_to(std::optional<Micros> time, const std::string& where, LimitResult& limit) {
-  if (!time || time->count() <= limit.measured_value) return;
-  limit.measured_value = time->count();
-  limit.measured = format_duration(*time);
-  limit.status = pass_if(limit.measured_value <= limit.allowed_value);
-  limit.note = where;
+LimitResult unmeasured_limit(const std::string& name, double allowed, bool is_rate,
+                             const std::string& why) {
+  return {.name = name,
+          .measured = "not measured",
+          .allowed = (is_rate ? "at least " : "at most ") + describe_value(allowed, is_rate),
+          .note = why,
+          .allowed_value = allowed,
+          .unit = is_rate ? "per_second" : "us"};
+}
+
+// Makes this the limit's figure, if it is worse than the one so far.
+void weigh(const Figure& figure, const std::string& note, LimitResult& limit) {
+  const bool is_rate = figure.is_rate();
+  const double value = *figure.value;
+  if (limit.measured_value &&
+      (is_rate ? value >= limit.measured_value : value <= limit.measured_value))
+    return;
+  limit.measured_value = value;
+  limit.measured = describe_value(value, is_rate);
+  limit.status = pass_if(is_rate ? value >= limit.allowed_value : value <= limit.allowed_value);
+  limit.note = note;
 }
 
 // A row without the figure may have been the worst, so it leaves the limit unmeasured.
-LimitResult load_limit(const Report& report, const std::string& limit_name,
-                       std::optional<Micros> Latency::* figure, Micros most) {
-  const LimitResult unmeasured{.name = limit_name,
-                               .measured = "not measured",
-                               .allowed = "at most " + format_duration(most),
-                               .note = "needs the `load` probe",
-                               .allowed_value = most.count(),
-                               .unit = "us"};
-  const LoadResult* load = if_ok(report.probes.load);
-  LimitResult limit = unmeasured;
-  if (load == nullptr) return limit;
+LimitResult worst_at_fixed_rate(const std::vector<Figure>& figures, const std::string& name,
+                                Quantity quantity, Micros most) {
+  LimitResult limit = unmeasured_limit(name, most.count(), false, "needs the `load` probe");
   std::optional<std::string> gap;
-  for (const LoadRow& row : load->results) {
-    if (row.outcome.ok() && row.latency.*figure) {
-      raise_to(row.latency.*figure, "worst under load: " + name(row.load), limit);
-    } else {
-      gap = name(row.load) + ": " + row.outcome.reason.value_or("too few samples; raise --time");
-    }
+  for (const Figure& figure : figures) {
+    if (figure.quantity != quantity) continue;
+    if (figure.value) weigh(figure, "worst under load: " + figure.load, limit);
+    if (!figure.value)
+      gap = figure.load + ": " + figure.outcome.reason.value_or("too few samples; raise --time");
   }
-  if (!gap || limit.status == LimitStatus::fail) return limit;
-  limit = unmeasured;
-  limit.note = *gap;
-  return limit;
+  return gap && limit.status != LimitStatus::fail
+             ? unmeasured_limit(name, most.count(), false, *gap)
+             : limit;
 }
 
-LimitResult stall_limit(const Report& report, Micros most) {
-  LimitResult limit = load_limit(report, "max_stall", &Latency::max, most);
-  if (limit.status == LimitStatus::not_measured) return limit;
-  for (const MethodRow& row : deciding_rows(report)) {
-    if (row.method == report.recommendation.wal_sync_method)
-      raise_to(row.latency.max, "worst at full speed: " + describe(row.workload), limit);
+LimitResult stall_limit(const Report& report, const std::vector<Figure>& figures, Micros most) {
+  const LimitResult of_load = worst_at_fixed_rate(figures, "max_stall", Quantity::commit_max, most);
+  LimitResult limit = of_load;
+  for (const Figure& figure : figures) {
+    if (figure.quantity != Quantity::slowest_commit || !figure.value) continue;
+    // That a method nobody will use is slow is no fault of the disk. That it stalled is.
+    const bool in_use = figure.method == report.recommendation.wal_sync_method;
+    if (in_use || experiment::is_stall(Micros(*figure.value),
+                                       figure.latency->p50.value_or(Micros(*figure.value))))
+      weigh(figure, "worst at full speed: " + figure.label(), limit);
   }
-  if (const SustainedResult* sustained = if_ok(report.probes.sustained))
-    raise_to(sustained->latency.max, "worst in the `sustained` probe", limit);
-  return limit;
+  for (const Stall& stall : report.run ? report.run->stalls : std::vector<Stall>{}) {
+    if (stall.duration.count() >= limit.measured_value) limit.measured_value.reset();
+    weigh({.quantity = Quantity::slowest_commit, .value = stall.duration.count()},
+          fmt::format("at {}, in the {} probe", stall.started_at, stall.probe), limit);
+  }
+  return of_load.status == LimitStatus::not_measured && limit.passed() ? of_load : limit;
 }
 
-LimitResult commits_limit(const Report& report, double least) {
-  LimitResult limit{.name = "min_commits",
-                    .measured = "not measured",
-                    .allowed = "at least " + format_number(least) + "/s",
-                    .note = "needs the `methods` probe with 1 client",
-                    .allowed_value = least,
-                    .unit = "per_second"};
+LimitResult commits_limit(const Report& report, const std::vector<Figure>& figures, double least) {
   const auto method = report.recommendation.wal_sync_method;
-  if (!method) limit.note = "no method is recommended";
-  for (const MethodRow& row : deciding_rows(report)) {
-    if (row.method != method || row.workload.clients != 1) continue;
-    limit.measured_value = row.commits.per_second;
-    limit.measured = format_number(*row.commits.per_second) + "/s";
-    limit.status = pass_if(*row.commits.per_second >= least);
-    limit.note = name(row.method) + ", " + describe(row.workload);
+  LimitResult limit = unmeasured_limit(
+      "min_commits", least, true,
+      method ? "needs the `methods` probe with 1 client" : "no method is recommended");
+  for (const Figure* rate : deciding_rates(report, figures)) {
+    if (rate->method != method || rate->workload->clients != 1) continue;
+    weigh(*rate, rate->name, limit);
     break;
   }
   return limit;
@@ -164,14 +170,16 @@ Check check(const Report& report, const Policy& policy, const std::vector<Powerc
   Check result{.host = report.host.name,
                .path = report.target.path,
                .default_policy = policy == default_policy()};
+  const std::vector<Figure> figures = figures_of(report);
   auto& limits = result.limits;
   if (!cuts.empty()) limits.push_back(powercut_limit(report, cuts));
   limits.push_back(durability_limit(report.durability, policy.min_durability,
                                     !cuts.empty() && limits.front().passed()));
   if (policy.max_p99)
-    limits.push_back(load_limit(report, "max_p99", &Latency::p99, *policy.max_p99));
-  if (policy.max_stall) limits.push_back(stall_limit(report, *policy.max_stall));
-  if (policy.min_commits) limits.push_back(commits_limit(report, *policy.min_commits));
+    limits.push_back(
+        worst_at_fixed_rate(figures, "max_p99", Quantity::commit_p99, *policy.max_p99));
+  if (policy.max_stall) limits.push_back(stall_limit(report, figures, *policy.max_stall));
+  if (policy.min_commits) limits.push_back(commits_limit(report, figures, *policy.min_commits));
   limits.push_back(critical_limit(report.findings));
   limits.push_back({"complete", pass_if(report.complete),
                     report.complete ? "complete" : "incomplete", "complete"});

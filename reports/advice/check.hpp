@@ -1,8 +1,8 @@
 // Passes or fails a report.
 #pragma once
 
+#include "recovery/powercut.hpp"
 #include "reports/model/policy.hpp"
-#include "reports/model/powercut.hpp"
 
 namespace walprobe::advice {
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "reports/model/findings.hpp"
+
 namespace walprobe::advice {
 namespace {
 
@@ -15,10 +17,10 @@ void add_safety_changes(const Report& before, const Report& after, std::vector<F
   const Verdict now = after.durability.verdict;
   if (now < was) {
     // From consistent to unverified is only a loss of evidence, as when a probe was left out.
-    findings.push_back({"durability_worse",
-                        now == Verdict::unverified ? Severity::warning : Severity::critical,
-                        fmt::format("durability went from {} to {}", name(was), name(now)),
-                        "read the new report's evidence and findings"});
+    findings.push_back(raised("durability_worse",
+                              fmt::format("durability went from {} to {}", name(was), name(now)),
+                              "read the new report's evidence and findings"));
+    if (now == Verdict::unverified) findings.back().severity = Severity::warning;
   }
   for (const Finding& finding : after.findings) {
     if (finding.severity != Severity::critical) continue;
@@ -30,10 +32,10 @@ void add_safety_changes(const Report& before, const Report& after, std::vector<F
     findings.push_back(std::move(repeated));
   }
   if (!after.complete) {
-    findings.push_back({"incomplete_report",
-                        before.complete ? Severity::critical : Severity::warning,
-                        "the new report is incomplete, and what it lacks may have got worse",
-                        "run it again to its end"});
+    findings.push_back(raised("incomplete_report",
+                              "the new report is incomplete, and what it lacks may have got worse",
+                              "run it again to its end"));
+    if (!before.complete) findings.back().severity = Severity::warning;
   }
 }
 
@@ -47,19 +49,21 @@ void add_speed_questions(const Report& before, const Report& after, Comparison& 
       fastest = &figure;
   }
   if (fastest != nullptr) {
-    comparison.findings.push_back({"sudden_speedup", Severity::warning,
-                                   fmt::format("{} is {} times as fast as before; a layer that has "
-                                               "stopped passing flushes on looks just like this",
-                                               fastest->name, format_number(fastest->ratio)),
-                                   "unless new hardware explains it, check the cache mode and "
-                                   "mount options, and run `walprobe powercut`"});
+    comparison.findings.push_back(
+        raised("sudden_speedup",
+               fmt::format("{} is {} times as fast as before; a layer that has "
+                           "stopped passing flushes on looks just like this",
+                           fastest->name, format_number(fastest->ratio)),
+               "unless new hardware explains it, check the cache mode and "
+               "mount options, and run `walprobe powercut`"));
   }
   if (after.durability.verdict > before.durability.verdict &&
       std::ranges::count(comparison.figures, Shift::regression, &FigureChange::shift) > 0) {
-    comparison.findings.push_back({"slower_but_safer", Severity::info,
-                                   "the disk got slower as its durability improved: the old speed "
-                                   "may have come from lost flushes",
-                                   "if so, keep the new report as the baseline"});
+    comparison.findings.push_back(
+        raised("slower_but_safer",
+               "the disk got slower as its durability improved: the old speed "
+               "may have come from lost flushes",
+               "if so, keep the new report as the baseline"));
   }
 }
 
@@ -67,30 +71,51 @@ void add_busy_host(Comparison& comparison) {
   const auto excused =
       std::ranges::count(comparison.figures, Shift::busy_host, &FigureChange::shift);
   if (excused == 0) return;
-  comparison.findings.push_back(
-      {"busy_host", Severity::warning,
-       fmt::format("{} figures say nothing of the disk: other programs took the processors during "
-                   "the slower run, and the fastest syncs did not change",
-                   excused),
-       "measure again while the machine is quiet"});
+  comparison.findings.push_back(raised(
+      "busy_host",
+      fmt::format("{} figures say nothing of the disk: other programs took the processors during "
+                  "the slower run, and the fastest syncs changed too little to explain it",
+                  excused),
+      "measure again while the machine is quiet"));
+}
+
+std::string conclusion_of(const Comparison& comparison) {
+  for (const Finding& finding : comparison.findings) {
+    if (finding.severity == Severity::critical) return finding.message;
+  }
+  const FigureChange* worst = nullptr;
+  for (const FigureChange& figure : comparison.figures) {
+    if (figure.shift == Shift::regression &&
+        (worst == nullptr || figure.speed_ratio() < worst->speed_ratio()))
+      worst = &figure;
+  }
+  if (worst != nullptr) return fmt::format("{} went from {}", worst->name, describe(*worst));
+  const bool has_latency = std::ranges::any_of(comparison.figures, [](const FigureChange& figure) {
+    return !figure.is_rate() && figure.probe != "syncs";
+  });
+  const std::string caveat = has_latency ? "" : "no commit latency could be compared; ";
+  if (std::ranges::count(comparison.figures, Shift::busy_host, &FigureChange::shift) > 0)
+    return caveat + "one run was on a busy host, which may hide a slower disk";
+  return caveat + fmt::format("no {} is worse by both noise and the tolerance of {:.0f}%",
+                              has_latency ? "figure" : "rate", 100 * comparison.tolerance);
 }
 
 void add_unlike_workloads(const std::vector<StackChange>& settings, Comparison& comparison) {
   if (!comparison.not_compared.empty()) {
-    comparison.findings.push_back(
-        {"unlike_workloads", Severity::warning,
-         fmt::format("{} figures were not compared: the other report lacks them, or has them for "
-                     "another workload",
-                     comparison.not_compared.size()),
-         "give both runs the same --probe, --clients, --commit-bytes, --rate and --time"});
+    comparison.findings.push_back(raised(
+        "unlike_workloads",
+        fmt::format("{} figures were not compared: the other report lacks them, or has them for "
+                    "another workload",
+                    comparison.not_compared.size()),
+        "give both runs the same --probe, --clients, --commit-bytes, --rate and --time"));
   }
   for (const StackChange& setting : settings) {
     comparison.changes.push_back(setting);
     comparison.findings.push_back(
-        {"unlike_settings", Severity::warning,
-         fmt::format("{} was '{}' and is '{}', so a change may not be the disk's", setting.what,
-                     setting.before, setting.after),
-         "to judge the disk alone, give both runs the same settings"});
+        raised("unlike_settings",
+               fmt::format("{} was '{}' and is '{}', so a change may not be the disk's",
+                           setting.what, setting.before, setting.after),
+               "to judge the disk alone, give both runs the same settings"));
   }
 }
 
@@ -116,6 +141,7 @@ Comparison compare(const Report& before, const Report& after, double tolerance) 
   add_unlike_workloads(setting_changes(before, after), comparison);
   comparison.passed = !less_safe && std::ranges::count(comparison.figures, Shift::regression,
                                                        &FigureChange::shift) == 0;
+  comparison.conclusion = conclusion_of(comparison);
   return comparison;
 }
 

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "reports/advice/cache_behaviour.hpp"
 #include "reports/advice/rules.hpp"
+#include "reports/advice/tuning.hpp"
 
 namespace walprobe::advice {
 namespace {
 
 constexpr std::array kFindingRules{
-    add_run_findings,     add_durability_findings, add_disk_findings,
-    add_cluster_findings, add_postgres_findings,   add_fio_findings,
-    add_method_findings,  add_load_findings,       add_sustained_findings,
+    add_run_findings,      add_durability_findings, add_disk_findings,   add_cluster_findings,
+    add_postgres_findings, add_fio_findings,        add_method_findings, add_load_findings,
+    add_stall_findings,    add_slowdown_findings,
 };
 
 }  // namespace
@@ -31,6 +33,12 @@ std::vector<Finding> gravest_first(const std::vector<Finding>& findings) {
                          [&](const Finding& finding) { return finding.severity == severity; });
   }
   return sorted;
+}
+
+void interpret(Probes& probes) {
+  if (if_ok(probes.cache) != nullptr) classify(*probes.cache);
+  if (if_ok(probes.checkpoint) != nullptr) judge_fairness(*probes.checkpoint);
+  pick_winners(probes);
 }
 
 }  // namespace walprobe::advice

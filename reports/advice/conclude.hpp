@@ -11,4 +11,8 @@ void conclude(Report& report);
 // Those of equal severity keep their order.
 std::vector<Finding> gravest_first(const std::vector<Finding>& findings);
 
+// Fills in what is read from a probe's own figures: the cache's behaviour, and which schedules and
+// settings were fair and won. Call it before `conclude`.
+void interpret(Probes& probes);
+
 }  // namespace walprobe::advice

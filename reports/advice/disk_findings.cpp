@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "reports/advice/rules.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -15,17 +16,16 @@ void add_alignment_findings(const Report& report, Findings& findings) {
   const std::string harmless =
       "nothing to do: the server writes its WAL buffered, unless it is told otherwise";
   if (alignment->direct_io == DirectIo::unsupported) {
-    findings.push_back(
-        {"direct_io_refused", Severity::info, "O_DIRECT is refused here" + why, harmless});
+    findings.push_back(raised("direct_io_refused", "O_DIRECT is refused here" + why, harmless));
   } else if (alignment->direct_io == DirectIo::buffered) {
-    findings.push_back({"direct_io_buffered", Severity::info,
-                        "O_DIRECT is accepted here but has no effect" + why, harmless});
+    findings.push_back(raised("direct_io_buffered",
+                              "O_DIRECT is accepted here but has no effect" + why, harmless));
   } else if (alignment->offset_bytes > kPageBytes) {
     findings.push_back(
-        {"direct_io_coarse", Severity::info,
-         fmt::format("direct writes must be aligned to {}, which is more than a WAL page",
-                     format_size(*alignment->offset_bytes)),
-         harmless});
+        raised("direct_io_coarse",
+               fmt::format("direct writes must be aligned to {}, which is more than a WAL page",
+                           format_size(*alignment->offset_bytes)),
+               harmless));
   }
 }
 
@@ -52,32 +52,13 @@ void add_fua_finding(const Report& report, Findings& findings) {
   const double forced = one_page_rate(report, SyncMethod::open_datasync, true).value_or(0);
   const double flushed = one_page_rate(report, SyncMethod::fdatasync, false).value_or(0);
   if (forced <= 0 || flushed < 1.5 * forced) return;
-  findings.push_back(
-      {"slow_fua", Severity::info,
-       fmt::format("a direct O_DSYNC write takes {} and a write with fdatasync {}: {} forced unit "
-                   "access (FUA) is slower than its flush",
-                   format_duration(Seconds(1 / forced)), format_duration(Seconds(1 / flushed)),
-                   native ? "this drive's" : "probably this drive's"),
-       "keep fdatasync, and do not combine open_datasync with direct I/O here"});
-}
-
-// Cloud volumes and throttled guests are where credits are common.
-void add_short_run_finding(const Report& report, Findings& findings) {
-  const bool measured =
-      if_ok(report.probes.methods) != nullptr || if_ok(report.probes.load) != nullptr;
-  if (!report.run || !measured || report.durability.verdict == Verdict::unsafe) return;
-  if (report.run->duration >= 30min ||
-      std::ranges::count(report.run->options.probes, "sustained") > 0)
-    return;
-  const auto leaves = report.target.leaves();
-  const bool remote = std::ranges::any_of(leaves, [](const Device* leaf) {
-    return leaf->kind == "network" || leaf->transport == "iscsi";
-  });
-  if (!report.target.hypervisor && !remote) return;
-  findings.push_back({"short_run", Severity::info,
-                      "a virtual or network disk may run on burst credits for 30 minutes or more, "
-                      "which a run this short cannot see past",
-                      "to find the rate that lasts: --probe sustained --time 1h"});
+  findings.push_back(raised(
+      "slow_fua",
+      fmt::format("a direct O_DSYNC write takes {} and a write with fdatasync {}: {} forced unit "
+                  "access (FUA) is slower than its flush",
+                  format_duration(Seconds(1 / forced)), format_duration(Seconds(1 / flushed)),
+                  native ? "this drive's" : "probably this drive's"),
+      "keep fdatasync, and do not combine open_datasync with direct I/O here"));
 }
 
 }  // namespace
@@ -85,7 +66,6 @@ void add_short_run_finding(const Report& report, Findings& findings) {
 void add_disk_findings(const Report& report, Findings& findings) {
   add_alignment_findings(report, findings);
   add_fua_finding(report, findings);
-  add_short_run_finding(report, findings);
 }
 
 }  // namespace walprobe::advice

@@ -3,6 +3,7 @@
 
 #include "reports/advice/rules.hpp"
 #include "reports/advice/timing_evidence.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -65,11 +66,10 @@ std::string pasteable(const std::string& path) {
 
 Finding power_cut_advice(const Report& report) {
   const std::string directory = pasteable(report.target.path);
-  return {"power_cut_advised", Severity::warning,
-          "only a power cut can show whether commits survive here",
-          "from another machine run `ssh HOST walprobe powercut write " + directory +
-              " > acks.log`, cut the power, then run `walprobe powercut verify " + directory +
-              " --acks acks.log`; repeat it, since one survived cut is weak evidence"};
+  return raised("power_cut_advised", "only a power cut can show whether commits survive here",
+                "from another machine run `ssh HOST walprobe powercut write " + directory +
+                    " > acks.log`, cut the power, then run `walprobe powercut verify " + directory +
+                    " --acks acks.log`; repeat it, since one survived cut is weak evidence");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "reports/advice/rules.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -31,17 +32,17 @@ void add_cluster_findings(const Report& report, Findings& findings) {
   const ExistingCluster& cluster = *report.run->cluster;
   // -c fsync=on changes this run, and not that cluster.
   if (!cluster.settings.fsync && std::ranges::count(findings, "fsync_off", &Finding::code) == 0) {
-    findings.push_back(
-        {"fsync_off", Severity::critical,
-         "fsync is off in " + cluster.data_directory + ": a power cut could corrupt that cluster",
-         "set fsync = on and reload"});
+    findings.push_back(raised(
+        "fsync_off",
+        "fsync is off in " + cluster.data_directory + ": a power cut could corrupt that cluster",
+        "set fsync = on and reload"));
   }
   if (!cluster.wal_on_target.value_or(true)) {
-    findings.push_back(
-        {"wal_elsewhere", Severity::warning,
-         fmt::format("that cluster's WAL, in {}, is on another device than {}",
-                     cluster.wal_directory.value_or("pg_wal"), report.target.path),
-         "unless you mean to move it here, measure a directory on the WAL's own file system"});
+    findings.push_back(raised(
+        "wal_elsewhere",
+        fmt::format("that cluster's WAL, in {}, is on another device than {}",
+                    cluster.wal_directory.value_or("pg_wal"), report.target.path),
+        "unless you mean to move it here, measure a directory on the WAL's own file system"));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "reports/advice/hazards.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -14,26 +15,26 @@ void add_stub_hazards(const Target& target, Hazards& hazards) {
   }
   const std::string libraries = join(target.sync_stub_libraries, ", ");
   if (!libraries.empty()) {
-    hazards.push_back({{"sync_stubbed", Severity::critical,
-                        libraries + " is preloaded, and turns syncs into calls that do nothing",
-                        "take it out of LD_PRELOAD and /etc/ld.so.preload, for the server too"},
-                       Verdict::unsafe,
-                       "a preloaded library turns syncs off"});
-  } else if (!calls.empty()) {
-    hazards.push_back({{"sync_stubbed", Severity::critical,
-                        "a stub answers " + join(calls, " and ") +
-                            ": even the sync of a pipe succeeds, which the kernel refuses",
-                        "remove the seccomp filter (such as systemd-nspawn --suppress-sync) or the "
-                        "preloaded library that does it"},
-                       Verdict::unsafe,
-                       "sync calls are stubbed out"});
-  } else if (!flags.empty()) {
     hazards.push_back(
-        {{"sync_flags_dropped", Severity::warning,
-          "files open without the sync flag that was asked for, so commits would not be durable "
-          "under " +
-              join(flags, " or "),
-          "use fdatasync, and look in LD_PRELOAD and /etc/ld.so.preload for the cause"}});
+        {raised("sync_stubbed",
+                libraries + " is preloaded, and turns syncs into calls that do nothing",
+                "take it out of LD_PRELOAD and /etc/ld.so.preload, for the server too"),
+         Verdict::unsafe, "a preloaded library turns syncs off"});
+  } else if (!calls.empty()) {
+    hazards.push_back(
+        {raised("sync_stubbed",
+                "a stub answers " + join(calls, " and ") +
+                    ": even the sync of a pipe succeeds, which the kernel refuses",
+                "remove the seccomp filter (such as systemd-nspawn --suppress-sync) or the "
+                "preloaded library that does it"),
+         Verdict::unsafe, "sync calls are stubbed out"});
+  } else if (!flags.empty()) {
+    hazards.push_back({raised(
+        "sync_flags_dropped",
+        "files open without the sync flag that was asked for, so commits would not be durable "
+        "under " +
+            join(flags, " or "),
+        "use fdatasync, and look in LD_PRELOAD and /etc/ld.so.preload for the cause")});
   }
 }
 
@@ -43,9 +44,9 @@ void add_call_hazards(const Target& target, Hazards& hazards) {
   add_stub_hazards(target, hazards);
   for (const MissingCall& missing : target.missing_calls) {
     Hazard hazard{
-        {"call_missing", Severity::critical,
-         missing.call + " fails here (" + missing.error + "), and the server relies on it",
-         "use a local Linux file system, and allow the call in any sandbox"}};
+        raised("call_missing",
+               missing.call + " fails here (" + missing.error + "), and the server relies on it",
+               "use a local Linux file system, and allow the call in any sandbox")};
     if (missing.call == "sync_file_range") {
       hazard.finding.hint +=
           "; or set checkpoint_flush_after, bgwriter_flush_after and backend_flush_after to 0";

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "reports/advice/hazards.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -59,46 +60,46 @@ void add_override_hazard(const Target& target, const Device& device, Hazards& ha
   if (stale)
     cure = "that answer dates from the last scan, so confirm it with `hdparm -W`; then " + cure;
   hazards.push_back(
-      {{"cache_overridden", Severity::critical,
-        fmt::format("the kernel treats {} as write through and sends it no flush, but {}",
-                    device.name, *need),
-        cure},
+      {raised("cache_overridden",
+              fmt::format("the kernel treats {} as write through and sends it no flush, but {}",
+                          device.name, *need),
+              cure),
        stale ? Verdict::suspect : Verdict::unsafe,
        "the kernel skips flushes that " + device.name + " needs"});
 }
 
 void add_leaf_hazards(const Device& leaf, Hazards& hazards) {
   if (leaf.kind == "ram") {
-    hazards.push_back({{"ram_backed", Severity::critical,
-                        leaf.name + " is a disk in RAM: a reboot loses all of it",
-                        "choose a directory on a disk"},
-                       Verdict::unsafe,
-                       "the files are in RAM"});
+    hazards.push_back(
+        {raised("ram_backed", leaf.name + " is a disk in RAM: a reboot loses all of it",
+                "choose a directory on a disk"),
+         Verdict::unsafe, "the files are in RAM"});
   }
   if (leaf.flush_offered == false) {
-    hazards.push_back(
-        {{"flush_not_offered", Severity::warning,
-          "the host offers " + leaf.name +
-              " no flush: either it stores every write at once, or it keeps them in its RAM, as "
-              "Firecracker does by default",
-          "check the disk's cache mode on the host; Firecracker needs cache_type Writeback"}});
+    hazards.push_back({raised(
+        "flush_not_offered",
+        "the host offers " + leaf.name +
+            " no flush: either it stores every write at once, or it keeps them in its RAM, as "
+            "Firecracker does by default",
+        "check the disk's cache mode on the host; Firecracker needs cache_type Writeback")});
   }
   if (leaf.transport == "usb") {
-    hazards.push_back({{"usb_bridge", Severity::warning,
-                        leaf.name + " is behind a USB bridge, which " +
-                            (leaf.gets_no_flushes()
-                                 ? "reports no cache, so the drive gets no flush even if it has one"
-                                 : "may not pass flushes on"),
-                        "attach the drive directly, or run the power-cut test on it as it is"}});
+    hazards.push_back(
+        {raised("usb_bridge",
+                leaf.name + " is behind a USB bridge, which " +
+                    (leaf.gets_no_flushes()
+                         ? "reports no cache, so the drive gets no flush even if it has one"
+                         : "may not pass flushes on"),
+                "attach the drive directly, or run the power-cut test on it as it is")});
   }
   if (is_instance_storage(leaf)) {
-    hazards.push_back({{"instance_storage", Severity::critical,
-                        fmt::format("{} ({}) is instance storage: however honest its syncs, it is "
-                                    "erased when the machine stops or its host fails",
-                                    leaf.name, *leaf.model),
-                        "put the WAL on a persistent volume, or rely on a synchronous standby"},
-                       Verdict::unverified,
-                       "instance storage is erased when the machine stops"});
+    hazards.push_back(
+        {raised("instance_storage",
+                fmt::format("{} ({}) is instance storage: however honest its syncs, it is "
+                            "erased when the machine stops or its host fails",
+                            leaf.name, *leaf.model),
+                "put the WAL on a persistent volume, or rely on a synchronous standby"),
+         Verdict::unverified, "instance storage is erased when the machine stops"});
   }
 }
 
@@ -140,13 +141,13 @@ void add_device_hazards(const Target& target, Hazards& hazards) {
   }
   if (const auto cure = hypervisor_advice(target.hypervisor.value_or(""))) {
     hazards.push_back(
-        {{"desktop_hypervisor", Severity::warning,
-          *target.hypervisor + " may not pass a flush on to the physical disk", *cure}});
+        {raised("desktop_hypervisor",
+                *target.hypervisor + " may not pass a flush on to the physical disk", *cure)});
   }
   if (target.hidden_because) {
-    hazards.push_back({{"stack_hidden", Severity::info,
-                        *target.hidden_because + ", so what lies beneath was not checked",
-                        "run walprobe on the host, on the same disk"}});
+    hazards.push_back(
+        {raised("stack_hidden", *target.hidden_because + ", so what lies beneath was not checked",
+                "run walprobe on the host, on the same disk")});
   }
 }
 

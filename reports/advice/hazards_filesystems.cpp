@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "reports/advice/hazards.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -21,21 +22,18 @@ std::optional<std::string> first_option(const Filesystem& filesystem,
 }
 
 Hazard ignored_syncs(const std::string& where, const std::string& cure) {
-  return {{"sync_ignored", Severity::critical, where + " answers a sync without storing anything",
-           cure},
-          Verdict::unsafe,
-          "the file system ignores syncs"};
+  return {raised("sync_ignored", where + " answers a sync without storing anything", cure),
+          Verdict::unsafe, "the file system ignores syncs"};
 }
 
 void add_ignored_sync_hazard(const Filesystem& filesystem, Hazards& hazards) {
   const std::string& type = filesystem.type;
   const std::string place = place_of(filesystem);
   if (type == "tmpfs" || type == "ramfs" || type == "devtmpfs" || type == "rootfs") {
-    hazards.push_back({{"ram_backed", Severity::critical,
-                        "the data is on " + place + ", in RAM: a reboot loses all of it",
-                        "choose a directory on a disk"},
-                       Verdict::unsafe,
-                       "the files are in RAM"});
+    hazards.push_back(
+        {raised("ram_backed", "the data is on " + place + ", in RAM: a reboot loses all of it",
+                "choose a directory on a disk"),
+         Verdict::unsafe, "the files are in RAM"});
   } else if (type == "overlay" && first_option(filesystem, {"volatile", "fsync=volatile"})) {
     hazards.push_back(ignored_syncs("the volatile " + place,
                                     "put the WAL on a volume or bind mount, outside the overlay"));
@@ -68,43 +66,42 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
   const auto leaves = target.leaves();
   if (cached != target.devices.end()) {
     hazards.push_back(
-        {{"flushes_disabled", Severity::critical,
-          fmt::format("{}, and {} has a write-back cache", cause, cached->name), cure},
-         Verdict::unsafe,
-         *option + " over a write-back cache"});
+        {raised("flushes_disabled",
+                fmt::format("{}, and {} has a write-back cache", cause, cached->name), cure),
+         Verdict::unsafe, *option + " over a write-back cache"});
   } else if (leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_no_flushes)) {
-    hazards.push_back({{"flushes_disabled", Severity::critical,
-                        cause + ", and whether the disk needs one cannot be seen", cure},
-                       Verdict::suspect,
-                       *option + " over a disk that cannot be seen"});
+    hazards.push_back({raised("flushes_disabled",
+                              cause + ", and whether the disk needs one cannot be seen", cure),
+                       Verdict::suspect, *option + " over a disk that cannot be seen"});
   } else {
-    hazards.push_back({{"needless_nobarrier", Severity::warning,
-                        cause + "; the disk asks for none today, so this gains nothing and would "
-                                "lose data on one that does",
-                        cure}});
+    hazards.push_back(
+        {raised("needless_nobarrier",
+                cause + "; the disk asks for none today, so this gains nothing and would "
+                        "lose data on one that does",
+                cure)});
   }
 }
 
 void add_remote_hazards(const Filesystem& filesystem, Hazards& hazards) {
   const bool nfs = filesystem.type == "nfs" || filesystem.type == "nfs4";
   if (const auto option = nfs ? first_option(filesystem, {"soft", "softerr"}) : std::nullopt) {
-    hazards.push_back({{"nfs_soft", Severity::critical,
-                        fmt::format("{} is mounted {}: a slow server turns into failed writes, and "
-                                    "PostgreSQL stops with a PANIC",
-                                    place_of(filesystem), *option),
-                        "mount it with `hard`"},
-                       Verdict::suspect,
-                       "a soft NFS mount can give up on writes"});
+    hazards.push_back(
+        {raised("nfs_soft",
+                fmt::format("{} is mounted {}: a slow server turns into failed writes, and "
+                            "PostgreSQL stops with a PANIC",
+                            place_of(filesystem), *option),
+                "mount it with `hard`"),
+         Verdict::suspect, "a soft NFS mount can give up on writes"});
   }
   if (nfs || filesystem.type == "cifs" || filesystem.type == "smb3") {
     const std::string setting = nfs ? "an `async` export" : "Samba's `strict sync = no`";
     hazards.push_back(
-        {{"server_may_not_sync", Severity::warning,
-          setting + " answers syncs before it stores anything, and cannot be seen from a client",
-          nfs ? "on the server, check that `exportfs -v` says sync"
-              : "on the server, check that `testparm -v` says strict sync = Yes"},
-         Verdict::unverified,
-         "the file server decides what a sync does"});
+        {raised(
+             "server_may_not_sync",
+             setting + " answers syncs before it stores anything, and cannot be seen from a client",
+             nfs ? "on the server, check that `exportfs -v` says sync"
+                 : "on the server, check that `testparm -v` says strict sync = Yes"),
+         Verdict::unverified, "the file server decides what a sync does"});
   }
 }
 
@@ -116,23 +113,23 @@ void add_filesystem_hazards(const Target& target, Hazards& hazards) {
     add_barrier_hazard(target, *filesystem, hazards);
     add_remote_hazards(*filesystem, hazards);
     if (filesystem->type == "zfs" && !filesystem->option_value("sync")) {
-      hazards.push_back({{"zfs_sync_unknown", Severity::warning,
-                          "the zfs program did not say whether this dataset has sync=disabled",
-                          "on the host, check that `zfs get sync DATASET` does not say disabled"}});
+      hazards.push_back({raised(
+          "zfs_sync_unknown", "the zfs program did not say whether this dataset has sync=disabled",
+          "on the host, check that `zfs get sync DATASET` does not say disabled")});
     }
     if (filesystem->has_option("journal=none")) {
       hazards.push_back(
-          {{"no_journal", Severity::warning,
-            place_of(*filesystem) +
-                " has no journal: after a crash, new and renamed files depend on fsck",
-            "unmount it and add one with `tune2fs -j`"}});
+          {raised("no_journal",
+                  place_of(*filesystem) +
+                      " has no journal: after a crash, new and renamed files depend on fsck",
+                  "unmount it and add one with `tune2fs -j`")});
     }
   }
   if (target.filesystem.type == "overlay") {
     hazards.push_back(
-        {{"overlay_storage", Severity::warning,
-          "this is an overlay; a container's own files go when the container is removed",
-          "measure the volume or bind mount that will hold the WAL"}});
+        {raised("overlay_storage",
+                "this is an overlay; a container's own files go when the container is removed",
+                "measure the volume or bind mount that will hold the WAL")});
   }
 }
 

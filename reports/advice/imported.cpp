@@ -6,7 +6,8 @@
 
 #include "base/version.hpp"
 #include "reports/advice/conclude.hpp"
-#include "reports/advice/contest.hpp"
+#include "reports/advice/method_ranking.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -67,16 +68,15 @@ void note_gaps(const Transcript& transcript, Report& report) {
     const std::string cause =
         transcript.aborted ? "pg_test_fsync stopped with an error" : "the output is cut short";
     report.findings.push_back(
-        {"import_incomplete", Severity::warning,
-         cause + (partial.empty() ? "" : "; rows are missing under: " + join(partial, ", ")),
-         "paste all of it; if it died at a small write size, the drive has 4 kB sectors, and "
-         "`walprobe run` copes"});
+        raised("import_incomplete",
+               cause + (partial.empty() ? "" : "; rows are missing under: " + join(partial, ", ")),
+               "paste all of it; if it died at a small write size, the drive has 4 kB sectors, and "
+               "`walprobe run` copes"));
   }
   if (!missing.empty()) {
     report.findings.push_back(
-        {"import_sections_missing", Severity::info,
-         "these sections are absent: " + join(missing, ", "),
-         "with all five, more of the figures can be checked against each other"});
+        raised("import_sections_missing", "these sections are absent: " + join(missing, ", "),
+               "with all five, more of the figures can be checked against each other"));
   }
 }
 
@@ -110,6 +110,11 @@ std::optional<std::string> contradiction(const Transcript& transcript) {
   return std::nullopt;
 }
 
+// A lone mean has no interval.
+stats::Ruling judge_means(double rate, double baseline, double margin) {
+  return stats::judge(stats::gain_of(rate / baseline, 0, 0), margin);
+}
+
 void explain_methods(const Transcript& transcript, bool steady, Recommendation& advice) {
   const auto baseline = rate_in(transcript, Part::one_write, "fdatasync");
   if (!advice.wal_sync_method || !baseline) return;
@@ -119,14 +124,14 @@ void explain_methods(const Transcript& transcript, bool steady, Recommendation& 
     const auto rate = rate_in(transcript, Part::one_write, name(method));
     if (!rate) continue;
     best = std::max(best, rate);
-    const bool tied = !exceeds(rate, baseline, kMargin) && !exceeds(baseline, rate, kMargin);
+    const bool tied = judge_means(*rate, *baseline, stats::kMargin) == stats::Ruling::same;
     advice.reasons.push_back(fmt::format("{} against fdatasync: {}{}", name(method),
                                          format_change(*rate / *baseline), tied ? ", a tie" : ""));
   }
   if (!steady) {
     advice.reasons.front() = "keep the default: the run was too unstable to rank the methods";
-  } else if (best && !exceeds(best, baseline, kMargin)) {
-    const bool ahead = exceeds(baseline, best, kClearGap);
+  } else if (best && judge_means(*best, *baseline, stats::kMargin) != stats::Ruling::better) {
+    const bool ahead = judge_means(*best, *baseline, kClearGap) == stats::Ruling::worse;
     advice.confidence = ahead ? Confidence::clear : Confidence::tie;
     advice.reasons.front() = ahead ? "keep the default: every other method was much slower"
                                    : "keep the default: no other was faster by 5% or more";
@@ -148,10 +153,11 @@ void weigh_other_system(const Transcript& transcript, Report& report) {
   report.recommendation = {.basis = Basis::imported,
                            .reasons = {"this was not measured on Linux",
                                        "run walprobe on the machine that will hold the WAL"}};
-  Finding finding{"import_other_system", Severity::warning,
-                  "this output comes from another system, such as macOS or Windows, where the "
-                  "methods mean other things",
-                  "take no setting for Linux from it"};
+  Finding finding =
+      raised("import_other_system",
+             "this output comes from another system, such as macOS or Windows, where the "
+             "methods mean other things",
+             "take no setting for Linux from it");
   if (!exceeds(rate_in(transcript, Part::one_write, "open_datasync"), through, 3) &&
       !exceeds(rate_in(transcript, Part::one_write, "fdatasync"), through, 3)) {
     return report.findings.push_back(std::move(finding));
@@ -168,36 +174,37 @@ void weigh_sync_cost(const Transcript& transcript, Report& report) {
       report.durability.verdict != Verdict::suspect) {
     raise_suspicion(
         "a synced write costs little more than an unsynced one",
-        {"import_sync_is_free", Severity::critical,
-         "fdatasync adds almost nothing to a write, as in RAM or where syncs are turned off",
-         "run `walprobe run` on that directory: it can tell which"},
+        raised("import_sync_is_free",
+               "fdatasync adds almost nothing to a write, as in RAM or where syncs are turned off",
+               "run `walprobe run` on that directory: it can tell which"),
         report);
   }
   if (exceeds(rate_in(transcript, Part::descriptor, "write,close,fsync"),
               rate_in(transcript, Part::descriptor, "write,fsync,close"), 5)) {
-    raise_suspicion("fsync through another descriptor seems to do nothing",
-                    {"import_descriptor_ignored", Severity::critical,
-                     "fsync was far faster on a descriptor that had not written, and PostgreSQL "
-                     "relies on such syncs",
-                     "run `walprobe powercut` on that file system"},
-                    report);
+    raise_suspicion(
+        "fsync through another descriptor seems to do nothing",
+        raised("import_descriptor_ignored",
+               "fsync was far faster on a descriptor that had not written, and PostgreSQL "
+               "relies on such syncs",
+               "run `walprobe powercut` on that file system"),
+        report);
   }
 }
 
 void state_limits(const Transcript& transcript, Report& report) {
-  report.findings.push_back(
-      {"import_unlike_server", Severity::info,
-       std::string(transcript.direct ? "its open_datasync and open_sync rows used O_DIRECT, which "
-                                       "the server by default does not, and "
-                                     : "its open_datasync and open_sync rows ") +
-           "paid for two syncs in the two writes section, where the server writes both pages in "
-           "one call",
-       "rank the methods with `walprobe run`, which writes as the server does"});
-  report.findings.push_back(
-      {"import_means_only", Severity::info,
-       "pg_test_fsync gives one mean for each row: it cannot show noise, tail latency, stalls, "
-       "group commit or checkpoints, nor whether a sync reaches stable storage",
-       "`walprobe run` measures those; on a platter, --rpm checks these rates against its speed"});
+  report.findings.push_back(raised(
+      "import_unlike_server",
+      std::string(transcript.direct ? "its open_datasync and open_sync rows used O_DIRECT, which "
+                                      "the server by default does not, and "
+                                    : "its open_datasync and open_sync rows ") +
+          "paid for two syncs in the two writes section, where the server writes both pages in "
+          "one call",
+      "rank the methods with `walprobe run`, which writes as the server does"));
+  report.findings.push_back(raised(
+      "import_means_only",
+      "pg_test_fsync gives one mean for each row: it cannot show noise, tail latency, stalls, "
+      "group commit or checkpoints, nor whether a sync reaches stable storage",
+      "`walprobe run` measures those; on a platter, --rpm checks these rates against its speed"));
 }
 
 }  // namespace
@@ -221,10 +228,10 @@ Report report_of_transcript(const Transcript& transcript, const ImportFacts& fac
     report.recommendation.reasons = {"the output has no rate for fdatasync with one write"};
   const auto unstable = contradiction(transcript);
   if (unstable) {
-    report.findings.push_back({"import_unstable", Severity::warning,
-                               "the run was unstable: " + *unstable,
-                               "trust no single row; `walprobe run` interleaves the methods, so "
-                               "that noise hits all alike"});
+    report.findings.push_back(
+        raised("import_unstable", "the run was unstable: " + *unstable,
+               "trust no single row; `walprobe run` interleaves the methods, so "
+               "that noise hits all alike"));
   }
   explain_methods(transcript, !unstable, report.recommendation);
   weigh_other_system(transcript, report);

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "reports/advice/contest.hpp"
+#include "reports/advice/method_ranking.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/advice/tuning.hpp"
 
 namespace walprobe::advice {
 namespace {
+
+using stats::Ruling;
 
 // Why no method can be named, and the cure. Empty if one can.
 std::vector<std::string> obstacles(const Report& report) {
@@ -24,15 +26,17 @@ std::vector<std::string> obstacles(const Report& report) {
         "PostgreSQL writes its WAL through a file system, where each method sends other commands "
         "than it does here; make the file system, then run on a directory in it"};
   }
-  const std::vector<MethodRow> rows = deciding_rows(report);
-  if (std::ranges::count(rows, SyncMethod::fdatasync, &MethodRow::method) > 0) return {};
-  if (!report.complete)
+  if (std::ranges::count(deciding_rows(report), SyncMethod::fdatasync, &MethodRow::method) > 0)
+    return {};
+  if (report.run && report.run->interrupted_by)
     return {"the run ended before the methods were compared", "let it run to its end"};
-  if (const auto& engine = report.probes.methods) {
+  if (const auto& engine = report.probes.methods; engine && basis_of(report) != Basis::postgres) {
     const bool refused = !engine->results.empty() && engine->results.front().outcome.reason;
     const auto& reason = refused ? engine->results.front().outcome.reason : engine->outcome.reason;
     return {"the methods could not be compared", reason.value_or("fdatasync was not measured")};
   }
+  if (const auto failures = failed_probes(report.probes); !failures.empty())
+    return {"the methods could not be compared", failures.front()};
   return {"the methods were not compared",
           "to be told which method to set, run the `methods` probe on a directory"};
 }
@@ -40,51 +44,36 @@ std::vector<std::string> obstacles(const Report& report) {
 std::string describe_gain(const Challenger& challenger) {
   std::vector<std::string> parts;
   for (const Match& match : challenger.matches) {
-    if (!match.ratio) continue;
-    parts.push_back(fmt::format("{} ({} to {}) at {}", format_change(match.ratio->value),
-                                format_change(match.ratio->ci95[0]),
-                                format_change(match.ratio->ci95[1]), describe(match.workload)));
+    if (!match.gain) continue;
+    parts.push_back(fmt::format("{} ({} to {}) at {}", format_change(match.gain->value),
+                                format_change(match.gain->low), format_change(match.gain->high),
+                                describe(match.workload)));
   }
   if (parts.empty()) return name(challenger.method) + ": too few rounds to tell from noise";
   return name(challenger.method) + " against fdatasync: " + join(parts, "; ");
 }
 
-// Seen from `holder`, as if it were the default.
-bool displaces(const Report& report, SyncMethod method, SyncMethod holder) {
-  std::vector<MethodRow> rows = deciding_rows(report);
-  std::erase_if(rows, [](const MethodRow& row) { return row.method == SyncMethod::fdatasync; });
-  for (MethodRow& row : rows) {
-    if (row.method == holder) row.method = SyncMethod::fdatasync;
-  }
-  return challenge(rows, method).standing == Standing::better;
-}
-
 const Challenger* pick_winner(const Report& report, const std::vector<Challenger>& all) {
   const Challenger* winner = nullptr;
   for (const Challenger& challenger : all) {
-    if (challenger.standing != Standing::better || challenger.doubt) continue;
-    if (winner == nullptr || displaces(report, challenger.method, winner->method)) {
+    if (challenger.ruling != Ruling::better || challenger.doubt) continue;
+    if (winner == nullptr ||
+        challenge(report, challenger.method, winner->method).ruling == Ruling::better) {
       winner = &challenger;
     }
   }
   return winner;
 }
 
-bool clearly_slower(const Challenger& challenger) {
-  return std::ranges::any_of(challenger.matches, [](const Match& match) {
-    return match.ratio && match.ratio->ci95[1] * kMargin <= 1;
-  });
-}
-
 void keep_default(const std::vector<Challenger>& all, Recommendation& advice) {
   const auto open = [](const Challenger& challenger) {
-    return !challenger.doubt && challenger.standing == Standing::undecided;
+    return !challenger.doubt && challenger.ruling == Ruling::cannot_tell;
   };
   advice.wal_sync_method = SyncMethod::fdatasync;
   if (all.empty() || std::ranges::any_of(all, open)) {
     advice.confidence = Confidence::inconclusive;
     advice.reasons = {"keep the default: nothing else was clearly faster"};
-  } else if (std::ranges::all_of(all, clearly_slower)) {
+  } else if (std::ranges::count(all, Ruling::worse, &Challenger::ruling) == std::ssize(all)) {
     advice.confidence = Confidence::clear;
     advice.reasons = {"keep the default: every other method was slower"};
   } else {

@@ -1,7 +1,7 @@
 // The rules that `conclude` applies, in its order. Each sees what those before it decided.
 #pragma once
 
-#include "reports/model/report.hpp"
+#include "reports/model/queries.hpp"
 
 namespace walprobe::advice {
 
@@ -18,9 +18,13 @@ void add_durability_findings(const Report& report, Findings& findings);
 void add_disk_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
-void add_sustained_findings(const Report& report, Findings& findings);
+void add_stall_findings(const Report& report, Findings& findings);
+void add_slowdown_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);
 void add_postgres_findings(const Report& report, Findings& findings);
 void add_fio_findings(const Report& report, Findings& findings);
+
+// "--time 120s"
+std::string longer_time(const Report& report, double factor);
 
 }  // namespace walprobe::advice

@@ -8,7 +8,8 @@
 #include <set>
 
 #include "reports/advice/check.hpp"
-#include "reports/advice/contest.hpp"
+#include "reports/model/findings.hpp"
+#include "reports/model/queries.hpp"
 #include "stats/interval.hpp"
 
 namespace walprobe::advice {
@@ -26,18 +27,17 @@ std::string model_of(const Target& target) {
   return leaf == target.devices.end() || leaf->kind.empty() ? "unknown" : "unknown " + leaf->kind;
 }
 
-void take_commit_rate(const Report& report, Member& member) {
-  const std::vector<MethodRow> rows = deciding_rows(report);
-  const MethodRow* chosen = nullptr;
-  for (const MethodRow& row : rows) {
-    if (row.method == SyncMethod::fdatasync &&
-        (chosen == nullptr || row.workload.clients < chosen->workload.clients))
-      chosen = &row;
+void take_commit_rate(const Report& report, const std::vector<Figure>& figures, Member& member) {
+  const Figure* chosen = nullptr;
+  for (const Figure* rate : deciding_rates(report, figures)) {
+    if (rate->method == SyncMethod::fdatasync &&
+        (chosen == nullptr || rate->workload->clients < chosen->workload->clients))
+      chosen = rate;
   }
   if (chosen == nullptr) return;
-  member.commits_per_second = chosen->commits.per_second;
+  member.commits_per_second = chosen->value;
   member.commits_workload =
-      fmt::format("{}, {}{}", name(basis_of(report)), describe(chosen->workload),
+      fmt::format("{}, {}{}", name(basis_of(report)), describe(*chosen->workload),
                   chosen->direct ? ", direct" : "");
   if (report.run && report.run->settings.commit_delay > Micros::zero()) {
     member.commits_workload +=
@@ -45,16 +45,18 @@ void take_commit_rate(const Report& report, Member& member) {
   }
 }
 
-void take_tail(const Report& report, Member& member) {
-  const LoadResult* load = if_ok(report.probes.load);
-  if (load == nullptr || load->results.empty()) return;
-  if (!std::ranges::all_of(load->results,
-                           [](const LoadRow& row) { return row.latency.p99.has_value(); }))
-    return;
-  for (const LoadRow& row : load->results) member.p99 = std::max(member.p99, row.latency.p99);
-  const LoadRow& first = load->results.front();
-  member.p99_workload =
-      fmt::format("{} at {}/s", describe(first.workload), format_number(first.offered_per_second));
+void take_tail(const std::vector<Figure>& figures, Member& member) {
+  std::optional<Micros> worst;
+  std::string workload;
+  for (const Figure& figure : figures) {
+    if (figure.quantity == Quantity::commit_p99 && !figure.value) return;
+    if (figure.quantity == Quantity::commit_p99)
+      worst = std::max(worst.value_or(0us), Micros(*figure.value));
+    if (figure.quantity == Quantity::offered_rate && figure.value)
+      workload = describe(*figure.workload) + " at " + describe_value(*figure.value, true);
+  }
+  member.p99 = worst;
+  member.p99_workload = workload;
 }
 
 // Calls `odd` for each peer that lies beyond both `least_factor` and the peers' own scatter.
@@ -151,10 +153,10 @@ void note_unlike_workloads(Fleet& fleet) {
     kinds.erase("");
     if (kinds.size() < 2) continue;
     fleet.findings.push_back(
-        {"unlike_workloads", Severity::warning,
-         "the hosts ran unlike workloads, and each was compared only with those like it: " +
-             join(kinds, "; "),
-         "give every run the same options"});
+        raised("unlike_workloads",
+               "the hosts ran unlike workloads, and each was compared only with those like it: " +
+                   join(kinds, "; "),
+               "give every run the same options"));
   }
 }
 
@@ -176,8 +178,9 @@ Member member_of(const Report& report, const Policy& policy, const std::string& 
       .filesystem = target.filesystem.type,
       .limits = std::move(checked.limits),
       .can_use_default = std::ranges::count(target.disabled_methods, SyncMethod::fdatasync) == 0};
-  take_commit_rate(report, member);
-  take_tail(report, member);
+  const std::vector<Figure> figures = figures_of(report);
+  take_commit_rate(report, figures, member);
+  take_tail(figures, member);
   return member;
 }
 

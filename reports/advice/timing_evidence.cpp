@@ -4,33 +4,13 @@
 
 #include <algorithm>
 
+#include "reports/model/findings.hpp"
+
 namespace walprobe::advice {
 namespace {
 
-struct PlatterSpeed {
-  double rpm;
-  std::string source;
-};
-
 std::string time_text(const std::optional<Micros>& time) {
   return time ? format_duration(*time) : "an unknown time";
-}
-
-// Timed turns first, then the user's word, then the drives'. `rotational` is only a default.
-std::optional<PlatterSpeed> platter_speed(const Report& report) {
-  const CacheResult* cache = if_ok(report.probes.cache);
-  if (cache != nullptr && cache->rpm) return PlatterSpeed{*cache->rpm, "as timed"};
-  const RotationResult* rotation = if_ok(report.probes.rotation);
-  if (rotation != nullptr && rotation->rpm) return PlatterSpeed{*rotation->rpm, "as calibrated"};
-  if (report.run && report.run->options.rpm)
-    return PlatterSpeed{*report.run->options.rpm, "by --rpm"};
-  double fastest = 0;
-  for (const Device* leaf : report.target.leaves()) {
-    if (!leaf->rpm) return std::nullopt;
-    fastest = std::max(fastest, *leaf->rpm);
-  }
-  if (fastest <= 0) return std::nullopt;
-  return PlatterSpeed{fastest, report.run ? "by the drive's own account" : "by --rpm"};
 }
 
 // The best rate at which one client had one place rewritten and synced.
@@ -69,15 +49,16 @@ void add_speed_hazard(const Report& report, Hazards& hazards) {
   const double rate = serial_sync_rate(report);
   if (!speed || rate <= allowance * speed->rpm / 60) return;
   hazards.push_back(
-      {{"faster_than_platter", Severity::critical,
-        fmt::format(
-            "the disk answers {} synced rewrites a second, but at {} rpm ({}) a block comes round "
-            "only {} times: "
-            "a cache answers them. A battery-backed controller would explain it",
-            format_number(rate), format_number(speed->rpm), speed->source,
-            format_number(speed->rpm / 60)),
-        "if there is one, check its battery; if not, turn the drive's cache off (hdparm -W0). Then "
-        "run the power-cut test"},
+      {raised("faster_than_platter",
+              fmt::format("the disk answers {} synced rewrites a second, but at {} rpm ({}) a "
+                          "block comes round "
+                          "only {} times: "
+                          "a cache answers them. A battery-backed controller would explain it",
+                          format_number(rate), format_number(speed->rpm), speed->source,
+                          format_number(speed->rpm / 60)),
+              "if there is one, check its battery; if not, turn the drive's cache off (hdparm "
+              "-W0). Then "
+              "run the power-cut test"),
        Verdict::suspect,
        fmt::format("syncs outrun a platter at {} rpm", format_number(speed->rpm))});
 }
@@ -95,12 +76,11 @@ void add_flush_hazard(const Report& report, Hazards& hazards) {
   if (!flushes_each_sync || leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_flushes))
     return;
   hazards.push_back(
-      {{"no_flush_sent", Severity::critical,
-        fmt::format("{} has a write-back cache, but was sent {:.2f} flushes per sync",
-                    leaves.front()->name, *cache->flushes_per_sync),
-        "look for a preloaded library, a sandbox, a mount option or a layer that drops them"},
-       Verdict::unsafe,
-       "syncs send no flush to a write-back cache"});
+      {raised("no_flush_sent",
+              fmt::format("{} has a write-back cache, but was sent {:.2f} flushes per sync",
+                          leaves.front()->name, *cache->flushes_per_sync),
+              "look for a preloaded library, a sandbox, a mount option or a layer that drops them"),
+       Verdict::unsafe, "syncs send no flush to a write-back cache"});
 }
 
 Durability explain_unknown(const CacheResult& cache, const std::string& filesystem) {
@@ -132,6 +112,22 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
 }
 
 }  // namespace
+
+std::optional<PlatterSpeed> platter_speed(const Report& report) {
+  const CacheResult* cache = if_ok(report.probes.cache);
+  if (cache != nullptr && cache->rpm) return PlatterSpeed{*cache->rpm, "as timed"};
+  const RotationResult* rotation = if_ok(report.probes.rotation);
+  if (rotation != nullptr && rotation->rpm) return PlatterSpeed{*rotation->rpm, "as calibrated"};
+  if (report.run && report.run->options.rpm)
+    return PlatterSpeed{*report.run->options.rpm, "by --rpm"};
+  double fastest = 0;
+  for (const Device* leaf : report.target.leaves()) {
+    if (!leaf->rpm) return std::nullopt;
+    fastest = std::max(fastest, *leaf->rpm);
+  }
+  if (fastest <= 0) return std::nullopt;
+  return PlatterSpeed{fastest, report.run ? "by the drive's own account" : "by --rpm"};
+}
 
 Durability weigh_timings(const Report& report) {
   if (report.recommendation.basis == Basis::imported) {

@@ -5,6 +5,14 @@
 
 namespace walprobe::advice {
 
+struct PlatterSpeed {
+  double rpm;
+  std::string source;
+};
+
+// Timed turns first, then the user's word, then the drives'. `rotational` is only a default.
+std::optional<PlatterSpeed> platter_speed(const Report& report);
+
 // The verdict that timing alone would give, with its evidence.
 Durability weigh_timings(const Report& report);
 

@@ -1,23 +1,20 @@
 #include "reports/advice/tuning.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "reports/advice/contest.hpp"
-#include "reports/advice/rules.hpp"
-#include "stats/interval.hpp"
+#include "stats/judge.hpp"
 
 namespace walprobe::advice {
 namespace {
 
-std::uint64_t pages_written_by(const ScheduleRow& row) {
-  std::uint64_t pages = 0;
-  for (const CheckpointFigures& figures : row.checkpoints) pages += figures.pages_written;
-  return pages;
+std::uint64_t pages_in(const std::vector<CheckpointFigures>& checkpoints) {
+  return total_of(checkpoints).pages_written / std::max<std::size_t>(checkpoints.size(), 1);
 }
 
-std::optional<std::string> unfairness(const CheckpointResult& result, const ScheduleRow& row) {
+// `row` is a ScheduleRow or a Trial.
+std::optional<std::string> unfairness(const CheckpointResult& result, const auto& row) {
   if (row.checkpoints.empty()) return "time ran out before its turn";
   for (const CheckpointFigures& figures : row.checkpoints) {
     if (figures.write + figures.sync <= result.deadline) continue;
@@ -25,7 +22,7 @@ std::optional<std::string> unfairness(const CheckpointResult& result, const Sche
                        format_duration(figures.write + figures.sync));
   }
   for (const ScheduleRow& other : result.results) {
-    if (pages_written_by(row) < pages_written_by(other))
+    if (pages_in(row.checkpoints) < pages_in(other.checkpoints))
       return "it wrote fewer pages than " + other.schedule;
   }
   if (row.commits.per_second < 0.95 * result.offered_per_second.value_or(0))
@@ -33,14 +30,30 @@ std::optional<std::string> unfairness(const CheckpointResult& result, const Sche
   return std::nullopt;
 }
 
-// Several values are tried, so each must clear a higher bar than a single comparison would.
-std::optional<stats::Estimate> gain_of(const Sweep& sweep, const Trial& trial) {
+std::optional<stats::Estimate> gain_in_p99(const auto& row, const auto& baseline,
+                                           double confidence) {
+  if (!(row.latency.p99 > 0us) || !baseline.latency.p99) return std::nullopt;
+  return stats::gain_of(*baseline.latency.p99 / *row.latency.p99, baseline.p99_rounds_us,
+                        row.p99_rounds_us, confidence);
+}
+
+void pick_schedule(CheckpointResult& result) {
+  const auto classic = std::ranges::find(result.results, "classic", &ScheduleRow::schedule);
+  const ScheduleRow* best = nullptr;
+  for (ScheduleRow& row : result.results) {
+    if (classic == result.results.end() || &row == &*classic || !row.fair) continue;
+    row.against_classic = stats::judge(gain_in_p99(row, *classic, 0.95));
+    if (row.against_classic != stats::Ruling::better) continue;
+    if (best == nullptr || row.latency.p99 < best->latency.p99) best = &row;
+  }
+  if (best != nullptr) result.best_schedule = best->schedule;
+}
+
+std::optional<stats::Estimate> gain_of_trial(const Sweep& sweep, const Trial& trial) {
   const Trial& own = sweep.trials.front();
-  const double confidence =
-      1 - 0.05 / static_cast<double>(std::max<std::size_t>(sweep.trials.size() - 1, 1));
-  return sweep.aim == Aim::p99
-             ? stats::paired_ratio(own.p99_rounds_us, trial.p99_rounds_us, confidence)
-             : stats::paired_ratio(trial.commits.rounds, own.commits.rounds, confidence);
+  const double confidence = stats::stricter(0.95, sweep.trials.size() - 1);
+  return sweep.aim == Aim::p99 ? gain_in_p99(trial, own, confidence)
+                               : stats::gain_of(trial.commits, own.commits, confidence);
 }
 
 std::string from_to(std::optional<Seconds> before, std::optional<Seconds> after) {
@@ -66,6 +79,41 @@ std::string describe_cost(const Trial& own, const Trial& trial) {
   return tail;
 }
 
+std::string describe_benefit(const Sweep& sweep, const Trial& trial) {
+  const Trial& own = sweep.trials.front();
+  const stats::Estimate gain = gain_of_trial(sweep, trial).value();
+  const std::string benefit =
+      sweep.aim == Aim::p99
+          ? "p99 in a checkpoint falls from " + from_to(own.latency.p99, trial.latency.p99)
+          : fmt::format("{} commits/s ({} to {})", format_change(gain.value),
+                        format_change(gain.low), format_change(gain.high));
+  return fmt::format("{} at {}. Cost: {}", benefit, describe(sweep.workload),
+                     describe_cost(own, trial));
+}
+
+void pick_trial(Sweep& sweep) {
+  if (sweep.trials.empty() || !sweep.conclusion.empty()) return;
+  double best = 0;
+  for (unsigned at = 1; at < sweep.trials.size(); ++at) {
+    const Trial& trial = sweep.trials[at];
+    const auto gain = gain_of_trial(sweep, trial);
+    if (!trial.fair || trial.settings.empty() || stats::judge(gain) != stats::Ruling::better ||
+        gain->value <= best)
+      continue;
+    sweep.winner = at;
+    best = gain->value;
+  }
+  sweep.conclusion = sweep.winner
+                         ? describe_benefit(sweep, sweep.trials[*sweep.winner])
+                         : "no other value gained beyond noise at " + describe(sweep.workload);
+}
+
+// `probes` may be const or not.
+void for_each_sweep(auto& probes, auto visit) {
+  if (probes.writer) std::ranges::for_each(probes.writer->sweeps, visit);
+  if (probes.checkpoint) std::ranges::for_each(probes.checkpoint->sweeps, visit);
+}
+
 }  // namespace
 
 void judge_fairness(CheckpointResult& result) {
@@ -73,93 +121,22 @@ void judge_fairness(CheckpointResult& result) {
     row.unfair_because = unfairness(result, row);
     row.fair = !row.unfair_because;
   }
-}
-
-Effect effect_of(const ScheduleRow& row, const ScheduleRow& baseline) {
-  const auto ratio = ratio_of(baseline.p99_rounds_us, row.p99_rounds_us);
-  if (!row.fair || !ratio) return Effect::not_comparable;
-  if (ratio->ci95[0] >= kMargin) return Effect::helps;
-  return ratio->ci95[1] * kMargin <= 1 ? Effect::hurts : Effect::no_clear_effect;
-}
-
-const ScheduleRow* best_schedule(const CheckpointResult& result) {
-  const auto classic = std::ranges::find(result.results, "classic", &ScheduleRow::schedule);
-  const ScheduleRow* best = nullptr;
-  for (const ScheduleRow& row : result.results) {
-    if (classic == result.results.end() || effect_of(row, *classic) != Effect::helps) continue;
-    if (best == nullptr || row.latency.p99 < best->latency.p99) best = &row;
+  for (Sweep& sweep : result.sweeps) {
+    for (Trial& trial : sweep.trials) trial.fair = !unfairness(result, trial);
   }
-  return best;
 }
 
-const Trial* winning_trial(const Sweep& sweep) {
-  const Trial* winner = nullptr;
-  double best = 0;
-  for (const Trial& trial : sweep.trials) {
-    const auto gain = gain_of(sweep, trial);
-    if (!trial.fair || trial.settings.empty() || !gain || gain->low < kMargin ||
-        gain->value <= best)
-      continue;
-    winner = &trial;
-    best = gain->value;
-  }
-  return winner;
-}
-
-std::string describe(const Trial& trial) {
-  std::vector<std::string> parts;
-  parts.reserve(trial.settings.size());
-  for (const SettingValue& setting : trial.settings)
-    parts.push_back(setting.name + " = " + setting.value);
-  return join(parts, ", ");
-}
-
-std::string describe_benefit(const Sweep& sweep, const Trial& trial) {
-  const Trial& own = sweep.trials.front();
-  const stats::Estimate gain = gain_of(sweep, trial).value();
-  const std::string benefit =
-      sweep.aim == Aim::p99
-          ? "p99 in a checkpoint falls from " + from_to(own.latency.p99, trial.latency.p99)
-          : fmt::format("{} commits/s ({} to {})", format_change(gain.value),
-                        format_change(gain.low), format_change(gain.high));
-  return fmt::format("{} at {}. Cost: {}", benefit, walprobe::describe(sweep.workload),
-                     describe_cost(own, trial));
+void pick_winners(Probes& probes) {
+  if (probes.checkpoint) pick_schedule(*probes.checkpoint);
+  for_each_sweep(probes, pick_trial);
 }
 
 void advise_settings(const Report& report, Recommendation& advice) {
-  std::vector<Sweep> sweeps;
-  if (const auto* writer = if_ok(report.probes.writer)) sweeps = writer->sweeps;
-  if (const auto* schedules = if_ok(report.probes.checkpoint)) {
-    sweeps.insert(sweeps.end(), schedules->sweeps.begin(), schedules->sweeps.end());
-  }
-  for (const Sweep& sweep : sweeps) {
-    const Trial* winner = winning_trial(sweep);
-    if (winner == nullptr || sweep.method != advice.wal_sync_method) continue;
-    for (const SettingValue& setting : winner->settings) {
-      advice.settings.push_back({setting.name, setting.value, describe_benefit(sweep, *winner)});
-    }
-  }
-}
-
-void add_sustained_findings(const Report& report, Findings& findings) {
-  const SustainedResult* sustained = if_ok(report.probes.sustained);
-  if (sustained == nullptr) return;
-  if (const auto& slowdown = sustained->slowdown) {
-    findings.push_back(
-        {"slowdown", Severity::warning,
-         fmt::format("after {} of steady writing the commit rate fell to {:.0f}% and stayed there",
-                     format_duration(slowdown->after), 100 * slowdown->ratio),
-         fmt::format(
-             "plan for {} commits/s; look for spent burst credits, a full SSD cache or throttling",
-             format_number(sustained->capacity.per_second.value_or(0)))});
-  }
-  if (sustained->reached_write_limit) {
-    findings.push_back({"write_limit_reached", Severity::info,
-                        fmt::format("the sustained load stopped after {}, having written {}",
-                                    format_duration(sustained->duration.value_or(0s)),
-                                    format_size(sustained->bytes_written)),
-                        "raise --max-write to go on longer"});
-  }
+  for_each_sweep(report.probes, [&](const Sweep& sweep) {
+    if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
+    for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings)
+      advice.settings.push_back({setting.name, setting.value, sweep.conclusion});
+  });
 }
 
 }  // namespace walprobe::advice

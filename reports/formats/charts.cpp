@@ -103,18 +103,22 @@ std::string percentile_chart(std::span<const LoadRow> rows) {
 std::string time_chart(const LoadRow& row, const Axis& latencies) {
   const LatencySeries& series = *row.series;
   double end = series.window.count() * static_cast<double>(series.max.size());
-  if (const auto& phases = row.checkpoint)
-    end = std::max(end, (phases->started + phases->write + phases->sync).count());
+  // In a report of the first release there is only the one.
+  const auto checkpoints =
+      row.checkpoints.empty() && row.checkpoint ? std::vector{*row.checkpoint} : row.checkpoints;
+  for (const CheckpointFigures& phases : checkpoints)
+    end = std::max(end, (phases.started + phases.write + phases.sync).count());
   Axis time = linear_axis("time (s)", end);
   if (end > 0) time.high = std::min(time.high, end);
   std::erase_if(time.ticks, [&](const Tick& tick) { return tick.value > time.high; });
   Plot plot("Latency over time: " + name(row.load), time, latencies, {});
   plot.line(time_curve(series.max, series.window), {kVermilion.colour}, "slowest");
   plot.line(time_curve(series.mean, series.window), {kBlue.colour, "3 2"}, "mean");
-  if (const auto& phases = row.checkpoint) {
-    const Seconds written = phases->started + phases->write;
-    plot.band(phases->started.count(), written.count(), "#e3eff8", "writes");
-    plot.band(written.count(), (written + phases->sync).count(), "#f3d98b", "sync");
+  for (const CheckpointFigures& phases : checkpoints) {
+    const bool first = &phases == checkpoints.data();
+    const Seconds written = phases.started + phases.write;
+    plot.band(phases.started.count(), written.count(), "#e3eff8", first ? "writes" : "");
+    plot.band(written.count(), (written + phases.sync).count(), "#f3d98b", first ? "sync" : "");
   }
   return plot.markup();
 }
@@ -137,20 +141,6 @@ std::string method_charts(const std::vector<MethodRow>& rows,
   std::string out;
   for (const auto& group : workloads) out += workload_chart(group, recommended);
   return out;
-}
-
-std::string sustained_chart(const SustainedResult& result) {
-  if (!result.window || result.series.empty()) return "";
-  std::vector<Point> curve;
-  curve.reserve(result.series.size());
-  for (const double rate : result.series)
-    curve.push_back({(static_cast<double>(curve.size()) + 0.5) * result.window->count(), rate});
-  Plot plot("Commit rate over time", linear_axis("time (s)", curve.back().x),
-            linear_axis("commits per second", std::ranges::max(result.series)), {});
-  plot.line(curve, kBlue, "");
-  if (result.slowdown)
-    plot.band(result.slowdown->after.count(), curve.back().x, "#f3d98b", "after the slowdown");
-  return plot.markup();
 }
 
 std::string load_charts(const std::vector<LoadRow>& rows) {

@@ -10,6 +10,5 @@ std::string method_charts(const std::vector<MethodRow>& rows,
                           std::optional<SyncMethod> recommended);
 // Latency by percentile, then over time for each row.
 std::string load_charts(const std::vector<LoadRow>& rows);
-std::string sustained_chart(const SustainedResult& result);
 
 }  // namespace walprobe::formats

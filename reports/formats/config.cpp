@@ -53,10 +53,6 @@ Settings checked_settings(const Recommendation& advice) {
 
 }  // namespace
 
-bool is_config(Format format) {
-  return std::ranges::count(kConfigSyntaxes, format, &ConfigSyntax::format) > 0;
-}
-
 std::string config_text(const Recommendation& advice, Format format) {
   if (!advice.wal_sync_method) {
     throw NothingToPrint("no setting to give: " + (advice.reasons.empty()

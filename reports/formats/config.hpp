@@ -7,7 +7,6 @@
 
 namespace walprobe::formats {
 
-bool is_config(Format format);
 // Throws NothingToPrint without a method, and a UsageError for a setting that walprobe never
 // advises.
 std::string config_text(const Recommendation& advice, Format format);

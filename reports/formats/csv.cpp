@@ -6,7 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "reports/model/shapes.hpp"
+#include "reports/json/keys.hpp"
+#include "reports/model/queries.hpp"
 
 namespace walprobe::formats {
 namespace {
@@ -22,71 +23,70 @@ std::string csv_text(std::string_view raw) {
   return "\"" + join(split(text, '"'), "\"\"") + "\"";
 }
 
+// Columns that the first release did not have come after all that it had, which keep their places.
 class Sheet {
  public:
-  Sheet(std::initializer_list<const char*> first_columns) {
-    for (const char* heading : first_columns) column(heading);
-  }
+  Sheet(std::initializer_list<const char*> first_columns)
+      : released_(first_columns.begin(), first_columns.end()) {}
 
   void add_row() { rows_.emplace_back(); }
-  void set(const std::string& heading, std::string cell) {
-    rows_.back()[column(heading)] = std::move(cell);
+  void set(const std::string& heading, std::string cell, bool added = false) {
+    const bool known =
+        std::ranges::count(released_, heading) + std::ranges::count(added_, heading) > 0;
+    if (!known) (added ? added_ : released_).push_back(heading);
+    rows_.back()[heading] = std::move(cell);
   }
   // Leaves out what no cell can hold: rounds, series, histograms and lists of objects.
-  void set(const std::string& heading, Slot value);
+  void set(const std::string& heading, Slot value, bool added = false);
   template <class T>
   void set_fields(const T& object) {
     set("", codec::slot_of(const_cast<T&>(object)));
   }
 
-  std::string text() const {
-    std::string out = join(headings_, ",") + "\r\n";
-    for (const auto& row : rows_) {
-      std::vector<std::string> cells(headings_.size());
-      for (const auto& [at, cell] : row) cells[at] = cell;
-      out += join(cells, ",") + "\r\n";
+  std::string text() {
+    std::vector<std::string> headings = released_;
+    headings.insert(headings.end(), added_.begin(), added_.end());
+    std::string out = join(headings, ",") + "\r\n";
+    for (auto& row : rows_) {
+      for (const std::string& heading : headings)
+        out += row[heading] + (&heading == &headings.back() ? "\r\n" : ",");
     }
     return out;
   }
 
  private:
-  std::size_t column(const std::string& heading) {
-    const auto at =
-        static_cast<std::size_t>(std::ranges::find(headings_, heading) - headings_.begin());
-    if (at == headings_.size()) headings_.push_back(heading);
-    return at;
-  }
-
-  std::vector<std::string> headings_;
-  std::vector<std::map<std::size_t, std::string>> rows_;
+  std::vector<std::string> released_;
+  std::vector<std::string> added_;
+  std::vector<std::map<std::string, std::string>> rows_;
 };
 
-void Sheet::set(const std::string& heading, Slot value) {
+void Sheet::set(const std::string& heading, Slot value, bool added) {
   const codec::Shape& shape = *value.shape;
   switch (shape.kind) {
     case Kind::boolean:
-      return set(heading, codec::as<bool>(value.address) ? "true" : "false");
+      return set(heading, codec::as<bool>(value.address) ? "true" : "false", added);
     case Kind::text:
-      return set(heading, csv_text(codec::as<std::string>(value.address)));
+      return set(heading, csv_text(codec::as<std::string>(value.address)), added);
     case Kind::number:
       if (const double number = shape.number(value.address); std::isfinite(number))
-        set(heading, fmt::format("{:.10g}", number));
+        set(heading, fmt::format("{:.10g}", number), added);
       return;
     case Kind::count:
-      return set(heading, std::to_string(shape.count(value.address)));
+      return set(heading, std::to_string(shape.count(value.address)), added);
     case Kind::name:
-      return set(heading, std::string(shape.names[shape.count(value.address)]));
+      return set(heading, std::string(shape.names[shape.count(value.address)]), added);
     case Kind::optional:
-      if (shape.size(value.address) > 0) set(heading, shape.item(value.address, 0));
+      if (shape.size(value.address) > 0) set(heading, shape.item(value.address, 0), added);
       return;
     case Kind::list:
       if (shape.fixed_size != 2) return;
-      set(heading + ".low", shape.item(value.address, 0));
-      return set(heading + ".high", shape.item(value.address, 1));
+      set(heading + ".low", shape.item(value.address, 0), added);
+      return set(heading + ".high", shape.item(value.address, 1), added);
     case Kind::object:
       for (const codec::Field& field : codec::fields_of(value)) {
         if (field.key != "histogram" && field.key != "series")
-          set(fmt::format("{}{}{}", heading, heading.empty() ? "" : ".", field.key), field.slot);
+          set(fmt::format("{}{}{}", heading, heading.empty() ? "" : ".", field.key), field.slot,
+              added || field.presence == codec::Presence::added);
       }
   }
 }
@@ -101,6 +101,17 @@ std::vector<Slot> rows_of_probe(Slot probe) {
   }
   if (rows.empty()) rows.push_back(probe);
   return rows;
+}
+
+// The same few columns hold every row's main figure, whatever its probe calls it.
+void set_main_figure(Slot row, const std::vector<Figure>& figures, Sheet& sheet) {
+  const auto found = std::ranges::find(figures, row.address, &Figure::row);
+  if (found == figures.end()) return;
+  Figure figure = *found;
+  sheet.set("figure.name", csv_text(figure.name), true);
+  sheet.set("figure.unit", figure.unit(), true);
+  sheet.set("figure.value", codec::slot_of(figure.value), true);
+  sheet.set("figure.ci95", codec::slot_of(figure.ci95), true);
 }
 
 template <class Row>
@@ -144,6 +155,7 @@ std::string csv_of(const Report& report) {
               "latency_us.p999",
               "latency_us.max",
               "reason"};
+  const std::vector<Figure> figures = figures_of(report);
   for (const codec::Field& probe :
        codec::fields_of(codec::slot_of(const_cast<Probes&>(report.probes)))) {
     if (probe.slot.shape->size(probe.slot.address) == 0) continue;
@@ -154,6 +166,7 @@ std::string csv_of(const Report& report) {
       sheet.set("durability", name(report.durability.verdict));
       sheet.set("probe", std::string(probe.key));
       sheet.set("", row);
+      set_main_figure(row, figures, sheet);
     }
   }
   return sheet.text();

@@ -13,9 +13,6 @@ constexpr auto names_of(Format) {
                "patroni", "cnpg");
 }
 
-// In lower case, with the dot. The first is the usual one.
-std::vector<std::string_view> extensions_of(Format format);
-
 struct Style {
   bool colour = false;
 };

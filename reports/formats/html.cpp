@@ -117,9 +117,14 @@ std::string draw_html(const Document& document) {
       markup_text(document.title), markup_text(document.subtitle));
   out += html_answer(document.answer) + html_findings(document.findings, true);
   for (const Section& section : document.sections) {
+    const std::string charts = section.chart ? section.chart() : "";
+    if (charts.empty()) continue;
+    out += fmt::format("<section><h2>{}</h2>\n<div class=\"charts\">\n{}</div>\n</section>\n",
+                       markup_text(section.chart_title), charts);
+  }
+  for (const Section& section : document.sections) {
     out += "<section><h2>" + markup_text(section.title) + "</h2>\n";
-    if (!section.drawings.empty())
-      out += "<div class=\"charts\">\n" + section.drawings + "</div>\n";
+
     for (const Table& table : section.tables) out += html_table(table);
     for (const std::string& note : section.notes) out += "<p>" + markup_text(note) + "</p>\n";
     out += "</section>\n";

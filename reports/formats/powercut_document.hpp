@@ -1,7 +1,7 @@
 #pragma once
 
+#include "recovery/powercut.hpp"
 #include "reports/formats/document.hpp"
-#include "reports/model/powercut.hpp"
 
 namespace walprobe::formats {
 

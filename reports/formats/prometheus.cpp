@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "reports/model/queries.hpp"
+
 namespace walprobe::formats {
 namespace {
 
@@ -70,44 +72,48 @@ std::optional<double> unix_time(std::string_view text) {
   return Seconds(std::chrono::sys_days(day).time_since_epoch()).count() + seconds;
 }
 
-std::vector<std::string> workload_labels(SyncMethod method, Workload workload) {
-  return {label("method", name(method)), label("clients", std::to_string(workload.clients)),
-          label("commit_bytes", std::to_string(workload.commit_bytes))};
-}
+struct FigureMetric {
+  Quantity quantity;
+  const char* family;
+  const char* help;
+};
 
-void add_latency_metrics(const std::string& what, const Latency& latency,
-                         const std::vector<std::string>& labels, Metrics& metrics) {
-  for (const auto& [figure, time] :
-       {std::pair{"p50", latency.p50}, {"p99", latency.p99}, {"max", latency.max}}) {
-    if (!time) continue;
-    metrics.add(fmt::format("{}_latency_{}_seconds", what, figure),
-                fmt::format("The {} of {} latency at a fixed rate.", figure, what), labels,
-                Seconds(*time).count());
+constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
+    {Quantity::commit_rate, "commits_per_second", "The commit rate at full speed."},
+    {Quantity::offered_rate, "offered_commits_per_second", "The fixed rate."},
+    {Quantity::achieved_rate, "achieved_commits_per_second", "How much of the fixed rate was met."},
+    {Quantity::commit_p50, "commit_latency_p50_seconds",
+     "The p50 of commit latency at a fixed rate."},
+    {Quantity::commit_p99, "commit_latency_p99_seconds",
+     "The p99 of commit latency at a fixed rate."},
+    {Quantity::commit_max, "commit_latency_max_seconds",
+     "The max of commit latency at a fixed rate."},
+    {Quantity::sync_p50, "sync_latency_p50_seconds", "The p50 of sync latency at a fixed rate."},
+    {Quantity::sync_p99, "sync_latency_p99_seconds", "The p99 of sync latency at a fixed rate."},
+    {Quantity::sync_max, "sync_latency_max_seconds", "The max of sync latency at a fixed rate."},
+});
+
+std::vector<std::string> labels_of(const Figure& figure) {
+  if (!figure.method || !figure.workload) return {};
+  std::vector labels{label("method", name(*figure.method)),
+                     label("clients", std::to_string(figure.workload->clients)),
+                     label("commit_bytes", std::to_string(figure.workload->commit_bytes))};
+  if (!figure.load.empty()) {
+    labels.push_back(label("load", figure.load));
+  } else {
+    labels.insert(labels.end(), {label("direct", figure.direct ? "true" : "false"),
+                                 label("probe", figure.probe)});
   }
+  return labels;
 }
 
-void add_probe_metrics(const Probes& probes, Metrics& metrics) {
-  const auto add_rates = [&](const char* probe, const std::vector<MethodRow>& rows) {
-    for (const MethodRow& row : rows) {
-      auto labels = workload_labels(row.method, row.workload);
-      labels.insert(labels.end(),
-                    {label("direct", row.direct ? "true" : "false"), label("probe", probe)});
-      metrics.add("commits_per_second", "The commit rate at full speed.", labels,
-                  row.commits.per_second);
-    }
-  };
-  if (const auto* methods = if_ok(probes.methods)) add_rates("methods", methods->results);
-  if (const auto* server = if_ok(probes.postgres)) add_rates("postgres", server->results);
-  if (const auto* load = if_ok(probes.load)) {
-    for (const LoadRow& row : load->results) {
-      auto labels = workload_labels(row.method, row.workload);
-      labels.push_back(label("load", name(row.load)));
-      add_latency_metrics("commit", row.latency, labels, metrics);
-      add_latency_metrics("sync", row.sync_latency, labels, metrics);
-      metrics.add("offered_commits_per_second", "The fixed rate.", labels, row.offered_per_second);
-      metrics.add("achieved_commits_per_second", "How much of the fixed rate was met.", labels,
-                  row.achieved.per_second);
-    }
+void add_figure_metrics(const Report& report, Metrics& metrics) {
+  for (const Figure& figure : figures_of(report)) {
+    const auto* metric =
+        std::ranges::find(kFigureMetrics, figure.quantity, &FigureMetric::quantity);
+    if (metric == kFigureMetrics.end() || !figure.value) continue;
+    metrics.add(metric->family, metric->help, labels_of(figure),
+                figure.is_rate() ? *figure.value : Seconds(Micros(*figure.value)).count());
   }
 }
 
@@ -147,7 +153,7 @@ std::string prometheus_of(const Report& report, const Check* check) {
         "findings", "How many findings the report has.", {label("severity", name(severity))},
         static_cast<double>(std::ranges::count(report.findings, severity, &Finding::severity)));
   }
-  add_probe_metrics(report.probes, metrics);
+  add_figure_metrics(report, metrics);
   if (check != nullptr) add_check_metrics(*check, metrics);
   return metrics.text();
 }

@@ -1,87 +1,129 @@
+// The one table of formats.
 #include "reports/formats/render.hpp"
 
-#include "reports/advice/check.hpp"
 #include "reports/formats/config.hpp"
 #include "reports/formats/csv.hpp"
 #include "reports/formats/junit.hpp"
 #include "reports/formats/prometheus.hpp"
 #include "reports/formats/report_document.hpp"
 #include "reports/formats/result_documents.hpp"
-#include "reports/model/json.hpp"
-#include "reports/model/report_json.hpp"
+#include "reports/json/json.hpp"
 
 namespace walprobe::formats {
 namespace {
 
-std::vector<Format> common_formats_and(std::initializer_list<Format> more) {
-  std::vector formats{Format::text, Format::json, Format::markdown,
-                      Format::html, Format::csv,  Format::junit};
-  formats.insert(formats.end(), more);
-  return formats;
-}
+struct Request {
+  Format format;
+  Style style;
+  const Check* check = nullptr;
+};
 
-std::string render_common(const auto& result, Format format, Style style) {
-  if (format == Format::json) return codec::write_json(result);
-  if (format == Format::csv) return csv_of(result);
-  if (format == Format::junit) return junit_of(result);
-  return draw(document_of(result), format, style);
-}
+template <class Result>
+using Printer = std::string (*)(const Result&, const Request&);
 
-std::string report_config(const Report& report, Format format) {
-  if (report.durability.verdict == Verdict::unsafe && report.recommendation.wal_sync_method) {
-    throw NothingToPrint("no setting to give: the target is unsafe, and no method makes it safe");
+// Null for a kind of result that the format does not have.
+struct FormatRow {
+  std::string_view extensions;
+  Printer<Report> report = nullptr;
+  Printer<Check> check = nullptr;
+  Printer<Comparison> comparison = nullptr;
+  Printer<Fleet> fleet = nullptr;
+};
+
+std::string drawn_report(const Report& report, const Request& request) {
+  Document document =
+      request.format == Format::html ? illustrated_document_of(report) : document_of(report);
+  if (request.check != nullptr) {
+    const Document checked = document_of(*request.check);
+    document.answer.push_back(checked.answer.front());
+    document.sections.push_back(checked.sections.front());
   }
-  return config_text(report.recommendation, format);
+  return draw(document, request.format, request.style);
+}
+
+std::string report_config(const Report& report, const Request& request) {
+  if (report.durability.verdict == Verdict::unsafe && report.recommendation.wal_sync_method)
+    throw NothingToPrint("no setting to give: the target is unsafe, and no method makes it safe");
+  return config_text(report.recommendation, request.format);
+}
+
+std::string fleet_config(const Fleet& fleet, const Request& request) {
+  if (!fleet.unread.empty()) {
+    throw NothingToPrint(
+        "no setting to give: a report could not be read, and its host may need another method");
+  }
+  return config_text({.wal_sync_method = fleet.recommendation.wal_sync_method,
+                      .reasons = {fleet.recommendation.reason}},
+                     request.format);
+}
+
+constexpr auto kDrawn = [](const auto& result, const Request& request) {
+  return draw(document_of(result), request.format, request.style);
+};
+constexpr auto kJson = [](const auto& result, const Request&) { return codec::write_json(result); };
+constexpr auto kCsv = [](const auto& result, const Request&) { return csv_of(result); };
+constexpr auto kJunit = [](const auto& result, const Request&) { return junit_of(result); };
+
+std::string report_junit(const Report& /*report*/, const Request& request) {
+  return junit_of(request.check != nullptr ? *request.check : Check{});
+}
+std::string report_metrics(const Report& report, const Request& request) {
+  return prometheus_of(report, request.check);
+}
+std::string check_metrics(const Check& check, const Request& /*request*/) {
+  return prometheus_of(check);
+}
+
+// In the order of `Format`.
+constexpr auto kFormatRows = std::to_array<FormatRow>({
+    {".txt .text .log", drawn_report, kDrawn, kDrawn, kDrawn},
+    {".json .fact", kJson, kJson, kJson, kJson},
+    {".md .markdown", drawn_report, kDrawn, kDrawn, kDrawn},
+    {".html .htm", drawn_report, kDrawn, kDrawn, kDrawn},
+    {".csv", kCsv, kCsv, kCsv, kCsv},
+    {".xml .junit", report_junit, kJunit, kJunit, kJunit},
+    {".prom", report_metrics, check_metrics},
+    {".conf", report_config, nullptr, nullptr, fleet_config},
+    {".sql", report_config, nullptr, nullptr, fleet_config},
+    {".patroni.yaml .patroni.yml .patroni", report_config, nullptr, nullptr, fleet_config},
+    {".cnpg.yaml .cnpg.yml .cnpg", report_config, nullptr, nullptr, fleet_config},
+});
+static_assert(kFormatRows.size() == names_of(Format{}).size());
+
+const FormatRow& row_of(Format format) { return kFormatRows.at(static_cast<std::size_t>(format)); }
+
+std::vector<Format> formats_with(auto printer) {
+  std::vector<Format> formats;
+  for (const Format format : all_values<Format>()) {
+    if (row_of(format).*printer != nullptr) formats.push_back(format);
+  }
+  return formats;
 }
 
 }  // namespace
 
-std::vector<Format> report_formats() {
-  const auto all = all_values<Format>();
-  return {all.begin(), all.end()};
-}
-
-std::vector<Format> check_formats() { return common_formats_and({Format::prometheus}); }
-
-std::vector<Format> comparison_formats() { return common_formats_and({}); }
-
-std::vector<Format> fleet_formats() {
-  return common_formats_and({Format::conf, Format::sql, Format::patroni, Format::cnpg});
+std::vector<Format> report_formats() { return formats_with(&FormatRow::report); }
+std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }
+std::vector<Format> comparison_formats() { return formats_with(&FormatRow::comparison); }
+std::vector<Format> fleet_formats() { return formats_with(&FormatRow::fleet); }
+std::vector<std::string_view> extensions_of(Format format) {
+  return words(row_of(format).extensions);
 }
 
 std::string render(const Report& report, Format format, Style style, const Check* check) {
-  if (is_config(format)) return report_config(report, format);
-  if (format == Format::json) return report_json(report);
-  if (format == Format::csv) return csv_of(report);
-  if (format == Format::prometheus) return prometheus_of(report, check);
-  if (format == Format::junit)
-    return junit_of(check != nullptr ? *check : advice::check(report, advice::default_policy()));
-  Document document =
-      format == Format::html ? illustrated_document_of(report) : document_of(report);
-  if (check != nullptr) {
-    const Document checked = document_of(*check);
-    document.answer.push_back(checked.answer.front());
-    document.sections.push_back(checked.sections.front());
-  }
-  return draw(document, format, style);
+  return row_of(format).report(report, {format, style, check});
 }
 
 std::string render(const Check& check, Format format, Style style) {
-  return format == Format::prometheus ? prometheus_of(check) : render_common(check, format, style);
+  return row_of(format).check(check, {format, style});
 }
 
 std::string render(const Comparison& comparison, Format format, Style style) {
-  return render_common(comparison, format, style);
+  return row_of(format).comparison(comparison, {format, style});
 }
 
 std::string render(const Fleet& fleet, Format format, Style style) {
-  if (!is_config(format)) return render_common(fleet, format, style);
-  if (!fleet.unread.empty())
-    throw NothingToPrint(
-        "no setting to give: a report could not be read, and its host may need another method");
-  return config_text({.wal_sync_method = fleet.recommendation.wal_sync_method,
-                      .reasons = {fleet.recommendation.reason}},
-                     format);
+  return row_of(format).fleet(fleet, {format, style});
 }
 
 }  // namespace walprobe::formats

@@ -4,6 +4,7 @@
 #include "reports/formats/format.hpp"
 #include "reports/model/comparison.hpp"
 #include "reports/model/fleet.hpp"
+#include "reports/model/policy.hpp"
 
 namespace walprobe::formats {
 
@@ -11,10 +12,11 @@ std::vector<Format> report_formats();
 std::vector<Format> check_formats();
 std::vector<Format> comparison_formats();
 std::vector<Format> fleet_formats();
+// In lower case, with the dot. The first is the usual one.
+std::vector<std::string_view> extensions_of(Format format);
 
-// A config format throws NothingToPrint if there is no setting to give. `check` is that of a run
-// with limits, and is shown where the format has room for it; without one, JUnit shows the default
-// policy's.
+// A config format throws NothingToPrint if there is no setting to give. `check` is shown where the
+// format has room for it. JUnit shows nothing else.
 std::string render(const Report& report, Format format, Style style = {},
                    const Check* check = nullptr);
 std::string render(const Check& check, Format format, Style style = {});

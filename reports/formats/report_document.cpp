@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "reports/advice/contest.hpp"
-
 namespace walprobe::formats {
 namespace {
 
@@ -23,13 +21,13 @@ Headline method_headline(const Recommendation& advice) {
 std::string commit_summary(const Report& report) {
   const SyncMethod method = report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync);
   std::vector<std::string> parts;
-  const std::vector<MethodRow> rows = advice::deciding_rows(report);
-  for (const MethodRow& row : rows) {
-    if (row.method != method || row.workload.commit_bytes != rows.front().workload.commit_bytes)
+  const std::vector<const MethodRow*> rows = deciding_rows(report);
+  for (const MethodRow* row : rows) {
+    if (row->method != method || row->workload.commit_bytes != rows.front()->workload.commit_bytes)
       continue;
-    const unsigned clients = row.workload.clients;
+    const unsigned clients = row->workload.clients;
     const char* noun = !parts.empty() ? "" : clients == 1 ? " client" : " clients";
-    parts.push_back(fmt::format("{}/s with {}{}", cell(row.commits.per_second), clients, noun));
+    parts.push_back(fmt::format("{}/s with {}{}", cell(row->commits.per_second), clients, noun));
   }
   return join(parts, ", ");
 }

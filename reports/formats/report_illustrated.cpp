@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "reports/formats/charts.hpp"
 #include "reports/formats/report_document.hpp"
 
 namespace walprobe::formats {
@@ -46,24 +45,6 @@ Section stack_section(const std::string& title, const Target& target) {
   return section;
 }
 
-std::vector<Section> chart_sections(const Report& report) {
-  const auto recommended = report.recommendation.wal_sync_method;
-  const std::string key = recommended ? ", with the recommended one in blue" : "";
-  std::vector<Section> sections;
-  const auto add = [&](const std::string& title, std::string drawings) {
-    if (!drawings.empty()) sections.push_back({.title = title, .drawings = std::move(drawings)});
-  };
-  if (const auto* server = if_ok(report.probes.postgres))
-    add("A real server's commit rate by method" + key, method_charts(server->results, recommended));
-  if (const auto* methods = if_ok(report.probes.methods))
-    add("Commit rate by method" + key, method_charts(methods->results, recommended));
-  if (const auto* load = if_ok(report.probes.load))
-    add("Commit latency at a fixed rate", load_charts(load->results));
-  if (const auto* sustained = if_ok(report.probes.sustained))
-    add("Sustained load", sustained_chart(*sustained));
-  return sections;
-}
-
 Section method_of_run(const RunRecord& run) {
   std::vector<std::string> changed;
   for (const std::string_view setting : setting_names()) {
@@ -90,10 +71,10 @@ Section method_of_run(const RunRecord& run) {
 Document illustrated_document_of(const Report& report) {
   Document document = document_of(report);
   auto& sections = document.sections;
-  const std::vector<Section> charts = chart_sections(report);
-  sections.insert(sections.begin(), charts.begin(), charts.end());
+
   // The text report spares its reader a table of one setting.
-  if (report.recommendation.settings.size() == 1) sections.push_back(advice_section(report));
+  if (report.recommendation.settings.size() == 1 && !(report.run && report.run->cluster))
+    sections.push_back(advice_section(report));
   if (report.recommendation.basis != Basis::imported)
     sections.push_back(stack_section("Device stack, from the top down", report.target));
   if (report.data_target)

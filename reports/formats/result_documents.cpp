@@ -12,10 +12,6 @@ Headline outcome_headline(const char* label, bool passed, std::string note) {
   return {label, passed ? "pass" : "FAIL", std::move(note), passed ? Tone::good : Tone::bad};
 }
 
-std::string figure_text(const FigureChange& figure, double value) {
-  return figure.is_rate() ? format_number(value) + "/s" : format_duration(Micros(value));
-}
-
 std::string or_dash(const std::string& text) { return text.empty() ? "-" : text; }
 
 void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<Section>& sections) {
@@ -32,27 +28,10 @@ void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<S
     }
     const double noise = figure.ratio < 1 ? 1 / figure.noise_ratio : figure.noise_ratio;
     sections.back().tables.front().rows.push_back(
-        {figure.name, figure_text(figure, figure.before), figure_text(figure, figure.after),
-         format_change(figure.ratio), format_change(noise),
-         std::string(kShifts.at(static_cast<std::size_t>(figure.shift)))});
+        {figure.name, describe_value(figure.before, figure.is_rate()),
+         describe_value(figure.after, figure.is_rate()), format_change(figure.ratio),
+         format_change(noise), std::string(kShifts.at(static_cast<std::size_t>(figure.shift)))});
   }
-}
-
-std::string comparison_note(const Comparison& comparison) {
-  for (const Finding& finding : comparison.findings) {
-    if (finding.severity == Severity::critical) return finding.message;
-  }
-  const FigureChange* worst = nullptr;
-  for (const FigureChange& figure : comparison.figures) {
-    if (figure.shift == Shift::regression &&
-        (worst == nullptr || figure.speed_ratio() < worst->speed_ratio()))
-      worst = &figure;
-  }
-  if (worst != nullptr) return fmt::format("{} went from {}", worst->name, describe(*worst));
-  if (std::ranges::count(comparison.findings, "busy_host", &Finding::code) > 0)
-    return "no regression of the disk was shown, but one run was on a busy host";
-  return fmt::format("no regression beyond both noise and the tolerance of {:.0f}%",
-                     100 * comparison.tolerance);
 }
 
 // A host with several reports is told apart by their files.
@@ -94,11 +73,6 @@ void add_note_section(const std::string& title, std::vector<std::string> notes,
 
 }  // namespace
 
-std::string describe(const FigureChange& figure) {
-  return fmt::format("{} to {} ({})", figure_text(figure, figure.before),
-                     figure_text(figure, figure.after), format_change(figure.ratio));
-}
-
 Document document_of(const Check& check) {
   Table table{{{"result", Align::left},
                {"limit", Align::left},
@@ -121,7 +95,7 @@ Document document_of(const Check& check) {
 Document document_of(const Comparison& comparison) {
   Document document{comparison.path,
                     comparison.host,
-                    {outcome_headline("Compare", comparison.passed, comparison_note(comparison))}};
+                    {outcome_headline("Compare", comparison.passed, comparison.conclusion)}};
   Table changes{{{"what", Align::left}, {"old", Align::left}, {"new", Align::left}}};
   for (const StackChange& change : comparison.changes)
     changes.rows.push_back({change.what, or_dash(change.before), or_dash(change.after)});

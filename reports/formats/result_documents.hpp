@@ -11,8 +11,4 @@ Document document_of(const Check& check);
 Document document_of(const Comparison& comparison);
 Document document_of(const Fleet& fleet);
 
-// "610/s to 305/s (-50%)"
-std::string describe(const FigureChange& figure);
-using walprobe::describe;
-
 }  // namespace walprobe::formats

@@ -5,39 +5,6 @@
 #include <algorithm>
 
 namespace walprobe::formats {
-namespace {
-
-struct SectionRow {
-  std::string_view probe;
-  const Outcome* (*outcome)(const Probes&);
-  Section (*describe)(const Report&);
-};
-
-template <auto member>
-constexpr SectionRow section_row(std::string_view probe, Section (*describe)(const Report&)) {
-  return {
-      probe,
-      [](const Probes& probes) { return probes.*member ? &(probes.*member)->outcome : nullptr; },
-      describe};
-}
-
-// In the order in which they are printed.
-constexpr std::array kSectionRows{
-    section_row<&Probes::methods>("methods", methods_section),
-    section_row<&Probes::load>("load", load_section),
-    section_row<&Probes::sizes>("sizes", sizes_section),
-    section_row<&Probes::alignment>("alignment", alignment_section),
-    section_row<&Probes::cache>("cache", cache_section),
-    section_row<&Probes::postgres>("postgres", postgres_section),
-    section_row<&Probes::fio>("fio", fio_section),
-    section_row<&Probes::writer>("writer", writer_section),
-    section_row<&Probes::insertion>("insertion", insertion_section),
-    section_row<&Probes::checkpoint>("checkpoint", checkpoint_section),
-    section_row<&Probes::sustained>("sustained", sustained_section),
-    section_row<&Probes::rotation>("rotation", rotation_section),
-};
-
-}  // namespace
 
 std::string cell(std::optional<double> number) { return number ? format_number(*number) : "-"; }
 
@@ -64,19 +31,27 @@ std::string method_label(SyncMethod method, bool direct) {
   return name(method) + (direct ? ", direct" : "");
 }
 
+template <class Result>
+Section section_of_probe(const Result& result, std::string_view probe, const Report& report) {
+  Section section_of(const Result&, const Report&);
+  if (!result.outcome.ok()) {
+    return {.title = fmt::format("{}: {}", probe, name(result.outcome.status)),
+            .notes = {result.outcome.reason.value_or("no reason was given")}};
+  }
+  Section section = section_of(result, report);
+  std::erase_if(section.tables, [](const Table& table) { return table.rows.empty(); });
+  for (Table& table : section.tables) drop_empty_columns(table);
+  return section;
+}
+
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
-  for (const SectionRow& row : kSectionRows) {
-    const Outcome* outcome = row.outcome(report.probes);
-    if (outcome == nullptr) continue;
-    if (outcome->ok()) {
-      sections.push_back(row.describe(report));
-      std::erase_if(sections.back().tables, [](const Table& table) { return table.rows.empty(); });
-      for (Table& table : sections.back().tables) drop_empty_columns(table);
-    } else {
-      sections.push_back({.title = fmt::format("{}: {}", row.probe, name(outcome->status)),
-                          .notes = {outcome->reason.value_or("no reason was given")}});
-    }
+  for (const bool leading : {true, false}) {
+    for_each_probe([&](auto member, const ProbeFacts& facts) {
+      const auto& result = report.probes.*member;
+      if (result && facts.is(ProbeFacts::kLeading) == leading)
+        sections.push_back(section_of_probe(*result, facts.name, report));
+    });
   }
   return sections;
 }

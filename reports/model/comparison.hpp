@@ -9,12 +9,6 @@ struct StackChange {
   std::string what;
   std::string before;
   std::string after;
-
-  void fields(auto& field) {
-    field("what", what);
-    field("old", before);
-    field("new", after);
-  }
 };
 
 // `worse` is beyond noise, but within the tolerance or in a figure that does not decide.
@@ -38,18 +32,13 @@ struct FigureChange {
   bool is_rate() const { return unit == "per_second"; }
   // Above 1 if it got better.
   double speed_ratio() const { return is_rate() ? ratio : 1 / ratio; }
-  void fields(auto& field) {
-    field("probe", probe);
-    field("name", name);
-    field("unit", unit);
-    field("old", before);
-    field("new", after);
-    field("ratio", ratio);
-    field("noise_ratio", noise_ratio);
-    field("decides", decides);
-    field("change", shift);
-  }
 };
+
+// "610/s to 305/s (-50%)"
+inline std::string describe(const FigureChange& figure) {
+  return describe_value(figure.before, figure.is_rate()) + " to " +
+         describe_value(figure.after, figure.is_rate()) + " (" + format_change(figure.ratio) + ")";
+}
 
 struct Comparison {
   std::string kind = "compare";
@@ -61,20 +50,8 @@ struct Comparison {
   std::vector<StackChange> changes;
   std::vector<FigureChange> figures;
   std::vector<std::string> not_compared;
+  std::string conclusion;         // In one sentence.
   std::vector<Finding> findings;  // A critical one fails the comparison.
-
-  void fields(auto& field) {
-    field.required("kind", kind);
-    field.required("schema_version", schema_version);
-    field.required("passed", passed);
-    field("tolerance_fraction", tolerance);
-    field("host", host);
-    field("path", path);
-    field("changes", changes);
-    field("figures", figures);
-    field("not_compared", not_compared);
-    field("findings", findings);
-  }
 };
 
 }  // namespace walprobe

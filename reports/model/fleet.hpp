@@ -24,45 +24,16 @@ struct Member {
   std::vector<std::string> stands_out;
   std::vector<LimitResult> limits;
   bool can_use_default = true;  // Not so where fdatasync was shown to do nothing.
-
-  void fields(auto& field) {
-    field("host", host);
-    field("path", path);
-    field("file", file);
-    field("passed", passed);
-    field("durability", verdict);
-    field("wal_sync_method", method);
-    field("model", model);
-    field("firmware", firmware);
-    field("write_cache", write_cache);
-    field("filesystem", filesystem);
-    field("commits_per_second", commits_per_second);
-    field("commits_workload", commits_workload);
-    field("p99_us", p99);
-    field("p99_workload", p99_workload);
-    field("stands_out", stands_out);
-    field("limits", limits);
-  }
 };
 
 struct UnreadFile {
   std::string file;
   std::string error;
-
-  void fields(auto& field) {
-    field("file", file);
-    field("error", error);
-  }
 };
 
 struct FleetAdvice {
   std::optional<SyncMethod> wal_sync_method;
   std::string reason;
-
-  void fields(auto& field) {
-    field("wal_sync_method", wal_sync_method);
-    field("reason", reason);
-  }
 };
 
 struct Fleet {
@@ -73,16 +44,6 @@ struct Fleet {
   std::vector<Member> hosts;  // Failures first, then those that stand out.
   std::vector<UnreadFile> unread;
   std::vector<Finding> findings;
-
-  void fields(auto& field) {
-    field.required("kind", kind);
-    field.required("schema_version", schema_version);
-    field.required("passed", passed);
-    field("recommendation", recommendation);
-    field("hosts", hosts);
-    field("unread", unread);
-    field("findings", findings);
-  }
 };
 
 }  // namespace walprobe

@@ -1,18 +1,39 @@
 #include "reports/model/load.hpp"
 
+#include <fmt/format.h>
+
 namespace walprobe {
 
-LatencySeries series_of(const stats::TimeSeries& series) {
-  LatencySeries figures{.window = series.width()};
-  for (const auto& window : series.windows()) {
-    figures.commits.push_back(window.count);
-    figures.mean.emplace_back();
-    figures.max.emplace_back();
-    if (window.count == 0) continue;
-    figures.mean.back() = Micros(window.total) / static_cast<double>(window.count);
-    figures.max.back() = window.max;
+void name_figures(const LoadResult& result, Figures& figures) {
+  using enum Quantity;
+  for (const LoadRow& row : result.results) {
+    const Figure common{
+        .conditions = fmt::format(" ({}, {}, {}/s)", name(row.method), describe(row.workload),
+                                  format_number(row.offered_per_second)),
+        .outcome = row.outcome,
+        .row = &row,
+        .method = row.method,
+        .workload = row.workload,
+        .load = name(row.load),
+        .volume_bytes =
+            row.load == Load::checkpoint ? result.planned_checkpoint_bytes : std::nullopt,
+        .latency = &row.latency,
+        .sync_latency = &row.sync_latency,
+        .series = row.series ? &*row.series : nullptr};
+    const auto named = [&](const char* what) {
+      Figure figure = common;
+      figure.name = common.load + " " + what;
+      return figure;
+    };
+    figures.add(named("p99"), commit_p99, row.latency.p99, row.latency.p99_ci95);
+    figures.add(named("p50"), commit_p50, row.latency.p50);
+    figures.add(named("max"), commit_max, row.latency.max);
+    figures.add(named("sync p50"), sync_p50, row.sync_latency.p50);
+    figures.add(named("sync p99"), sync_p99, row.sync_latency.p99, row.sync_latency.p99_ci95);
+    figures.add(named("sync max"), sync_max, row.sync_latency.max);
+    figures.add(named("offered"), offered_rate, row.offered_per_second);
+    figures.add(named("achieved"), achieved_rate, row.achieved);
   }
-  return figures;
 }
 
 }  // namespace walprobe

@@ -1,7 +1,7 @@
-// Results of the `methods` and `sizes` probes.
+// The result of the `methods` probe.
 #pragma once
 
-#include "reports/model/figures.hpp"
+#include "reports/model/figure.hpp"
 
 namespace walprobe {
 
@@ -15,18 +15,6 @@ struct MethodRow {
   Latency sync_latency;  // Write and sync together, since open_* pays in the write.
   std::optional<double> commits_per_sync;
   std::optional<double> flushes_per_sync;  // As the leaf devices count them.
-
-  void fields(auto& field) {
-    field.required("method", method);
-    field("direct", direct);
-    workload.fields(field);
-    outcome.fields(field);
-    commits.fields(field, "commits_per_second");
-    field("latency_us", latency);
-    field("sync_latency_us", sync_latency);
-    field("commits_per_sync", commits_per_sync);
-    field("flushes_per_sync", flushes_per_sync);
-  }
 };
 
 struct MethodsResult {
@@ -37,45 +25,25 @@ struct MethodsResult {
   std::optional<Micros> segment_creation;
   std::optional<std::uint64_t> segment_bytes;
   std::optional<ReadBack> read_back;
-
-  void fields(auto& field) {
-    outcome.fields(field);
-    field("results", results);
-    field("unsynced_write_latency_us", unsynced_write);
-    field("segment_creation_us", segment_creation);
-    field("segment_bytes", segment_bytes);
-    field("read_back", read_back);
-  }
 };
 
-struct SizeRow {
-  SyncMethod method = SyncMethod::fdatasync;
-  bool direct = false;
-  unsigned writes = 1;
-  std::uint64_t write_bytes = kPageBytes;
-  Outcome outcome;  // Skipped if the device refuses the size.
-  Rate operations;
-  Latency latency;
-
-  void fields(auto& field) {
-    field.required("method", method);
-    field("direct", direct);
-    field.required("writes", writes);
-    field.required("write_bytes", write_bytes);
-    outcome.fields(field);
-    operations.fields(field, "ops_per_second");
-    field("latency_us", latency);
+inline void name_figures(const std::vector<MethodRow>& rows, Figures& figures) {
+  for (const MethodRow& row : rows) {
+    figures.add_commits(
+        {.name = method_name(name(row.method), row.direct) + ", " + describe(row.workload),
+         .outcome = row.outcome,
+         .row = &row,
+         .method = row.method,
+         .direct = row.direct,
+         .workload = row.workload,
+         .latency = &row.latency,
+         .sync_latency = &row.sync_latency},
+        Quantity::commit_rate, row.commits);
   }
-};
+}
 
-struct SizesResult {
-  Outcome outcome;
-  std::vector<SizeRow> results;
-
-  void fields(auto& field) {
-    outcome.fields(field);
-    field("results", results);
-  }
-};
+inline void name_figures(const MethodsResult& result, Figures& figures) {
+  name_figures(result.results, figures);
+}
 
 }  // namespace walprobe

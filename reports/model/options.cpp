@@ -24,4 +24,10 @@ Workload busiest_workload(const RunOptions& options) {
           options.commit_bytes.empty() ? kSmallCommitBytes : options.commit_bytes.front()};
 }
 
+std::vector<std::string> directories_of(const RunOptions& options) {
+  std::vector<std::string> directories{options.directory};
+  if (options.data_directory) directories.push_back(*options.data_directory);
+  return directories;
+}
+
 }  // namespace walprobe

@@ -1,7 +1,8 @@
 // What a run was asked to do. The report keeps it, so that the run can be repeated.
 #pragma once
 
-#include "reports/model/variants.hpp"
+#include "checkpoint/schedule_parameters.hpp"
+#include "reports/model/workload.hpp"
 
 namespace walprobe {
 
@@ -17,11 +18,6 @@ constexpr std::uint64_t kLeastScratchBytes = 8 * kMiB;
 struct ErasedRegion {
   std::uint64_t offset_bytes = 0;
   std::uint64_t length_bytes = 0;
-
-  void fields(auto& field) {
-    field.required("offset_bytes", offset_bytes);
-    field.required("length_bytes", length_bytes);
-  }
 };
 
 // "64 MiB from offset 1 MiB"
@@ -47,27 +43,6 @@ struct RunOptions {
   std::optional<std::string> pg_bindir;
   std::optional<std::string> user;
   std::optional<std::string> settings_from;
-
-  void fields(auto& field) {
-    field("directory", directory);
-    field("data_directory", data_directory);
-    field("probes", probes);
-    field("named_probes", named_probes);
-    field("time_seconds", time);
-    field("clients", clients);
-    field("commit_bytes", commit_bytes);
-    field("rate_per_second", rate);
-    field("rpm", rpm);
-    field("stall_timeout_seconds", stall_timeout);
-    field("max_size_bytes", max_size_bytes);
-    field("max_write_bytes", max_write_bytes);
-    field("allow_live", allow_live);
-    field("schedule", schedule);
-    field("erase", erase);
-    field("pg_bindir", pg_bindir);
-    field("user", user);
-    field("settings_from", settings_from);
-  }
 };
 
 // Each client count with each commit size. By default: small commits, and large ones as well at the
@@ -75,5 +50,8 @@ struct RunOptions {
 std::vector<Workload> workloads_of(const RunOptions& options);
 // For the probes that run one: the most clients, with the first commit size.
 Workload busiest_workload(const RunOptions& options);
+
+// The WAL's, and then --data-dir if that was given.
+std::vector<std::string> directories_of(const RunOptions& options);
 
 }  // namespace walprobe

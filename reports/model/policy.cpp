@@ -2,33 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "reports/model/json.hpp"
-
 namespace walprobe {
 namespace {
-
-// The keys are the flags' names, and times are written as on the command line.
-struct PolicyFile {
-  std::string kind;
-  unsigned schema_version = kSchemaVersion;
-  std::string description;
-  std::optional<std::string> max_p99;
-  std::optional<std::string> max_stall;
-  std::optional<double> min_commits;
-  std::optional<Verdict> min_durability;
-
-  void fields(auto& field) {
-    field("max_p99", max_p99);
-    field("max_stall", max_stall);
-    field("min_commits", min_commits);
-    field("min_durability", min_durability);
-    field("description", description);
-    field("kind", kind);
-    field("schema_version", schema_version);
-  }
-};
-
-}  // namespace
 
 Micros parse_time_limit(std::string_view text, const std::string& what) {
   // Taken as seconds, "5" would let nearly anything pass.
@@ -47,21 +22,25 @@ double parse_rate_limit(std::string_view text, const std::string& what) {
                    "give commits a second as a plain number, such as 500");
 }
 
-Policy read_policy(std::string_view bytes, const std::string& source) {
-  PolicyFile file;
-  codec::read_slot(bytes, codec::slot_of(file), {source, "policy", true});
-  Policy policy{.min_durability = file.min_durability};
-  if (file.max_p99) policy.max_p99 = parse_time_limit(*file.max_p99, source + ": max_p99");
-  if (file.max_stall) policy.max_stall = parse_time_limit(*file.max_stall, source + ": max_stall");
-  if (file.min_commits)
-    policy.min_commits =
-        parse_rate_limit(fmt::format("{}", *file.min_commits), source + ": min_commits");
-  if (policy.empty()) {
-    throw UsageError(source + " sets no limit",
-                     "give one of max_p99, max_stall, min_commits and min_durability");
-  }
-  return policy;
+template <auto member, auto parse>
+void set_limit(Policy& policy, std::string_view text, const std::string& what) {
+  policy.*member = parse(text, what);
 }
+
+constexpr std::array kLimitOptions{
+    LimitOption{"max_p99", "TIME", "Fail if the worst p99 of the load probe is longer, such as 5ms",
+                set_limit<&Policy::max_p99, parse_time_limit>},
+    LimitOption{"max_stall", "TIME", "Fail if any commit waited longer",
+                set_limit<&Policy::max_stall, parse_time_limit>},
+    LimitOption{"min_commits", "N", "Fail if one client commits fewer times a second",
+                set_limit<&Policy::min_commits, parse_rate_limit>},
+    LimitOption{"min_durability", "VERDICT", "Fail below suspect, unverified or consistent",
+                set_limit<&Policy::min_durability, parse_name<Verdict>>},
+};
+
+}  // namespace
+
+std::span<const LimitOption> limit_options() { return kLimitOptions; }
 
 std::string describe(const LimitResult& limit) {
   return fmt::format("{}: {}, allowed {}", limit.name, limit.measured, limit.allowed);

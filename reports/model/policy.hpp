@@ -11,14 +11,19 @@ struct Policy {
   std::optional<double> min_commits;
   std::optional<Verdict> min_durability;
 
-  bool empty() const { return !max_p99 && !max_stall && !min_commits && !min_durability; }
   bool operator==(const Policy&) const = default;
+  bool empty() const { return *this == Policy{}; }
 };
 
-// These throw a UsageError that names `what` or `source`.
-Micros parse_time_limit(std::string_view text, const std::string& what);
-double parse_rate_limit(std::string_view text, const std::string& what);
-Policy read_policy(std::string_view bytes, const std::string& source);
+// A limit, as a key of a policy file. Its flag is the same, with dashes.
+struct LimitOption {
+  const char* key;
+  const char* value;  // "N" is a number in a policy file. Anything else is a string.
+  const char* help;
+  // Throws a UsageError that names `what`.
+  void (*set)(Policy& policy, std::string_view text, const std::string& what);
+};
+std::span<const LimitOption> limit_options();
 
 // Only `pass` passes.
 enum class LimitStatus { pass, fail, not_measured };
@@ -36,16 +41,6 @@ struct LimitResult {
   std::optional<std::string> unit;
 
   bool passed() const { return status == LimitStatus::pass; }
-  void fields(auto& field) {
-    field.required("name", name);
-    field.required("status", status);
-    field("measured", measured);
-    field("allowed", allowed);
-    field("measured_value", measured_value);
-    field("allowed_value", allowed_value);
-    field("unit", unit);
-    field("note", note);
-  }
 };
 
 // "max_p99: 8.2 ms, allowed at most 5 ms"
@@ -61,16 +56,6 @@ struct Check {
   std::string path;
   bool default_policy = false;
   std::vector<LimitResult> limits;
-
-  void fields(auto& field) {
-    field.required("kind", kind);
-    field.required("schema_version", schema_version);
-    field.required("passed", passed);
-    field("host", host);
-    field("path", path);
-    field("default_policy", default_policy);
-    field("limits", limits);
-  }
 };
 
 }  // namespace walprobe

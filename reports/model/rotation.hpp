@@ -1,7 +1,7 @@
 // The result of the `rotation` probe.
 #pragma once
 
-#include "reports/model/figures.hpp"
+#include "reports/model/figure.hpp"
 
 namespace walprobe {
 
@@ -25,30 +25,12 @@ struct RotationResult {
   RotationLog timed;
   RotationLog crowded;  // Timed, with `crowded_share` of the blocks in use.
   std::optional<double> crowded_share;
-
-  void fields(auto& field) {
-    outcome.fields(field);
-    field("rpm", rpm);
-    field("track_bytes", track_bytes);
-    field("period_us", period);
-    field("base_write_us", base_write);
-    field("lead_us", lead);
-    field("log_bytes", log_bytes);
-    field("commit_bytes", commit_bytes);
-    field("sequential_commits_per_second", sequential.commits.per_second);
-    field("sequential_rounds", sequential.commits.rounds);
-    field("sequential_ci95", sequential.commits.ci95);
-    field("sequential_latency_us", sequential.latency);
-    field("timed_commits_per_second", timed.commits.per_second);
-    field("timed_rounds", timed.commits.rounds);
-    field("timed_ci95", timed.commits.ci95);
-    field("timed_latency_us", timed.latency);
-    field("crowded_share", crowded_share);
-    field("crowded_commits_per_second", crowded.commits.per_second);
-    field("crowded_rounds", crowded.commits.rounds);
-    field("crowded_ci95", crowded.commits.ci95);
-    field("crowded_latency_us", crowded.latency);
-  }
 };
+
+inline void name_figures(const RotationResult& result, Figures& figures) {
+  figures.add({.name = "sequential log", .row = &result}, Quantity::other_rate,
+              result.sequential.commits);
+  figures.add({.name = "timed log"}, Quantity::other_rate, result.timed.commits);
+}
 
 }  // namespace walprobe

@@ -1,7 +1,7 @@
 // What one run of pg_test_fsync printed.
 #pragma once
 
-#include "reports/model/figures.hpp"
+#include "reports/model/figure.hpp"
 
 namespace walprobe {
 

@@ -1,6 +1,7 @@
 // The three ways in which a command ends early. `main` maps each to its exit code.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -17,6 +18,13 @@ class UsageError : public std::runtime_error {
 class MeasureError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// One probe cannot do its work within the run's time, space or bytes. The others may still run.
+class OverBudget : public MeasureError {
+ public:
+  OverBudget(const std::string& cause, const std::string& cure)
+      : MeasureError(cause + "; " + cure) {}
 };
 
 class IoError : public MeasureError {
@@ -41,5 +49,10 @@ class Interrupted : public std::runtime_error {
 
 // The system's words for an errno value.
 std::string error_text(int code);
+
+// What to do about an error that comes from a limit on this process, and not from the disk.
+std::optional<std::string> cure_for_limit(const std::exception& error);
+
+std::string describe_error(const std::exception& error);
 
 }  // namespace walprobe

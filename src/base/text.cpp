@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fmt/core.h>
+#include <utf8cpp/utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -11,8 +12,6 @@ namespace {
 
 constexpr std::string_view kWhiteSpace = " \t\r\n\v\f";
 
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
-
 bool is_harmless(char32_t code) {
   const auto within = [code](char32_t low, char32_t high) { return code >= low && code <= high; };
   return code >= 0x20 && code <= 0x10FFFF && !within(0x7F, 0x9F) && !within(0x2028, 0x202E) &&
@@ -21,18 +20,10 @@ bool is_harmless(char32_t code) {
 
 // The length of the first character, or 0 if it is malformed or not harmless.
 std::size_t harmless_prefix(std::string_view text) {
-  constexpr std::array<char32_t, 5> kShortestForm{0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return is_harmless(lead) ? 1 : 0;
-  if (lead < 0xC0 || lead > 0xF4) return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return 0;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  return code >= kShortestForm[length] && is_harmless(code) ? length : 0;
+  constexpr std::size_t kLongestCharacter = 4;
+  if (utf8::find_invalid(text.substr(0, kLongestCharacter)) == 0) return 0;
+  const auto* end = text.begin();
+  return is_harmless(utf8::unchecked::next(end)) ? static_cast<std::size_t>(end - text.begin()) : 0;
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -95,7 +86,8 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+  return static_cast<std::size_t>(
+      utf8::distance(text.begin(), text.begin() + std::min(utf8::find_invalid(text), text.size())));
 }
 
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {

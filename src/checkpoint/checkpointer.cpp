@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.hpp"
 #include "base/random.hpp"
 #include "os/signals.hpp"
 
@@ -53,7 +54,9 @@ class Checkpointer::Pass {
 
  private:
   void write_page(PageId page) {
-    owner_.log_.flush(owner_.pool_.take(page, buffer_));
+    const wal::Lsn logged = owner_.pool_.take(page, buffer_);
+    owner_.log_.flush(logged);
+    invariant(owner_.log_.flushed() >= logged);  // No page may reach the disk before its record.
     const std::uint32_t file = shape_.file_of(page);
     owner_.files_.file(file).write_at(shape_.offset_of(page), buffer_);
     ++stats_.pages_written;
@@ -156,6 +159,7 @@ CheckpointStats Checkpointer::run(const Schedule& schedule, const Pacing& pacing
   BufferPool::Snapshot snapshot = pool_.begin_checkpoint();
   // A server's buffers hold pages in no order that relates to their place on the disk.
   if (!schedule.sorted) std::ranges::shuffle(snapshot.dirty, Random(log_.id()));
+  invariant(snapshot.redo >= redo_);
   Pass pass(*this, schedule, pacing, snapshot.redo);
   pass.write_phase(snapshot.dirty);
   pass.sync_phase();

@@ -13,6 +13,9 @@ struct StoredControl {
   Control control;
 };
 
+// With its checksum it must lie within one sector, so that it cannot tear.
+static_assert(sizeof(StoredControl) == 48 && offsetof(Control, relations) == 24);
+
 void put_control(os::File& file, const Control& control) {
   std::array<std::byte, kPageBytes> page{};
   const StoredControl stored{.control = control};

@@ -26,6 +26,9 @@ struct PageDelta {
   std::array<std::byte, 64> cell{};
 };
 
+static_assert(sizeof(DataPageHeader) == 24 && offsetof(DataPageHeader, identity) == 16);
+static_assert(sizeof(PageDelta) == 72 && offsetof(PageVersion, version) == 4);
+
 PageDelta make_delta(std::uint64_t log_id, PageVersion identity);
 void apply_delta(MutableBytes page, const PageDelta& delta);
 // The whole page after that many changes, not yet sealed.

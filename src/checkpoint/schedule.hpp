@@ -1,8 +1,8 @@
 // When a checkpoint writes, syncs and naps.
 #pragma once
 
-#include "reports/model/settings.hpp"
-#include "reports/model/variants.hpp"
+#include "checkpoint/schedule_parameters.hpp"
+#include "wal/settings.hpp"
 
 namespace walprobe::checkpoint {
 

@@ -5,6 +5,10 @@
 
 namespace walprobe::checkpoint {
 
+// Between one commit and the next, a server answers its client and runs the next statement. That
+// takes about this long on a local socket, and is why those just released miss the next flush.
+constexpr Nanos kClientPause = 50us;
+
 struct CommitShape {
   // All that the commit logs, headers included, apart from its change to a page.
   std::uint64_t bytes = 512;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "probes/plan.hpp"
+#include "cli/plan.hpp"
 #include "reports/formats/format.hpp"
 
 namespace walprobe::cli {
 
 // What `run --dry-run` prints: JSON if asked, and otherwise words.
-std::string describe_plan(const probes::Plan& plan, formats::Format format, formats::Style style);
+std::string describe_plan(const Plan& plan, formats::Format format, formats::Style style);
 
 }  // namespace walprobe::cli

@@ -4,26 +4,19 @@
 #include "os/console.hpp"
 #include "reports/advice/check.hpp"
 #include "reports/formats/render.hpp"
-#include "reports/model/json.hpp"
+#include "reports/json/json.hpp"
+#include "reports/json/report_json.hpp"
 
 namespace walprobe::cli {
 
 void Gate::declare_limits(Parser& parser) {
-  parser.option(
-      "--max-p99", "TIME", "Fail if the worst p99 of the load probe is longer, such as 5ms",
-      [this](const std::string& text) { limits_.max_p99 = parse_time_limit(text, "--max-p99"); });
-  parser.option("--max-stall", "TIME", "Fail if any commit waited longer",
-                [this](const std::string& text) {
-                  limits_.max_stall = parse_time_limit(text, "--max-stall");
-                });
-  parser.option("--min-commits", "N", "Fail if one client commits fewer times a second",
-                [this](const std::string& text) {
-                  limits_.min_commits = parse_rate_limit(text, "--min-commits");
-                });
-  parser.option("--min-durability", "VERDICT", "Fail below suspect, unverified or consistent",
-                [this](const std::string& text) {
-                  limits_.min_durability = parse_name<Verdict>(text, "--min-durability");
-                });
+  for (const LimitOption& limit : limit_options()) {
+    const std::string flag = "--" + join(split(limit.key, '_'), "-");
+    parser.option(flag, limit.value, limit.help, [this, &limit, flag](const std::string& text) {
+      flags_.emplace_back([&limit, flag, text](Policy& policy) { limit.set(policy, text, flag); });
+      flags_.back()(limits_);
+    });
+  }
   parser.option("--policy", "FILE",
                 "Take limits from a JSON file, or `default` for the built-in ones",
                 [this](const std::string& path) { policy_path_ = path; });
@@ -43,12 +36,9 @@ void Gate::prepare() {
   }
   if (!policy_path_) return;
   const std::string& path = *policy_path_;
-  const Policy saved = path == "default" ? advice::default_policy()
-                                         : read_policy(os::read_input(path), source_name(path));
-  if (!limits_.max_p99) limits_.max_p99 = saved.max_p99;
-  if (!limits_.max_stall) limits_.max_stall = saved.max_stall;
-  if (!limits_.min_commits) limits_.min_commits = saved.min_commits;
-  if (!limits_.min_durability) limits_.min_durability = saved.min_durability;
+  limits_ = path == "default" ? advice::default_policy()
+                              : read_policy(os::read_input(path), source_name(path));
+  for (const auto& flag : flags_) flag(limits_);
 }
 
 std::vector<std::string> Gate::files() const {
@@ -64,9 +54,7 @@ Check Gate::check(const Report& report) const {
 bool Gate::deliver(const Report& report, const Output& output) const {
   std::optional<Check> checked;
   if (!limits_.empty() || !cuts_.empty()) checked = check(report);
-  const bool printed = output.deliver([&](auto format, auto style) {
-    return formats::render(report, format, style, checked ? &*checked : nullptr);
-  });
+  const bool printed = output.deliver(report, checked);
   if (!checked) return printed;
   // Not every format has room for the check, and a failed job must say why.
   if (output.format() != formats::Format::text) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/output.hpp"
+#include "recovery/powercut.hpp"
 #include "reports/model/policy.hpp"
-#include "reports/model/powercut.hpp"
 
 namespace walprobe::cli {
 
@@ -26,6 +26,7 @@ class Gate {
 
  private:
   Policy limits_;
+  std::vector<std::function<void(Policy&)>> flags_;
   std::optional<std::string> policy_path_;
   std::vector<std::string> cut_paths_;
   std::vector<PowercutResult> cuts_;

@@ -4,8 +4,8 @@
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "reports/advice/imported.hpp"
-#include "reports/formats/import/transcript_reader.hpp"
 #include "reports/formats/render.hpp"
+#include "reports/import/transcript_reader.hpp"
 
 namespace walprobe::cli {
 
@@ -31,12 +31,10 @@ Action define_import(Parser& parser) {
   return [request] {
     request->output.prepare({request->path});
     request->facts.source = source_name(request->path);
-    const Transcript transcript =
-        formats::read_transcript(os::read_input(request->path), request->facts.source);
+    const Transcript transcript = importer::read_transcript(
+        os::read_input(request->path, importer::kLargestPasteBytes), request->facts.source);
     const Report report = advice::report_of_transcript(transcript, request->facts);
-    const bool printed = request->output.deliver(
-        [&](auto format, auto style) { return formats::render(report, format, style); });
-    return printed ? Exit::ok : Exit::negative;
+    return request->output.deliver(report) ? Exit::ok : Exit::negative;
   };
 }
 

@@ -1,14 +1,17 @@
 #include "cli/input.hpp"
 
 #include "os/user_files.hpp"
-#include "reports/model/report_json.hpp"
+#include "reports/advice/tuning.hpp"
+#include "reports/json/report_json.hpp"
 
 namespace walprobe::cli {
 
 std::string source_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
 Report load_report(const std::string& path) {
-  return read_report(os::read_input(path), source_name(path));
+  Report report = read_report(os::read_input(path), source_name(path));
+  advice::pick_winners(report.probes);
+  return report;
 }
 
 }  // namespace walprobe::cli

@@ -6,6 +6,7 @@
 #include "cli/pg_test_fsync.hpp"
 #include "os/console.hpp"
 #include "os/signals.hpp"
+#include "os/user_files.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -30,6 +31,7 @@ int exit_status(int argc, const char* const* argv) {
   try {
     os::reserve_standard_streams();
     os::ignore_write_signals();
+    os::keep_own_access();
     if (const auto status = run_as_pg_test_fsync(argc, argv)) return *status;
     return static_cast<int>(dispatch(commands(), argc, argv));
   } catch (const UsageError& error) {
@@ -38,10 +40,9 @@ int exit_status(int argc, const char* const* argv) {
   } catch (const Interrupted& interrupted) {
     os::warn(interrupted.what());
     return 128 + interrupted.signal();
-  } catch (const std::bad_alloc&) {
-    os::warn("out of memory; raise the limit, or use fewer clients or a smaller wal_buffers");
   } catch (const std::exception& error) {
-    os::warn(error.what());
+    const auto cure = cure_for_limit(error);
+    os::warn(describe_error(error) + (cure ? "; " + *cure : ""));
   }
   return static_cast<int>(Exit::could_not_measure);
 }

@@ -9,21 +9,18 @@
 
 namespace walprobe::cli {
 
-Monitor::Monitor(const probes::Runner& runner, bool show_progress, Seconds stall_timeout,
-                 GiveUp give_up)
-    : runner_(runner),
-      show_progress_(show_progress),
-      stall_timeout_(stall_timeout),
-      give_up_(std::move(give_up)),
-      thread_([this] { watch(); }) {}
-
-Monitor::~Monitor() {
-  {
+Monitor::Monitor(os::Clock& clock, const Runner* shown, Seconds stall_timeout, GiveUp give_up)
+    : clock_(clock), shown_(shown), stall_timeout_(stall_timeout), give_up_(std::move(give_up)) {
+  const auto stop = [this] {
     const std::lock_guard lock(mutex_);
     stop_ = true;
-  }
-  stopped_.notify_one();
-  thread_.join();
+    stopped_.notify_one();
+  };
+  thread_.emplace([this] { watch(); }, stop);
+}
+
+Monitor::~Monitor() {
+  thread_.reset();
   clear_bar();
 }
 
@@ -31,15 +28,15 @@ void Monitor::watch() {
   std::unique_lock lock(mutex_);
   while (!stopped_.wait_for(lock, 100ms, [&] { return stop_; })) {
     try {
-      if (show_progress_) show(runner_.progress());
+      if (shown_ != nullptr) show(shown_->progress());
       look_for_stalls();
     } catch (const std::bad_alloc&) {
-      show_progress_ = false;  // The run itself will report that, if it lasts.
+      shown_ = nullptr;  // The run itself will report that, if it lasts.
     }
   }
 }
 
-void Monitor::show(const probes::Progress& progress) {
+void Monitor::show(const Progress& progress) {
   if (progress.number == 0) return;
   const std::string step =
       fmt::format("{} ({} of {}), at most {:.0f} s left", progress.probe, progress.number,
@@ -61,7 +58,7 @@ void Monitor::clear_bar() {
 }
 
 void Monitor::look_for_stalls() {
-  const Nanos now = os::system_clock().now();
+  const Nanos now = clock_.running();
   std::map<std::uint64_t, Sighting> current;
   for (const os::CallInFlight& call : os::calls_in_flight()) {
     const auto known = sightings_.find(call.id);

@@ -3,9 +3,9 @@
 
 #include <condition_variable>
 #include <map>
-#include <thread>
 
-#include "probes/runner.hpp"
+#include "cli/runner.hpp"
+#include "os/threads.hpp"
 
 namespace walprobe::cli {
 
@@ -14,7 +14,8 @@ class Monitor {
   // Ends the process, since the thread that runs the probes may never return.
   using GiveUp = std::function<void(const std::string& why)>;
 
-  Monitor(const probes::Runner& runner, bool show_progress, Seconds stall_timeout, GiveUp give_up);
+  // `shown` is the run whose progress to show, if any.
+  Monitor(os::Clock& clock, const Runner* shown, Seconds stall_timeout, GiveUp give_up);
   ~Monitor();
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;
@@ -26,12 +27,12 @@ class Monitor {
   };
 
   void watch();
-  void show(const probes::Progress& progress);
+  void show(const Progress& progress);
   void look_for_stalls();
   void clear_bar();
 
-  const probes::Runner& runner_;
-  bool show_progress_;
+  os::Clock& clock_;
+  const Runner* shown_;
   Seconds stall_timeout_;
   GiveUp give_up_;
   std::size_t announced_ = 0;
@@ -41,7 +42,7 @@ class Monitor {
   std::mutex mutex_;
   std::condition_variable stopped_;
   bool stop_ = false;
-  std::thread thread_;
+  std::optional<os::Task> thread_;
 };
 
 }  // namespace walprobe::cli

@@ -5,6 +5,7 @@
 
 #include "os/console.hpp"
 #include "os/listing.hpp"
+#include "reports/advice/check.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -98,6 +99,14 @@ bool Output::deliver(const Render& render) const {
   if (withheld) os::warn(*withheld);
   if (failure) std::rethrow_exception(failure);
   return !withheld;
+}
+
+bool Output::deliver(const Report& report, const std::optional<Check>& check) const {
+  return deliver([&](Format format, formats::Style style) {
+    const auto shown =
+        check || format != Format::junit ? check : advice::check(report, advice::default_policy());
+    return formats::render(report, format, style, shown ? &*shown : nullptr);
+  });
 }
 
 }  // namespace walprobe::cli

@@ -3,7 +3,7 @@
 
 #include "cli/parser.hpp"
 #include "os/user_files.hpp"
-#include "reports/formats/format.hpp"
+#include "reports/formats/render.hpp"
 
 namespace walprobe::cli {
 
@@ -20,6 +20,9 @@ class Output {
   // Saves every file, then prints. One that fails does not stop the others: the first error is
   // thrown at the end. False if a format had nothing to print, which calls for Exit::negative.
   [[nodiscard]] bool deliver(const Render& render) const;
+
+  // JUnit can show only a check, so without one it shows that of the default policy.
+  [[nodiscard]] bool deliver(const Report& report, const std::optional<Check>& check = {}) const;
 
   // Of standard output.
   formats::Format format() const { return format_; }

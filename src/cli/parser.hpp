@@ -30,6 +30,21 @@ struct Command {
 
 enum class Count { one, many };
 
+struct Given {
+  const char* flag;
+  const std::string& text;
+};
+
+// A row of a command's table of options.
+template <class Request>
+struct Option {
+  const char* flags;  // As in "-o,--output".
+  const char* value;  // What help calls it. Null if it takes none.
+  const char* help;
+  void (*set)(Request& request, Given given);  // May throw UsageError.
+  Count count = Count::one;
+};
+
 class Parser {
  public:
   Parser(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
@@ -41,6 +56,17 @@ class Parser {
   void option(const std::string& flags, const std::string& value_name, const std::string& help,
               Setter set, Count count = Count::one);
   void flag(const std::string& flags, const std::string& help, std::function<void()> set);
+  // `request` must outlive the parser.
+  template <class Request>
+  void options(const auto& table, Request& request) {
+    for (const Option<Request>& row : table) {
+      const auto set = [&row, &request](const std::string& text) {
+        row.set(request, {row.flags, text});
+      };
+      if (row.value != nullptr) option(row.flags, row.value, row.help, set, row.count);
+      if (row.value == nullptr) flag(row.flags, row.help, [set] { set(""); });
+    }
+  }
   // Printed at the end of --help.
   void examples(const std::string& text);
   void subcommand(const Command& command);

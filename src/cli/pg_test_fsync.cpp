@@ -14,7 +14,7 @@
 #include "cli/commands.hpp"
 #include "os/console.hpp"
 #include "os/signals.hpp"
-#include "probes/test_fsync.hpp"
+#include "probes/pg_test_fsync.hpp"
 
 namespace walprobe::cli {
 namespace {

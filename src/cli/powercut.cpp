@@ -10,7 +10,7 @@
 #include "recovery/powercut_files.hpp"
 #include "recovery/powercut_verifier.hpp"
 #include "reports/formats/powercut_document.hpp"
-#include "reports/model/json.hpp"
+#include "reports/json/json.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -24,7 +24,7 @@ struct VerifyRequest {
 
 PowercutResult verify_directory(const VerifyRequest& request) {
   os::LineReader lines(*request.acks);
-  recovery::AckReader acks([&] { return lines.next(); }, lines.name());
+  recovery::AckReader acks([&] { return lines.next(); }, lines.name(), codec::kLogHeader);
   const recovery::CutClaim claim{os::boot_id(), request.device_cut};
   try {
     const os::PosixDirectory parent(request.directory);

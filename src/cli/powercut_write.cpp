@@ -3,15 +3,18 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/monitor.hpp"
+#include "cli/plan.hpp"
 #include "cli/run_options.hpp"
 #include "device/inspect.hpp"
 #include "os/console.hpp"
 #include "os/host.hpp"
+#include "os/pause_watch.hpp"
 #include "os/programs.hpp"
 #include "os/signals.hpp"
-#include "probes/plan.hpp"
 #include "recovery/powercut_files.hpp"
 #include "recovery/powercut_writer.hpp"
+#include "reports/json/json.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -24,6 +27,7 @@ struct WriteRequest {
   std::optional<Nanos> time;
   std::uint64_t max_size_bytes = 256 * kMiB;
   bool allow_live = false;
+  Seconds stall_timeout = RunOptions{}.stall_timeout;
 };
 
 std::uint64_t powercut_space(const WriteRequest& request, const os::PosixDirectory& parent) {
@@ -70,7 +74,7 @@ bool prints_to_disk_of(const Target& target) {
 }
 
 Exit write_until_cut(const WriteRequest& request) {
-  probes::check_directory(request.directory, request.allow_live);
+  check_directory(request.directory, request.allow_live);
   os::PosixDirectory parent(request.directory);
   const PowercutRun run = describe_run(request);
   const std::uint64_t space = powercut_space(request, parent);
@@ -87,6 +91,12 @@ Exit write_until_cut(const WriteRequest& request) {
 
   os::catch_interrupts();
   os::sharpen_timers();
+  os::PauseWatch clock;
+  // The files stay, and what was acknowledged can still be verified.
+  const Monitor monitor(clock, nullptr, request.stall_timeout, [](const std::string& why) {
+    os::warn(why);
+    std::_Exit(static_cast<int>(Exit::could_not_measure));
+  });
   os::KeptDirectory files = recovery::create_powercut_files(parent);
   std::optional<recovery::PowercutWriter> writer;
   try {
@@ -98,12 +108,34 @@ Exit write_until_cut(const WriteRequest& request) {
   }
   os::warn(fmt::format("committing with {} in {}, within {}; cut the power after a minute or more",
                        name(run.method), files.directory().path(), format_size(space)));
-  writer->run(request.time, os::print);
+  writer->run(request.time, os::print, codec::kLogHeader);
   os::warn(fmt::format(
       "time ran out after {} commits, with no cut; `walprobe powercut clean` removes the files",
       writer->acknowledged()));
   return Exit::ok;
 }
+
+constexpr auto kWriteOptions = std::to_array<Option<WriteRequest>>({
+    {"--method", "NAME", "The wal_sync_method to test; fdatasync by default",
+     [](WriteRequest& to, Given given) {
+       to.method = parse_name<SyncMethod>(given.text, given.flag);
+     }},
+    {"--clients", "N", "Clients that commit at once; 4 by default",
+     [](WriteRequest& to, Given given) {
+       to.clients = static_cast<unsigned>(
+           parse_count(given.text, given.flag, 1, recovery::kMostPowercutClients));
+     }},
+    {"--time", "DURATION", "Give up waiting for the cut after this long",
+     [](WriteRequest& to, Given given) { to.time = parse_duration(given.text, given.flag); }},
+    {"--max-size", "SIZE", "The most space to use; 256MB by default",
+     [](WriteRequest& to, Given given) { to.max_size_bytes = parse_size(given.text, given.flag); }},
+    {"--stall-timeout", "DURATION", "Give up on a call that blocks this long (default: 60s)",
+     [](WriteRequest& to, Given given) { to.stall_timeout = time_within(given); }},
+    {"-c", "NAME=VALUE", "A PostgreSQL setting, such as debug_io_direct=wal; repeatable",
+     [](WriteRequest& to, Given given) { apply_assignment(to.settings, given.text); }, Count::many},
+    {"--allow-live", nullptr, "Run inside a running server's directories",
+     [](WriteRequest& to, Given) { to.allow_live = true; }},
+});
 
 }  // namespace
 
@@ -111,28 +143,7 @@ Action define_powercut_write(Parser& parser) {
   const auto request = std::make_shared<WriteRequest>();
   parser.argument("DIR", "A directory on the disk to test",
                   [request](const std::string& path) { request->directory = path; });
-  parser.option("--method", "NAME", "The wal_sync_method to test; fdatasync by default",
-                [request](const std::string& value) {
-                  request->method = parse_name<SyncMethod>(value, "--method");
-                });
-  parser.option("--clients", "N", "Clients that commit at once; 4 by default",
-                [request](const std::string& value) {
-                  request->clients = static_cast<unsigned>(
-                      parse_count(value, "--clients", 1, recovery::kMostPowercutClients));
-                });
-  parser.option(
-      "--time", "DURATION", "Give up waiting for the cut after this long",
-      [request](const std::string& value) { request->time = parse_duration(value, "--time"); });
-  parser.option("--max-size", "SIZE", "The most space to use; 256MB by default",
-                [request](const std::string& value) {
-                  request->max_size_bytes = parse_size(value, "--max-size");
-                });
-  parser.option(
-      "-c", "NAME=VALUE", "A PostgreSQL setting, such as debug_io_direct=wal; repeatable",
-      [request](const std::string& value) { apply_assignment(request->settings, value); },
-      Count::many);
-  parser.flag("--allow-live", "Run inside a running server's directories",
-              [request] { request->allow_live = true; });
+  parser.options(kWriteOptions, *request);
   parser.examples(
       "  ssh db1 walprobe powercut write /srv/pg/wal --method open_datasync > acks.log");
   return [request] { return write_until_cut(*request); };

@@ -23,9 +23,7 @@ Action define_render(Parser& parser) {
   return [request] {
     request->output.prepare({request->path});
     const Report report = load_report(request->path);
-    const bool printed = request->output.deliver(
-        [&](auto format, auto style) { return formats::render(report, format, style); });
-    return printed ? Exit::ok : Exit::negative;
+    return request->output.deliver(report) ? Exit::ok : Exit::negative;
   };
 }
 

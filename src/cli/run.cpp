@@ -7,8 +7,10 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 #include "os/console.hpp"
+#include "os/pause_watch.hpp"
 #include "os/signals.hpp"
 #include "reports/formats/render.hpp"
+#include "reports/model/queries.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -23,16 +25,18 @@ struct RunRequest {
 
 Exit deliver_report(const RunRequest& request, const Report& report) {
   const RunRecord& run = *report.run;
-  if (run.error) os::warn(*run.error);
+  if (run.error) os::warn(*run.error + (run.cure ? "; " + *run.cure : ""));
+  if (!run.error && !run.interrupted_by) {
+    for (const std::string& failure : failed_probes(report.probes)) os::warn(failure);
+  }
   const bool passed = request.gate.deliver(report, request.output);
   if (run.interrupted_by) throw Interrupted(*run.interrupted_by);
-  if (run.error) return Exit::could_not_measure;
+  if (!report.complete) return Exit::could_not_measure;
   return passed && report.durability.verdict != Verdict::unsafe ? Exit::ok : Exit::negative;
 }
 
 // Unwinding would wait for the blocked call. The next run sweeps the scratch files away.
-[[noreturn]] void give_up(const RunRequest& request, const probes::Runner& runner,
-                          const std::string& why) {
+[[noreturn]] void give_up(const RunRequest& request, const Runner& runner, const std::string& why) {
   try {
     deliver_report(request, runner.abandon(why));
   } catch (const std::exception& error) {
@@ -41,14 +45,15 @@ Exit deliver_report(const RunRequest& request, const Report& report) {
   std::_Exit(static_cast<int>(Exit::could_not_measure));
 }
 
-Report measure(const RunRequest& request, const probes::Plan& plan) {
+Report measure(const RunRequest& request, const Plan& plan) {
   os::catch_interrupts();
   os::sharpen_timers();
   if (plan.run.erased && !request.quiet) {
     os::warn("overwriting " + describe(*plan.run.erased) + " of " + plan.run.options.directory);
   }
-  probes::Runner runner(plan, os::system_clock());
-  const Monitor monitor(runner, !request.quiet, plan.run.options.stall_timeout,
+  os::PauseWatch clock;
+  Runner runner(plan, clock);
+  const Monitor monitor(clock, request.quiet ? nullptr : &runner, plan.run.options.stall_timeout,
                         [&](const std::string& why) { give_up(request, runner, why); });
   return runner.run();
 }
@@ -57,7 +62,7 @@ Exit run_command(RunRequest& request) {
   const RunRecord run = request.arguments.resolve();
   request.output.prepare(request.gate.files());
   request.gate.prepare();
-  const probes::Plan plan = probes::make_plan(run);
+  const Plan plan = make_plan(run);
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
   const formats::Style plain;
   os::print(describe_plan(plan, request.output.format(), plain));

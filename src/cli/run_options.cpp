@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "cli/plan.hpp"
 #include "os/host.hpp"
 #include "postgres/existing_cluster.hpp"
 #include "postgres/installation.hpp"
-#include "probes/plan.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -38,13 +38,80 @@ std::uint64_t size_within(std::string_view text, std::string_view flag, std::uin
       bytes < least ? "give at least " + format_size(least) : "give at most " + format_size(most));
 }
 
-Seconds time_within(std::string_view text, std::string_view flag, Seconds least) {
-  constexpr Seconds kLongest = 30 * 24h;
-  const Seconds time = parse_duration(text, flag);
-  if (time >= least && time <= kLongest) return time;
-  throw UsageError(fmt::format("{}: '{}' is out of range", flag, text),
-                   "give from " + format_duration(least) + " to 720h");
+std::vector<unsigned> parse_clients(Given given) {
+  return parse_list(given.text, given.flag, [&](std::string_view text) {
+    return static_cast<unsigned>(parse_count(text, given.flag, 1, kMostClients));
+  });
 }
+
+std::vector<std::uint64_t> parse_commit_sizes(Given given) {
+  return parse_list(given.text, given.flag, [&](std::string_view text) {
+    return size_within(text, given.flag, 32, 16 * kMiB);
+  });
+}
+
+double parse_rate(Given given) {
+  const auto rate = parse_number(given.text);
+  if (rate && *rate >= 1 && *rate <= 1e6) return *rate;
+  throw UsageError(fmt::format("{}: '{}' is not valid", given.flag, given.text),
+                   "give a number from 1 to 1000000");
+}
+
+constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
+    {"--probe", "LIST", "Names from `walprobe probes`, `default` or `all`",
+     [](RunArguments& to, Given given) {
+       for (const std::string_view name : split(given.text, ','))
+         to.probes.emplace_back(trim(name));
+     },
+     Count::many},
+    {"--time", "DURATION", "For the whole run (default: the probes' own)",
+     [](RunArguments& to, Given given) { to.options.time = time_within(given); }},
+    {"--data-dir", "DIR", "Where checkpoints write, if not on the WAL's disk",
+     [](RunArguments& to, Given given) { to.options.data_directory = given.text; }},
+    {"--rpm", "N", "The drive's speed, where the system cannot tell",
+     [](RunArguments& to, Given given) {
+       to.options.rpm = static_cast<double>(parse_count(given.text, given.flag, 1000, 30'000));
+     }},
+    {"--clients", "LIST", "Numbers of clients (default: 1,8)",
+     [](RunArguments& to, Given given) { to.options.clients = parse_clients(given); }},
+    {"--commit-bytes", "LIST", "WAL per commit (default: 512, and 12kB with the most clients)",
+     [](RunArguments& to, Given given) { to.options.commit_bytes = parse_commit_sizes(given); }},
+    {"--rate", "N", "Commits per second when timing latency (default: 250)",
+     [](RunArguments& to, Given given) { to.options.rate = parse_rate(given); }},
+    {"-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
+     [](RunArguments& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
+    {"--schedule", "NAME=VALUE", "A parameter of the checkpoint probe's schedules; repeatable",
+     [](RunArguments& to, Given given) { set_parameter(to.options.schedule, given.text); },
+     Count::many},
+    {"--seed", "N", "Repeats a run's order, pages and bytes",
+     [](RunArguments& to, Given given) {
+       to.seed = parse_count(given.text, given.flag, 0, UINT64_MAX);
+     }},
+    {"--max-size", "SIZE", "Scratch space (default: 1GB; never over half of what is free)",
+     [](RunArguments& to, Given given) {
+       to.options.max_size_bytes =
+           size_within(given.text, given.flag, kLeastScratchBytes, kGiB * kMiB);
+     }},
+    {"--max-write", "SIZE", "Stop timing after writing this much (default: 512MB for each second)",
+     [](RunArguments& to, Given given) {
+       to.options.max_write_bytes =
+           size_within(given.text, given.flag, kLeastScratchBytes, UINT64_MAX / 4);
+     }},
+    {"--stall-timeout", "DURATION", "Give up on a call that blocks this long (default: 60s)",
+     [](RunArguments& to, Given given) { to.options.stall_timeout = time_within(given); }},
+    {"--erase", "DEVICE", "Overwrite part of an unused block device, given as DIR too",
+     [](RunArguments& to, Given given) { to.options.erase = given.text; }},
+    {"--allow-live", nullptr, "Run inside a running server's directories",
+     [](RunArguments& to, Given) { to.options.allow_live = true; }},
+    {"--postgres", nullptr, "Also ask a real, throw-away server, and let its figures decide",
+     [](RunArguments& to, Given) { to.with_postgres = true; }},
+    {"--pg-bindir", "DIR", "Where postgres, initdb, pgbench and psql are (default: search)",
+     [](RunArguments& to, Given given) { to.options.pg_bindir = given.text; }},
+    {"--user", "NAME", "Who runs that server, if you are root (default: DIR's owner, or postgres)",
+     [](RunArguments& to, Given given) { to.options.user = given.text; }},
+    {"--settings-from", "PGDATA", "Take the settings of an existing cluster; -c overrides them",
+     [](RunArguments& to, Given given) { to.options.settings_from = given.text; }},
+});
 
 }  // namespace
 
@@ -57,113 +124,32 @@ void apply_assignment(Settings& settings, const std::string& assignment) {
                 std::string_view(assignment).substr(equals + 1));
 }
 
+Seconds time_within(Given given) {
+  const Seconds time = parse_duration(given.text, given.flag);
+  if (time >= 100ms && time <= 30 * 24h) return time;
+  throw UsageError(fmt::format("{}: '{}' is out of range", given.flag, given.text),
+                   "give from 100 ms to 720h");
+}
+
 void RunArguments::declare(Parser& parser) {
   parser.argument("DIR", "A directory on the disk that will hold the WAL",
-                  [this](const std::string& path) { options_.directory = path; });
-  parser.option(
-      "--probe", "LIST", "Names from `walprobe probes`, `default` or `all`",
-      [this](const std::string& list) {
-        for (const std::string_view name : split(list, ',')) probes_.emplace_back(trim(name));
-      },
-      Count::many);
-  parser.option(
-      "--time", "DURATION", "For the whole run (default: the probes' own, 30s)",
-      [this](const std::string& text) { options_.time = time_within(text, "--time", 100ms); });
-  parser.option("--data-dir", "DIR", "Where checkpoints write, if not on the WAL's disk",
-                [this](const std::string& path) { options_.data_directory = path; });
-  parser.option("--rpm", "N", "The drive's speed, where the system cannot tell",
-                [this](const std::string& text) {
-                  options_.rpm = static_cast<double>(parse_count(text, "--rpm", 1000, 30'000));
-                });
-  declare_workload(parser);
-  declare_limits(parser);
-  declare_postgres(parser);
-}
-
-void RunArguments::declare_workload(Parser& parser) {
-  parser.option("--clients", "LIST", "Numbers of clients (default: 1,8)",
-                [this](const std::string& list) {
-                  options_.clients = parse_list(list, "--clients", [](std::string_view text) {
-                    return static_cast<unsigned>(parse_count(text, "--clients", 1, kMostClients));
-                  });
-                });
-  parser.option(
-      "--commit-bytes", "LIST", "WAL per commit (default: 512, and 12kB with the most clients)",
-      [this](const std::string& list) {
-        options_.commit_bytes = parse_list(list, "--commit-bytes", [](std::string_view text) {
-          return size_within(text, "--commit-bytes", 32, 16 * kMiB);
-        });
-      });
-  parser.option("--rate", "N", "Commits per second when timing latency (default: 250)",
-                [this](const std::string& text) {
-                  const auto rate = parse_number(text);
-                  if (!rate || *rate < 1 || *rate > 1e6) {
-                    throw UsageError("--rate: '" + text + "' is not valid",
-                                     "give a number from 1 to 1000000");
-                  }
-                  options_.rate = *rate;
-                });
-  parser.option(
-      "-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
-      [this](const std::string& assignment) { assignments_.push_back(assignment); }, Count::many);
-  parser.option(
-      "--schedule", "NAME=VALUE", "A parameter of the checkpoint probe's schedules; repeatable",
-      [this](const std::string& assignment) { set_parameter(options_.schedule, assignment); },
-      Count::many);
-  parser.option(
-      "--seed", "N", "Repeats a run's order, pages and bytes",
-      [this](const std::string& text) { seed_ = parse_count(text, "--seed", 0, UINT64_MAX); });
-}
-
-void RunArguments::declare_limits(Parser& parser) {
-  parser.option(
-      "--max-size", "SIZE", "Scratch space (default: 1GB; never over half of what is free)",
-      [this](const std::string& text) {
-        options_.max_size_bytes = size_within(text, "--max-size", kLeastScratchBytes, kGiB * kMiB);
-      });
-  parser.option("--max-write", "SIZE",
-                "Stop timing after writing this much (default: 512MB for each second)",
-                [this](const std::string& text) {
-                  options_.max_write_bytes =
-                      size_within(text, "--max-write", kLeastScratchBytes, UINT64_MAX / 4);
-                });
-  parser.option("--stall-timeout", "DURATION",
-                "Give up on a call that blocks this long (default: 60s)",
-                [this](const std::string& text) {
-                  options_.stall_timeout = time_within(text, "--stall-timeout", 100ms);
-                });
-  parser.option("--erase", "DEVICE", "Overwrite part of an unused block device, given as DIR too",
-                [this](const std::string& path) { options_.erase = path; });
-  parser.flag("--allow-live", "Run inside a running server's directories",
-              [this] { options_.allow_live = true; });
-}
-
-void RunArguments::declare_postgres(Parser& parser) {
-  parser.flag("--postgres", "Also ask a real, throw-away server, and let its figures decide",
-              [this] { with_postgres_ = true; });
-  parser.option("--pg-bindir", "DIR",
-                "Where postgres, initdb, pgbench and psql are (default: search)",
-                [this](const std::string& path) { options_.pg_bindir = path; });
-  parser.option("--user", "NAME",
-                "Who runs that server, if you are root (default: DIR's owner, or postgres)",
-                [this](const std::string& user) { options_.user = user; });
-  parser.option("--settings-from", "PGDATA",
-                "Take the settings of an existing cluster; -c overrides them",
-                [this](const std::string& path) { options_.settings_from = path; });
+                  [this](const std::string& path) { options.directory = path; });
+  parser.options(kRunOptions, *this);
 }
 
 RunRecord RunArguments::resolve() const {
   // A default seed fits the integers of any JSON reader.
-  RunRecord run{.seed = seed_.value_or(os::fresh_seed() >> 32U), .options = options_};
-  std::vector<std::string> names = probes_.empty() ? std::vector<std::string>{"default"} : probes_;
-  if (with_postgres_) names.emplace_back("postgres");
-  probes::select_probes(run.options, names);
+  RunRecord run{.seed = seed.value_or(os::fresh_seed() >> 32U), .options = options};
+  std::vector<std::string> names = probes.empty() ? std::vector<std::string>{"default"} : probes;
+  if (with_postgres) names.emplace_back("postgres");
+  select_probes(run.options, names);
   run.postgres_installed = !postgres::likely_bindirs().empty();
-  if (options_.settings_from) {
-    run.cluster = postgres::read_existing_cluster(options_);
+  if (options.settings_from) {
+    run.cluster = postgres::read_existing_cluster(*options.settings_from, options.pg_bindir,
+                                                  options.directory);
     run.settings = run.cluster->settings;
   }
-  for (const std::string& assignment : assignments_) apply_assignment(run.settings, assignment);
+  for (const std::string& assignment : assignments) apply_assignment(run.settings, assignment);
   return run;
 }
 

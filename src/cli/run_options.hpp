@@ -6,26 +6,22 @@
 
 namespace walprobe::cli {
 
-// Applies "NAME=VALUE", as given to -c. Throws UsageError.
+// These throw UsageError.
+// Applies "NAME=VALUE", as given to -c.
 void apply_assignment(Settings& settings, const std::string& assignment);
+// From 100 ms to 30 days.
+Seconds time_within(Given given);
 
-class RunArguments {
- public:
+struct RunArguments {
   // The parser keeps a reference to this object, so it must not move.
   void declare(Parser& parser);
-  // Throws UsageError.
   RunRecord resolve() const;
 
- private:
-  void declare_workload(Parser& parser);
-  void declare_limits(Parser& parser);
-  void declare_postgres(Parser& parser);
-
-  RunOptions options_;
-  std::vector<std::string> probes_;
-  std::vector<std::string> assignments_;
-  std::optional<std::uint64_t> seed_;
-  bool with_postgres_ = false;
+  RunOptions options;
+  std::vector<std::string> probes;
+  std::vector<std::string> assignments;
+  std::optional<std::uint64_t> seed;
+  bool with_postgres = false;
 };
 
 }  // namespace walprobe::cli

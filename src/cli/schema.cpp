@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "os/console.hpp"
-#include "reports/model/report_json.hpp"
+#include "reports/json/report_json.hpp"
 
 namespace walprobe::cli {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/system.hpp"
-#include "reports/model/target.hpp"
+#include "device/target.hpp"
 
 namespace walprobe::device {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/stack.hpp"
+#include "os/host.hpp"
 
 namespace walprobe::device {
 namespace {
@@ -110,6 +111,11 @@ std::optional<std::uint64_t> flush_count(const Target& target, const System& sys
     flushes = flushes.value_or(0) + leaf.flushes;
   }
   return flushes;
+}
+
+std::optional<std::uint64_t> bytes_dirtied(const System& system) {
+  const auto pages = system.counter("/proc/vmstat", "nr_dirtied");
+  return pages ? std::optional(*pages * os::memory_page_bytes()) : std::nullopt;
 }
 
 }  // namespace walprobe::device

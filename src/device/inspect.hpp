@@ -1,8 +1,8 @@
 #pragma once
 
 #include "device/system.hpp"
+#include "device/target.hpp"
 #include "os/posix_file.hpp"
-#include "reports/model/target.hpp"
 
 namespace walprobe::device {
 
@@ -27,5 +27,8 @@ struct Activity {
 std::vector<Activity> leaf_activity(const Target& target, const System& system = {});
 // Flushes that the leaf devices have completed so far. Null where they are not counted.
 std::optional<std::uint64_t> flush_count(const Target& target, const System& system = {});
+
+// What the whole system has dirtied in the page cache since it booted.
+std::optional<std::uint64_t> bytes_dirtied(const System& system);
 
 }  // namespace walprobe::device

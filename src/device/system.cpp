@@ -24,6 +24,15 @@ std::optional<std::uint64_t> System::number(const std::string& path) const {
   return parse_unsigned(text(path).value_or(""));
 }
 
+std::optional<std::uint64_t> System::counter(const std::string& path, std::string_view name) const {
+  const std::string lines = text(path).value_or("");
+  for (const std::string_view line : split(lines, '\n')) {
+    const auto parts = words(line);
+    if (parts.size() == 2 && parts[0] == name) return parse_unsigned(parts[1]);
+  }
+  return std::nullopt;
+}
+
 std::optional<bool> System::flag(const std::string& path) const {
   const auto value = number(path);
   if (!value) return std::nullopt;

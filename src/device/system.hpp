@@ -16,6 +16,8 @@ class System {
   // Without the white space around it. Null if nothing else is there.
   std::optional<std::string> text(const std::string& path) const;
   std::optional<std::uint64_t> number(const std::string& path) const;
+  // From a file of "name number" lines.
+  std::optional<std::uint64_t> counter(const std::string& path, std::string_view name) const;
   std::optional<bool> flag(const std::string& path) const;
   std::vector<std::string> list(const std::string& directory) const;
   std::optional<std::string> resolve(const std::string& path) const;

@@ -1,7 +1,9 @@
-#include "os/async_io.hpp"
+// Reads and writes kept in flight with libaio.
+#include <libaio.h>
 
 #include "os/blocked_calls.hpp"
 #include "os/console.hpp"
+#include "os/posix_file.hpp"
 
 namespace walprobe::os {
 namespace {
@@ -16,7 +18,25 @@ int checked_aio(const char* name, const std::string& path, auto call) {
   });
 }
 
-}  // namespace
+class AsyncQueue final : public TransferQueue {
+ public:
+  explicit AsyncQueue(unsigned depth);
+  ~AsyncQueue() override;
+  AsyncQueue(const AsyncQueue&) = delete;
+  AsyncQueue& operator=(const AsyncQueue&) = delete;
+
+  void submit(unsigned slot, Transfer transfer, File& any, std::uint64_t offset,
+              MutableBytes buffer) override;
+  std::span<const unsigned> reap() override;
+
+ private:
+  io_context_t context_ = nullptr;
+  std::vector<iocb> requests_;
+  std::vector<const PosixFile*> files_;
+  std::vector<io_event> events_;
+  std::vector<unsigned> finished_;
+  const PosixFile* last_file_ = nullptr;
+};
 
 AsyncQueue::AsyncQueue(unsigned depth) : requests_(depth), files_(depth), events_(depth) {
   finished_.reserve(depth);
@@ -29,8 +49,10 @@ AsyncQueue::~AsyncQueue() {
     warn("io_destroy: " + error_text(-result));
 }
 
-void AsyncQueue::submit(unsigned slot, Transfer transfer, const PosixFile& file,
-                        std::uint64_t offset, MutableBytes buffer) {
+void AsyncQueue::submit(unsigned slot, Transfer transfer, File& any, std::uint64_t offset,
+                        MutableBytes buffer) {
+  const auto& file = dynamic_cast<const PosixFile&>(any);
+  if (transfer == Transfer::write) require_room_to_write(buffer.size());
   iocb* request = &requests_.at(slot);
   const auto prepare = transfer == Transfer::read ? ::io_prep_pread : ::io_prep_pwrite;
   prepare(request, file.descriptor(), buffer.data(), buffer.size(), static_cast<long long>(offset));
@@ -59,6 +81,12 @@ std::span<const unsigned> AsyncQueue::reap() {
     finished_.push_back(slot);
   }
   return finished_;
+}
+
+}  // namespace
+
+std::unique_ptr<TransferQueue> PosixDirectory::make_queue(unsigned depth) {
+  return std::make_unique<AsyncQueue>(depth);
 }
 
 }  // namespace walprobe::os

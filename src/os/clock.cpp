@@ -27,6 +27,8 @@ class SystemClock final : public Clock {
 
 }  // namespace
 
+Nanos Clock::wall_time_at(Nanos moment) { return wall_time() - (now() - moment); }
+
 void Clock::wait_until(Nanos time) {
   for (Nanos current = now(); current < time; current = now()) {
     throw_if_interrupted();

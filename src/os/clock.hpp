@@ -12,6 +12,16 @@ class Clock {
   virtual ~Clock() = default;
   virtual Nanos now() = 0;
   virtual void sleep_until(Nanos time) = 0;
+  // For how long, so far, this process was seen not to run at all.
+  virtual Nanos paused() { return {}; }
+  // The time since 1970 at a moment of this clock.
+  virtual Nanos wall_time_at(Nanos moment);
+
+  // Budgets count in this, so that a pause takes nothing from them.
+  Nanos running() {
+    const Nanos lost = paused();
+    return now() - lost;
+  }
 
   void sleep_for(Nanos duration) { sleep_until(now() + duration); }
   // For long sleeps: throws Interrupted soon after a signal.

@@ -1,14 +1,13 @@
-#include "os/extents.hpp"
-
 #include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
 #include "os/aligned_buffer.hpp"
+#include "os/posix_file.hpp"
 
 namespace walprobe::os {
 
-std::optional<Layout> layout_of(const PosixFile& file) {
+std::optional<Layout> PosixFile::layout() {
   constexpr unsigned kBatch = 64;
   AlignedBuffer memory(sizeof(fiemap) + kBatch * sizeof(fiemap_extent));
   auto* map = reinterpret_cast<fiemap*>(memory.bytes().data());
@@ -17,10 +16,10 @@ std::optional<Layout> layout_of(const PosixFile& file) {
   while (true) {
     map->fm_length = FIEMAP_MAX_OFFSET - map->fm_start;
     map->fm_extent_count = kBatch;
-    if (::ioctl(file.descriptor(), FS_IOC_FIEMAP, map) != 0) {
+    if (::ioctl(descriptor(), FS_IOC_FIEMAP, map) != 0) {
       if (errno == EINTR) continue;
       if (errno == EOPNOTSUPP || errno == ENOTTY) return std::nullopt;
-      throw IoError(errno, "FIEMAP", file.path());
+      throw IoError(errno, "FIEMAP", path());
     }
     if (map->fm_mapped_extents == 0) return layout;
     for (const fiemap_extent& extent : std::span(map->fm_extents, map->fm_mapped_extents)) {

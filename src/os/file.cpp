@@ -22,4 +22,12 @@ void Directory::rename_durably(const std::string& from, const std::string& to) {
   sync();
 }
 
+std::unique_ptr<Directory> Directory::make_subdirectory(const std::string& /*name*/) {
+  throw IoError(ENOSYS, "mkdir", path());
+}
+
+std::unique_ptr<TransferQueue> Directory::make_queue(unsigned /*depth*/) {
+  throw IoError(ENOSYS, "io_setup", path());
+}
+
 }  // namespace walprobe::os

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,18 @@ struct OpenMode {
   Access access = Access::write;
   WriteSync sync = WriteSync::none;
   bool direct = false;
+};
+
+// Zeros mean that the file has no direct I/O.
+struct DirectAlignment {
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t offset_bytes = 0;
+};
+
+struct Layout {
+  std::uint64_t pieces = 0;  // Stretches that are contiguous on the device.
+  std::uint64_t first_offset = 0;
+  bool operator==(const Layout&) const = default;
 };
 
 // Calls on one file may come from several threads at once.
@@ -36,6 +49,27 @@ class File {
   virtual void start_writeback(std::uint64_t offset, std::uint64_t length) = 0;
   // Asks the kernel to forget the file's clean pages.
   virtual void drop_cache() = 0;
+
+  // These three are null where the system does not say.
+  // From statx, since Linux 6.1.
+  virtual std::optional<DirectAlignment> claimed_alignment() { return std::nullopt; }
+  // Whether any page among the first `bytes` is in the page cache.
+  virtual std::optional<bool> has_cached_pages(std::uint64_t /*bytes*/) { return std::nullopt; }
+  // Where a synced file lies on its device.
+  virtual std::optional<Layout> layout() { return std::nullopt; }
+};
+
+// Reads and writes kept in flight. Its end waits for them, so the buffers must outlive it.
+class TransferQueue {
+ public:
+  enum class Transfer { read, write };
+  virtual ~TransferQueue() = default;
+
+  // `slot` is below the depth, and not in flight. `file` is from the directory that made this.
+  virtual void submit(unsigned slot, Transfer transfer, File& file, std::uint64_t offset,
+                      MutableBytes buffer) = 0;
+  // Waits for at least one to finish, and returns their slots.
+  virtual std::span<const unsigned> reap() = 0;
 };
 
 // Names are single components, and symbolic links are never followed.
@@ -50,6 +84,14 @@ class Directory {
   virtual void remove(const std::string& name) = 0;
   // Makes the names durable.
   virtual void sync() = 0;
+
+  // These two throw ENOSYS where there is no such thing, as on a raw device.
+  virtual std::unique_ptr<Directory> make_subdirectory(const std::string& name);
+  virtual std::unique_ptr<TransferQueue> make_queue(unsigned depth);
+  // Removes a file, or a directory with all in it.
+  virtual void remove_tree(const std::string& name) { remove(name); }
+  // Files made in a btrfs directory from now on are rewritten in place. False if that was refused.
+  virtual bool disable_copy_on_write() { return false; }
 
   // Null if there is no such file.
   std::unique_ptr<File> open_if_present(const std::string& name, OpenMode mode);

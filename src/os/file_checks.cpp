@@ -12,6 +12,7 @@
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "os/blocked_calls.hpp"
+#include "os/host.hpp"
 #include "os/user_files.hpp"
 
 namespace walprobe::os {
@@ -28,8 +29,6 @@ bool claims_to_sync_a_pipe(int (*sync_call)(int)) {
 bool has_flags(int descriptor, int flags, const std::string& path) {
   return (checked("fcntl", path, [&] { return ::fcntl(descriptor, F_GETFL); }) & flags) == flags;
 }
-
-std::uint64_t memory_page_bytes() { return static_cast<std::uint64_t>(::getpagesize()); }
 
 }  // namespace
 
@@ -54,43 +53,33 @@ void truncate(PosixFile& file, std::uint64_t bytes) {
           [&] { return ::ftruncate(file.descriptor(), static_cast<off_t>(bytes)); });
 }
 
-std::optional<DirectAlignment> claimed_alignment(const PosixFile& file) {
+std::optional<DirectAlignment> PosixFile::claimed_alignment() {
   // STATX_DIOALIGN and its two fields, by number, so that headers older than 6.1 will do.
   constexpr unsigned kDioAlign = 0x2000;
   constexpr std::size_t kFieldsAt = 0x98;
   struct statx status{};
-  if (::statx(file.descriptor(), "", AT_EMPTY_PATH, kDioAlign, &status) != 0) return std::nullopt;
+  if (::statx(descriptor(), "", AT_EMPTY_PATH, kDioAlign, &status) != 0) return std::nullopt;
   if ((status.stx_mask & kDioAlign) == 0) return std::nullopt;
   const auto fields =
       load<std::array<std::uint32_t, 2>>(std::as_bytes(std::span(&status, 1)).subspan(kFieldsAt));
   return DirectAlignment{fields[0], fields[1]};
 }
 
-std::optional<bool> has_cached_pages(const PosixFile& file, std::uint64_t bytes) {
+std::optional<bool> PosixFile::has_cached_pages(std::uint64_t bytes) {
   std::vector<unsigned char> pages((bytes + memory_page_bytes() - 1) / memory_page_bytes());
-  void* mapping = ::mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file.descriptor(), 0);
+  void* mapping = ::mmap(nullptr, bytes, PROT_READ, MAP_SHARED, descriptor(), 0);
   if (mapping == MAP_FAILED) return std::nullopt;
   const bool answered = ::mincore(mapping, bytes, pages.data()) == 0;
-  checked("munmap", file.path(), [&] { return ::munmap(mapping, bytes); });
+  checked("munmap", path(), [&] { return ::munmap(mapping, bytes); });
   if (!answered) return std::nullopt;
   return std::ranges::any_of(pages, [](unsigned char page) { return (page & 1U) != 0; });
 }
 
-std::optional<std::uint64_t> bytes_dirtied() {
-  const std::string text = read_if_readable("/proc/vmstat").value_or("");
-  for (const std::string_view line : split(text, '\n')) {
-    const auto parts = words(line);
-    if (parts.size() != 2 || parts[0] != "nr_dirtied") continue;
-    if (const auto pages = parse_unsigned(parts[1])) return *pages * memory_page_bytes();
-  }
-  return std::nullopt;
-}
-
-bool disable_copy_on_write(const PosixDirectory& directory) {
+bool PosixDirectory::disable_copy_on_write() {
   int flags = 0;
-  if (::ioctl(directory.descriptor(), FS_IOC_GETFLAGS, &flags) != 0) return false;
+  if (::ioctl(descriptor(), FS_IOC_GETFLAGS, &flags) != 0) return false;
   flags = (flags | FS_NOCOW_FL) & ~(FS_COMPR_FL | FS_NOCOMP_FL);
-  return ::ioctl(directory.descriptor(), FS_IOC_SETFLAGS, &flags) == 0;
+  return ::ioctl(descriptor(), FS_IOC_SETFLAGS, &flags) == 0;
 }
 
 }  // namespace walprobe::os

@@ -15,20 +15,4 @@ bool fdatasync_is_stubbed();
 bool keeps_sync_flag(const PosixDirectory& directory, const std::string& name, WriteSync sync);
 void truncate(PosixFile& file, std::uint64_t bytes);
 
-// Zeros mean that the file has no direct I/O.
-struct DirectAlignment {
-  std::uint64_t memory_bytes = 0;
-  std::uint64_t offset_bytes = 0;
-};
-
-// From statx. Null before Linux 6.1, and on file systems that do not say.
-std::optional<DirectAlignment> claimed_alignment(const PosixFile& file);
-// Whether any page among the file's first `bytes` is in the page cache. Null if it cannot be
-// mapped.
-std::optional<bool> has_cached_pages(const PosixFile& file, std::uint64_t bytes);
-// What the whole system has dirtied in the page cache since it booted.
-std::optional<std::uint64_t> bytes_dirtied();
-// Files made in a btrfs directory from now on are rewritten in place. False if that was refused.
-bool disable_copy_on_write(const PosixDirectory& directory);
-
 }  // namespace walprobe::os

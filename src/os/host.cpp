@@ -42,4 +42,6 @@ std::uint64_t fresh_seed() {
   return seed;
 }
 
+std::uint64_t memory_page_bytes() { return static_cast<std::uint64_t>(::getpagesize()); }
+
 }  // namespace walprobe::os

@@ -15,4 +15,6 @@ unsigned usable_cpus();
 // Different on every call.
 std::uint64_t fresh_seed();
 
+std::uint64_t memory_page_bytes();
+
 }  // namespace walprobe::os

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdio>
 
 #include "os/blocked_calls.hpp"
@@ -17,8 +16,6 @@ namespace walprobe::os {
 namespace {
 
 constexpr int kDirectoryFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
-
-std::atomic<std::uint64_t> written_so_far = 0;
 
 template <class Call>
 auto watched(const char* name, const std::string& path, Call call) {
@@ -34,12 +31,6 @@ std::size_t progress_of(ssize_t written, const char* call, const std::string& pa
 }
 
 }  // namespace
-
-std::uint64_t bytes_written() { return written_so_far.load(std::memory_order_relaxed); }
-
-void count_bytes_written(std::uint64_t bytes) {
-  written_so_far.fetch_add(bytes, std::memory_order_relaxed);
-}
 
 int open_flags(OpenMode mode) {
   int flags = O_CLOEXEC | (mode.access == Access::read ? O_RDONLY : O_RDWR);
@@ -70,6 +61,7 @@ std::size_t PosixFile::read_at(std::uint64_t offset, MutableBytes into) {
 }
 
 void PosixFile::write_at(std::uint64_t offset, Bytes bytes) {
+  require_room_to_write(bytes.size());
   while (!bytes.empty()) {
     const ssize_t written = watched("pwrite", path_, [&] {
       return ::pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -85,9 +77,12 @@ void PosixFile::write_gathered(std::uint64_t offset, std::span<const Bytes> part
   while (!parts.empty()) {
     const auto batch = parts.first(std::min(parts.size(), vectors.size()));
     parts = parts.subspan(batch.size());
-    std::ranges::transform(batch, vectors.begin(), [](Bytes part) {
+    std::uint64_t bytes = 0;
+    std::ranges::transform(batch, vectors.begin(), [&](Bytes part) {
+      bytes += part.size();
       return iovec{const_cast<std::byte*>(part.data()), part.size()};
     });
+    require_room_to_write(bytes);
     const ssize_t written = watched("pwritev", path_, [&] {
       return ::pwritev(descriptor(), vectors.data(), static_cast<int>(batch.size()),
                        static_cast<off_t>(offset));
@@ -187,6 +182,10 @@ PosixDirectory PosixDirectory::open_directory(const std::string& name) const {
 PosixDirectory PosixDirectory::make_directory(const std::string& name) const {
   watched("mkdir", path_of(name), [&] { return ::mkdirat(descriptor(), name.c_str(), 0700); });
   return open_directory(name);
+}
+
+std::unique_ptr<Directory> PosixDirectory::make_subdirectory(const std::string& name) {
+  return std::make_unique<PosixDirectory>(make_directory(name));
 }
 
 void PosixDirectory::remove_empty_directory(const std::string& name) const {

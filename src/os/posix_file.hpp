@@ -3,6 +3,7 @@
 
 #include "os/descriptor.hpp"
 #include "os/file.hpp"
+#include "os/wear.hpp"
 
 namespace walprobe::os {
 
@@ -21,6 +22,9 @@ class PosixFile final : public File {
   void sync() override;
   void start_writeback(std::uint64_t offset, std::uint64_t length) override;
   void drop_cache() override;
+  std::optional<DirectAlignment> claimed_alignment() override;
+  std::optional<bool> has_cached_pages(std::uint64_t bytes) override;
+  std::optional<Layout> layout() override;
 
  private:
   Descriptor descriptor_;
@@ -44,14 +48,17 @@ class PosixDirectory final : public Directory {
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& name) override;
   void sync() override;
+  std::unique_ptr<Directory> make_subdirectory(const std::string& name) override;
+  std::unique_ptr<TransferQueue> make_queue(unsigned depth) override;
+  // Follows no link and enters no other mount.
+  void remove_tree(const std::string& name) override;
+  bool disable_copy_on_write() override;
 
   PosixFile open_file(const std::string& name, OpenMode mode) const;
   PosixDirectory open_directory(const std::string& name) const;
   // New, and private to this user.
   PosixDirectory make_directory(const std::string& name) const;
   void remove_empty_directory(const std::string& name) const;
-  // Removes a file, or a directory with all in it. Follows no link and enters no other mount.
-  void remove_tree(const std::string& name);
   std::uint64_t free_bytes() const;
   // syncfs: writes back all that is dirty on its file system.
   void sync_filesystem() const;
@@ -66,9 +73,5 @@ class PosixDirectory final : public Directory {
 
 // The flags of open(2) for a mode, with O_CLOEXEC.
 int open_flags(OpenMode mode);
-
-// All that this process has written to files under test, for the cap on a run's wear.
-std::uint64_t bytes_written();
-void count_bytes_written(std::uint64_t bytes);
 
 }  // namespace walprobe::os

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "os/clock.hpp"
 #include "os/console.hpp"
 #include "os/host.hpp"
 
@@ -33,13 +34,24 @@ UsageError in_use(const std::string& path) {
 // A directory can only be read-locked, so take such a lock and then look for anyone else's. This
 // sees other users' runs, writes nothing, and ends with the process however it dies. Where it is
 // not supported, the lock on the marker still tells.
+bool try_to_claim(const PosixDirectory& parent) {
+  const auto request = [&](int command, short type) {
+    constexpr off_t kOurByte = 0x77616C70;
+    struct flock lock{.l_type = type, .l_whence = SEEK_SET, .l_start = kOurByte, .l_len = 1};
+    return ::fcntl(parent.descriptor(), command, &lock) == 0 ? lock.l_type : short{F_UNLCK};
+  };
+  if (request(F_OFD_SETLK, F_RDLCK) == F_UNLCK || request(F_OFD_GETLK, F_WRLCK) == F_UNLCK)
+    return true;
+  request(F_OFD_SETLK, F_UNLCK);
+  return false;
+}
+
+// Two runs that start together see each other. Both step back, each for a time of its own.
 void claim(const PosixDirectory& parent) {
-  constexpr off_t kOurByte = 0x77616C70;
-  struct flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = kOurByte, .l_len = 1};
-  if (::fcntl(parent.descriptor(), F_OFD_SETLK, &lock) != 0) return;
-  lock.l_type = F_WRLCK;
-  if (::fcntl(parent.descriptor(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK) {
-    throw in_use(parent.path());
+  constexpr int kTries = 8;
+  for (int tries = 1; !try_to_claim(parent); ++tries) {
+    if (tries == kTries) throw in_use(parent.path());
+    system_clock().sleep_for(1us * (fresh_seed() % 5000));
   }
 }
 

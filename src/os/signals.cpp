@@ -3,17 +3,27 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/errors.hpp"
+#include "base/units.hpp"
 
 namespace walprobe::os {
 namespace {
 
 std::atomic<int> caught_signal = 0;
 
+std::atomic<Nanos::rep> caught_at = 0;
+
 void remember_signal(int signal) {
-  int none = 0;
-  caught_signal.compare_exchange_strong(none, signal);
+  // `timeout` and `sudo` can deliver one request twice, in the same instant.
+  constexpr Nanos kSameRequest = 50ms;
+  const Nanos now = std::chrono::steady_clock::now().time_since_epoch();
+  if (Nanos::rep never = 0; caught_at.compare_exchange_strong(never, now.count())) {
+    caught_signal = signal;
+  } else if (signal != SIGHUP && now - Nanos(never) > kSameRequest) {
+    std::_Exit(128 + signal);
+  }
 }
 
 void set_handler(int signal, void (*handler)(int)) {

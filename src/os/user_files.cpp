@@ -111,4 +111,6 @@ void OutputFile::replace(std::string_view contents) const {
   }
 }
 
+void keep_own_access() { ::umask(::umask(0) & ~mode_t{S_IRWXU}); }
+
 }  // namespace walprobe::os

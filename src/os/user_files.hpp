@@ -30,4 +30,7 @@ class OutputFile {
   std::string temporary_;  // Empty for a pipe or terminal, which is written and not replaced.
 };
 
+// Takes the owner's bits out of the umask: we must be able to use, and remove, what we create.
+void keep_own_access();
+
 }  // namespace walprobe::os

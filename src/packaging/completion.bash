@@ -1,27 +1,15 @@
-# Bash completion for walprobe. A test compares it with --help.
+# Bash completion for walprobe. It asks the program for its commands and flags.
 
 # The flags or subcommands that may follow a command.
 _walprobe_words() {
-  local output='--format -o --output --no-color'
-  local limits='--max-p99 --max-stall --min-commits --min-durability --policy'
-  case $1 in
-    '') echo --version run probes render check compare summarize import pg_test_fsync powercut schema ;;
-    run)
-      echo --probe --time --data-dir --rpm --clients --commit-bytes --rate -c --schedule --seed \
-        --max-size --max-write --stall-timeout --erase --allow-live --postgres --pg-bindir --user \
-        --settings-from --powercut --dry-run -q --quiet "$limits" "$output"
-      ;;
-    probes | render) echo "$output" ;;
-    check) echo --powercut "$limits" "$output" ;;
-    compare) echo --tolerance "$output" ;;
-    summarize) echo "$limits" "$output" ;;
-    import) echo --rpm --host "$output" ;;
-    pg_test_fsync) echo -f --filename -s --secs-per-test -V --version ;;
-    powercut) echo write verify clean ;;
-    'powercut write') echo --method --clients --time --max-size -c --allow-live ;;
-    'powercut verify') echo --acks --device-cut "$output" ;;
-    schema) echo --format ;;
-  esac
+  local program=$1 command=$2
+  if [[ $command == pg_test_fsync ]]; then
+    echo -f --filename -s --secs-per-test -V --version
+    return
+  fi
+  # shellcheck disable=SC2086 # "powercut verify" is two words.
+  "$program" $command --help 2>/dev/null |
+    sed -n '/^\(Options\|Commands\):/,/^$/s/^  \([^ ]\+\).*/\1/p' | tr , '\n' | grep -vx -e -h -e --help
 }
 
 # The values of a flag that has a fixed set. Those that grow come from the program itself.
@@ -52,7 +40,7 @@ _walprobe() {
   words=$(_walprobe_values "${COMP_WORDS[0]}" "$command" "$previous")
   if [[ $previous == --probe && $current == *,* ]]; then prefix=${current%,*},; fi
   if [[ -z $words && ($current == -* || -z $command || $command == powercut) ]]; then
-    words="--help $(_walprobe_words "$command")"
+    words="--help $(_walprobe_words "${COMP_WORDS[0]}" "$command")"
   fi
   mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$words" -- "${current#"$prefix"}")
 }

@@ -7,7 +7,7 @@
 #include "os/posix_file.hpp"
 #include "os/process.hpp"
 #include "postgres/installation.hpp"
-#include "reports/model/settings.hpp"
+#include "wal/settings.hpp"
 
 namespace walprobe::postgres {
 

@@ -53,8 +53,9 @@ std::string configuration_directory(const std::string& given) {
 }
 
 // Which version the cluster has is not known until its data directory is, so any may have to tell.
-std::string data_directory_of(const std::string& configuration, const RunOptions& options) {
-  std::vector<Installation> all = find_installations(options.pg_bindir);
+std::string data_directory_of(const std::string& configuration,
+                              const std::optional<std::string>& bindir) {
+  std::vector<Installation> all = find_installations(bindir);
   for (; all.size() > 1; all.pop_back()) {
     try {
       return ask_setting(all.back(), configuration, "data_directory");
@@ -83,14 +84,16 @@ std::optional<std::string> segment_size_of(const Installation& installation,
 
 }  // namespace
 
-ExistingCluster read_existing_cluster(const RunOptions& options) {
-  const auto given = os::resolve_path(options.settings_from.value());
+ExistingCluster read_existing_cluster(const std::string& directory,
+                                      const std::optional<std::string>& bindir,
+                                      const std::string& target) {
+  const auto given = os::resolve_path(directory);
   if (!given) {
-    throw UsageError("--settings-from: cannot find " + *options.settings_from,
+    throw UsageError("--settings-from: cannot find " + directory,
                      "name a cluster's data directory, and run as its owner");
   }
   const std::string configuration = configuration_directory(*given);
-  const std::string data = data_directory_of(configuration, options);
+  const std::string data = data_directory_of(configuration, bindir);
   ExistingCluster cluster{.data_directory = data};
   cluster.settings.server_major = major_of_cluster(data);
   // The server skips a postgresql.auto.conf that it cannot read, and would give us wrong values.
@@ -98,8 +101,7 @@ ExistingCluster read_existing_cluster(const RunOptions& options) {
     throw UsageError("--settings-from: cannot read " + data + "/PG_VERSION",
                      "name a cluster's data directory, and run as its owner");
   }
-  const Installation installation =
-      find_installation(options.pg_bindir, cluster.settings.server_major);
+  const Installation installation = find_installation(bindir, cluster.settings.server_major);
   cluster.read_by_version = installation.version;
   for (const std::string_view name : setting_names()) {
     if (name == "debug_io_direct" && installation.major < kFirstWithDebugIoDirect) continue;
@@ -108,7 +110,7 @@ ExistingCluster read_existing_cluster(const RunOptions& options) {
     if (value) apply_setting(cluster.settings, name, *value);
   }
   cluster.wal_directory = os::resolve_path(data + "/pg_wal");
-  cluster.wal_on_target = os::on_same_filesystem(data + "/pg_wal", options.directory);
+  cluster.wal_on_target = os::on_same_filesystem(data + "/pg_wal", target);
   return cluster;
 }
 

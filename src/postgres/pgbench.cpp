@@ -63,9 +63,11 @@ std::optional<Transaction> parse_transaction(std::string_view line) {
   const auto seconds = parse_unsigned(columns[4]);
   const auto micros = parse_unsigned(columns[5]);
   if (!client || !latency || !seconds || !micros) return std::nullopt;
-  return Transaction{static_cast<unsigned>(*client),
-                     std::chrono::seconds(*seconds) + std::chrono::microseconds(*micros),
-                     std::chrono::microseconds(*latency)};
+  return Transaction{
+      static_cast<unsigned>(*client),
+      std::chrono::seconds(*seconds) + std::chrono::microseconds(*micros),
+      std::chrono::microseconds(*latency),
+      std::chrono::microseconds(columns.size() > 6 ? parse_unsigned(columns[6]).value_or(0) : 0)};
 }
 
 Pgbench::Pgbench(Cluster& cluster, const Traffic& traffic)

@@ -12,6 +12,9 @@ struct Transaction {
   Nanos end{};
   Nanos latency{};  // At a fixed rate, from the scheduled start.
 
+  Nanos lag{};  // The part of that before it was sent.
+
+  Nanos service() const { return latency - lag; }
   Nanos start() const { return end - latency; }
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
 #include "os/programs.hpp"
 #include "os/users.hpp"
 
@@ -40,17 +41,17 @@ void require_reach(const os::Identity& user, const std::string& given) {
 
 }  // namespace
 
-std::optional<os::Identity> server_user(const RunOptions& options,
+std::optional<os::Identity> server_user(const std::optional<std::string>& wanted,
+                                        const std::vector<std::string>& directories,
                                         const Installation& installation) {
   if (!os::is_root()) {
-    if (options.user && named_user(*options.user).uid != os::own_user()) {
+    if (wanted && named_user(*wanted).uid != os::own_user()) {
       throw UsageError("--user: only root can run the server as another user", "leave it out");
     }
     return std::nullopt;
   }
-  os::Identity user = options.user ? named_user(*options.user) : default_user(options.directory);
-  require_reach(user, options.directory);
-  if (options.data_directory) require_reach(user, *options.data_directory);
+  os::Identity user = wanted ? named_user(*wanted) : default_user(directories.front());
+  for (const std::string& directory : directories) require_reach(user, directory);
   require_reach(user, installation.program("postgres"));
   return user;
 }

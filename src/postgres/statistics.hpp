@@ -1,8 +1,9 @@
 // What the server says of its own work, in whichever place its version keeps it.
 #pragma once
 
+#include "checkpoint/checkpoint_figures.hpp"
 #include "postgres/cluster.hpp"
-#include "reports/model/postgres.hpp"
+#include "postgres/server_counters.hpp"
 
 namespace walprobe::postgres {
 

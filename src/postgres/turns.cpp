@@ -1,10 +1,9 @@
 #include "postgres/turns.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "base/random.hpp"
-#include "os/clock.hpp"
+#include "base/errors.hpp"
 
 namespace walprobe::postgres {
 namespace {
@@ -16,70 +15,81 @@ constexpr Nanos kReloadTime = 5ms;
 
 TurnTally::TurnTally(std::vector<Nanos> boundaries, unsigned clients)
     : boundaries_(std::move(boundaries)),
-      turns_(boundaries_.size() - 1, std::vector<Cycles>(clients)) {}
+      cycles_(boundaries_.size() - 1, std::vector<Cycles>(clients)),
+      samples_(cycles_.size()) {}
 
-std::optional<std::size_t> TurnTally::add(const Transaction& transaction) {
-  const auto next = std::ranges::upper_bound(boundaries_, transaction.end);
-  if (next == boundaries_.begin() || next == boundaries_.end()) return std::nullopt;
-  if (transaction.start() < *(next - 1) + kReloadTime) return std::nullopt;
+void TurnTally::add(const Transaction& transaction) {
+  const auto next =
+      std::ranges::upper_bound(boundaries_, std::max(transaction.start(), boundaries_.front()));
+  if (next == boundaries_.end() || transaction.end < boundaries_.front()) return;
   const auto turn = static_cast<std::size_t>(next - boundaries_.begin() - 1);
-  Cycles& cycles = turns_[turn].at(transaction.client);
-  const Nanos previous_end = std::exchange(cycles.last_end, transaction.end);
-  if (!cycles.first_start) {
-    cycles.first_start = transaction.end;
-    return std::nullopt;
+  Cycles& cycles = cycles_[turn].at(transaction.client);
+  const bool within =
+      transaction.start() >= boundaries_[turn] + kReloadTime && transaction.end < *next;
+  const bool counts = within && cycles.first_start;
+  if (counts) {
+    cycles.longest = std::max(cycles.longest, transaction.end - cycles.last_end);
+    ++cycles.count;
   }
-  cycles.longest = std::max(cycles.longest, transaction.end - previous_end);
-  ++cycles.count;
-  return turn;
+  if (within) {
+    cycles.first_start = cycles.first_start.value_or(transaction.end);
+    cycles.last_end = transaction.end;
+  }
+  if (!counts && transaction.latency < experiment::kStall) return;
+  samples_[turn].latency.record(transaction.latency);
+  samples_[turn].note_wait(transaction.start(), transaction.latency);
 }
 
-double TurnTally::commits_per_second(std::size_t turn) const {
-  double total = 0;
-  for (const Cycles& cycles : turns_.at(turn)) {
+experiment::Samples TurnTally::samples_of(std::size_t turn) const {
+  experiment::Samples samples = samples_.at(turn);
+  double per_second = 0;
+  for (const Cycles& cycles : cycles_[turn]) {
     if (cycles.count == 0) continue;
-    // A client that is silent at the end for twice its longest cycle has stalled, and that counts.
+    // A client that is silent at either end for long has stalled, and that counts.
+    const Nanos start =
+        std::min(*cycles.first_start, boundaries_[turn] + kReloadTime + 3 * cycles.longest);
     const Nanos end = std::max(cycles.last_end, boundaries_[turn + 1] - 2 * cycles.longest);
-    total += static_cast<double>(cycles.count) / Seconds(end - *cycles.first_start).count();
+    per_second += static_cast<double>(cycles.count) / Seconds(end - start).count();
+    samples.operations += cycles.count;
   }
-  return total;
+  samples.measured = per_second > 0 ? Seconds(static_cast<double>(samples.operations) / per_second)
+                                    : boundaries_[turn + 1] - boundaries_[turn];
+  return samples;
 }
 
-std::uint64_t take_turns(Cluster& cluster, const Traffic& traffic, TurnPlan plan,
-                         std::span<Contender> contenders) {
-  Random random(traffic.seed);
-  std::vector<std::size_t> round(contenders.size());
-  std::iota(round.begin(), round.end(), 0);
-  std::vector<std::size_t> order;
-  for (std::size_t done = 0; done < plan.rounds; ++done) {
-    std::ranges::shuffle(round, random);
-    order.insert(order.end(), round.begin(), round.end());
-  }
+void add_samples(experiment::Samples samples, experiment::Tally& tally) {
+  const Nanos wall_ahead = os::system_clock().wall_time_at(0ns);
+  for (experiment::Wait& wait : samples.long_waits) wait.began -= wall_ahead;
+  tally.add(samples, {});
+}
+
+std::uint64_t take_turns(Cluster& cluster, const Traffic& traffic,
+                         std::span<const Configuration> candidates,
+                         experiment::Experiment& experiment) {
   const std::size_t log_before = cluster.log().size();
   Pgbench pgbench(cluster, traffic);
   std::vector<Nanos> boundaries{os::wall_time()};
-  for (const std::size_t contender : order) {
-    cluster.reconfigure(contenders[contender].configuration);
-    pgbench.run_for(plan.turn);
+  std::vector<std::optional<std::size_t>> owners;
+  experiment.take_turns([&](experiment::Turn& turn) {
+    cluster.reconfigure(candidates[turn.candidate]);
+    pgbench.run_for(turn.time);
     boundaries.push_back(os::wall_time());
-  }
-  if (!std::ranges::is_sorted(boundaries)) {
+    owners.push_back(turn.counts() ? std::optional(turn.candidate) : std::nullopt);
+  });
+  if (!std::ranges::is_sorted(boundaries))
     throw MeasureError("the system's clock was set back while pgbench ran; run again");
-  }
+
   TurnTally tally(std::move(boundaries), traffic.clients);
   std::uint64_t transactions = 0;
   pgbench.finish([&](const Transaction& transaction) {
     ++transactions;
-    if (const auto turn = tally.add(transaction)) {
-      contenders[order[*turn]].latency.record(transaction.latency);
-    }
+    tally.add(transaction);
   });
-  // A server that rejects a reload carries on as it was, and all contenders would seem to tie.
-  if (cluster.log().find("contains errors", log_before) != std::string::npos) {
+  // A server that rejects a reload carries on as it was, and all candidates would seem to tie.
+  if (cluster.log().find("contains errors", log_before) != std::string::npos)
     cluster.fail("the server rejected a setting");
-  }
-  for (std::size_t turn = 0; turn < order.size(); ++turn) {
-    contenders[order[turn]].rounds.push_back(tally.commits_per_second(turn));
+  for (std::size_t turn = 0; turn < owners.size(); ++turn) {
+    if (owners[turn]) add_samples(tally.samples_of(turn), experiment.tally(*owners[turn]));
   }
   return transactions;
 }

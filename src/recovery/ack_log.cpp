@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "base/bytes.hpp"
-#include "reports/model/json.hpp"
+#include "base/errors.hpp"
 
 namespace walprobe::recovery {
 namespace {
@@ -15,18 +15,6 @@ constexpr std::string_view kAckWord = "ack ";
 constexpr std::string_view kEndingWord = "end ";
 // Keeps times far from overflow. No run gets near it.
 constexpr std::uint64_t kLargestAckNumber = std::uint64_t{1} << 62U;
-
-struct LogHeader {
-  std::string kind = "powercut_log";
-  unsigned schema_version = kSchemaVersion;
-  PowercutRun run;
-
-  void fields(auto& field) {
-    field.required("kind", kind);
-    field.required("schema_version", schema_version);
-    field.required("run", run);
-  }
-};
 
 // Ties a line to its run, and tells a whole line from one that was cut short.
 std::string seal_of(std::string_view text, std::string_view run_id) {
@@ -64,15 +52,14 @@ std::optional<Ack> parse_ack(std::string_view text) {
   return Ack{numbers[0], numbers[1], numbers[2], numbers[3], std::chrono::microseconds(numbers[4])};
 }
 
-PowercutRun parse_header(std::string_view text, const std::string& name) {
+PowercutRun parse_header(std::string_view text, const std::string& name, HeaderCodec codec) {
   const std::string_view version = text.substr(0, text.find(' '));
   if (parse_unsigned(version) != kPowercutFormatVersion) {
     throw UsageError(fmt::format("{} has format version {}, and this walprobe reads {}", name,
                                  version, kPowercutFormatVersion),
                      "verify with the walprobe that wrote it");
   }
-  PowercutRun run =
-      codec::read_json<LogHeader>(text.substr(version.size()), name, LogHeader{}.kind).run;
+  PowercutRun run = codec.read(text.substr(version.size()), name).run;
   const std::uint64_t segment = run.settings.wal_segment_bytes;
   if (!std::has_single_bit(segment) || segment < kMiB || segment > kGiB) {
     throw UsageError(fmt::format("{} claims WAL segments of {} bytes", name, segment),
@@ -85,8 +72,8 @@ PowercutRun parse_header(std::string_view text, const std::string& name) {
 
 std::string run_id_of(std::uint64_t log_id) { return fmt::format("{:016x}", log_id); }
 
-std::string header_line(const PowercutRun& run) {
-  const std::string indented = codec::write_json(LogHeader{.run = run});
+std::string header_line(const PowercutRun& run, HeaderCodec codec) {
+  const std::string indented = codec.write(LogHeader{.run = run});
   std::string line = fmt::format("{}{} ", kHeaderWord, kPowercutFormatVersion);
   for (const std::string_view part : split(indented, '\n')) line += trim(part);
   return sealed(line, "");
@@ -102,13 +89,14 @@ std::string ending_line(const PowercutRun& run, Ending ending) {
   return sealed(std::string(kEndingWord) + name(ending), run.id);
 }
 
-AckReader::AckReader(NextLine next_line, std::string name)
+AckReader::AckReader(NextLine next_line, std::string name, HeaderCodec codec)
     : next_line_(std::move(next_line)), name_(std::move(name)) {
   while (const auto line = next_line_()) {
     if (const auto header = unsealed(*line, kHeaderWord, "")) {
-      run_ = parse_header(*header, name_);
+      run_ = parse_header(*header, name_, codec);
       return;
     }
+    pass_over(*line);
   }
   throw UsageError(name_ + " is not an acknowledgement log: it has no whole header line",
                    "give all that `walprobe powercut write` printed on standard output");
@@ -134,6 +122,7 @@ std::optional<Ack> AckReader::accept(std::string_view line) {
     throw UsageError(name_ + " has an acknowledgement that is sealed but malformed",
                      "give the log as `powercut write` printed it");
   }
+  pass_over(line);
   if (const auto text = unsealed(line, kEndingWord, run_.id)) ending_ = from_name<Ending>(*text);
   if (unsealed(line, kHeaderWord, "")) {
     throw UsageError(
@@ -141,6 +130,14 @@ std::optional<Ack> AckReader::accept(std::string_view line) {
         "keep only the last line that starts with walprobe-powercut, and what follows it");
   }
   return std::nullopt;
+}
+
+void AckReader::pass_over(std::string_view line) {
+  foreign_bytes_ += line.size() + 1;
+  if (foreign_bytes_ <= kMostForeignBytes) return;
+  throw UsageError(fmt::format("{} holds more than {} that `powercut write` did not print", name_,
+                               format_size(kMostForeignBytes)),
+                   "check that it is the right file");
 }
 
 }  // namespace walprobe::recovery

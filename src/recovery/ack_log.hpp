@@ -3,11 +3,14 @@
 
 #include <functional>
 
-#include "reports/model/powercut.hpp"
+#include "recovery/powercut.hpp"
 
 namespace walprobe::recovery {
 
 constexpr unsigned kPowercutFormatVersion = 1;
+
+// Prompts and messages may lie between the lines of a log, up to this much in all.
+constexpr std::uint64_t kMostForeignBytes = 16 * kMiB;
 
 // What must be on the disk if this commit survived.
 struct Ack {
@@ -29,7 +32,7 @@ constexpr auto names_of(Ending) { return names("stopped", "failed"); }
 std::string run_id_of(std::uint64_t log_id);
 
 // Each ends in a newline.
-std::string header_line(const PowercutRun& run);
+std::string header_line(const PowercutRun& run, HeaderCodec codec);
 std::string ack_line(const PowercutRun& run, const Ack& ack);
 std::string ending_line(const PowercutRun& run, Ending ending);
 
@@ -40,7 +43,7 @@ class AckReader {
   using NextLine = std::function<std::optional<std::string_view>()>;
 
   // Reads up to the header. `name` is for messages.
-  AckReader(NextLine next_line, std::string name);
+  AckReader(NextLine next_line, std::string name, HeaderCodec codec);
 
   const PowercutRun& run() const { return run_; }
   std::optional<Ack> next();
@@ -49,12 +52,14 @@ class AckReader {
 
  private:
   std::optional<Ack> accept(std::string_view line);
+  void pass_over(std::string_view line);
 
   NextLine next_line_;
   std::string name_;
   PowercutRun run_;
   std::optional<Ending> ending_;
   bool any_ack_ = false;
+  std::uint64_t foreign_bytes_ = 0;
 };
 
 }  // namespace walprobe::recovery

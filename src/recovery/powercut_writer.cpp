@@ -4,10 +4,9 @@
 
 #include "checkpoint/session.hpp"
 #include "os/signals.hpp"
+#include "os/threads.hpp"
 #include "recovery/powercut_files.hpp"
 #include "wal/configure.hpp"
-#include "workload/threads.hpp"
-#include "workload/timing_loop.hpp"
 
 namespace walprobe::recovery {
 namespace {
@@ -57,9 +56,9 @@ PowercutWriter::PowercutWriter(os::Directory& directory, os::Clock& clock, Power
   store_.prepare(1);
 }
 
-void PowercutWriter::run(std::optional<Nanos> time, const Witness& witness) {
+void PowercutWriter::run(std::optional<Nanos> time, const Witness& witness, HeaderCodec codec) {
   try {
-    witness(header_line(run_));
+    witness(header_line(run_, codec));
     started_ = clock_.now();
     commit_and_checkpoint(time ? started_ + *time : Nanos::max(), witness);
   } catch (const IoError& error) {
@@ -80,7 +79,7 @@ void PowercutWriter::commit_and_checkpoint(Nanos until, const Witness& witness) 
     stop_ = true;
     checkpointer_.hurry();
   };
-  workload::Task checkpoints(
+  os::Task checkpoints(
       [&] {
         try {
           // A hurry lasts for one checkpoint.
@@ -94,7 +93,7 @@ void PowercutWriter::commit_and_checkpoint(Nanos until, const Witness& witness) 
         }
       },
       halt);
-  workload::run_together(
+  os::run_together(
       run_.clients, stop_, [] {}, [&](unsigned client) { serve_client(client, until, witness); });
   halt();
   checkpoints.finish();
@@ -111,7 +110,7 @@ void PowercutWriter::serve_client(unsigned client, Nanos until, const Witness& w
       continue;
     }
     const auto page = static_cast<checkpoint::PageId>(random.below(shape_.pages));
-    const auto done = session.commit({.bytes = kSmallCommitBytes}, pool_, page);
+    const auto done = session.commit({}, pool_, page);
     {
       const std::lock_guard lock(witness_mutex_);
       const auto elapsed =
@@ -119,7 +118,7 @@ void PowercutWriter::serve_client(unsigned client, Nanos until, const Witness& w
       witness(ack_line(run_, {acknowledged_ + 1, done.end, done.page, done.page_lsn, elapsed}));
       ++acknowledged_;
     }
-    clock_.sleep_for(workload::kClientPause);
+    clock_.sleep_for(checkpoint::kClientPause);
   }
 }
 

@@ -23,7 +23,7 @@ class PowercutWriter {
 
   // Returns when `time` is up. Throws Interrupted after a signal, and IoError when the disk or the
   // witness fails, each after telling the witness how it ended. Call it once.
-  void run(std::optional<Nanos> time, const Witness& witness);
+  void run(std::optional<Nanos> time, const Witness& witness, HeaderCodec codec);
 
   std::uint64_t acknowledged() const { return acknowledged_; }
 

@@ -35,6 +35,13 @@ std::optional<Micros> Histogram::percentile(double fraction) const {
   return std::min(middle_of(bucket), max_);
 }
 
+Seconds Histogram::total_beyond(Micros level) const {
+  Seconds total{};
+  for (std::size_t at = bucket_of(to_nanos(level)) + 1; at < kBuckets; ++at)
+    total += (middle_of(at) - level) * static_cast<double>(buckets_[at]);
+  return total;
+}
+
 Nanos Histogram::middle_of(std::size_t bucket) {
   const std::size_t shift = std::max<std::size_t>(bucket >> kPrecisionBits, 1) - 1;
   const std::uint64_t low = std::uint64_t{bucket - (shift << kPrecisionBits)} << shift;

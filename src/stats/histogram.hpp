@@ -15,11 +15,11 @@ namespace walprobe::stats {
 // of anything in it. Count, mean and maximum are exact. Not thread-safe: keep one per thread.
 class Histogram {
  public:
-  void record(Nanos sample) {
+  void record(Nanos sample, std::uint64_t times = 1) {
     sample = std::max(sample, Nanos::zero());
-    ++buckets_[bucket_of(sample)];
-    ++count_;
-    total_ += sample;
+    buckets_[bucket_of(sample)] += times;
+    count_ += times;
+    total_ += Micros(sample) * static_cast<double>(times);
     max_ = std::max(max_, sample);
   }
   void merge(const Histogram& other);
@@ -30,6 +30,9 @@ class Histogram {
   std::optional<Micros> max() const;
   // Null unless two samples lie beyond it: p99 needs 200. With fewer it is only the maximum.
   std::optional<Micros> percentile(double fraction) const;
+
+  // How far the samples go beyond `level`, added up.
+  Seconds total_beyond(Micros level) const;
 
   // "bucket:count" pairs, as docs/report.md specifies.
   std::string encode() const;

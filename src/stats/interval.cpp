@@ -8,17 +8,7 @@
 namespace walprobe::stats {
 namespace {
 
-constexpr std::size_t kFewestRounds = 3;
 constexpr std::size_t kBatches = 4;
-
-double half_width(std::span<const double> values, double confidence) {
-  const auto count = static_cast<double>(values.size());
-  const double centre = mean(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - centre) * (value - centre);
-  const double t = quantile(boost::math::students_t(count - 1), (1 + confidence) / 2);
-  return t * std::sqrt(squares / (count - 1) / count);
-}
 
 std::vector<double> batch_means(std::span<const double> values) {
   std::vector<double> means;
@@ -41,6 +31,15 @@ double median(std::vector<double> values) {
   return std::midpoint(values.at((values.size() - 1) / 2), values.at(values.size() / 2));
 }
 
+double half_width(std::span<const double> values, double confidence) {
+  const auto count = static_cast<double>(values.size());
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  const double t = quantile(boost::math::students_t(count - 1), (1 + confidence) / 2);
+  return t * std::sqrt(squares / (count - 1) / count);
+}
+
 std::optional<Estimate> mean_interval(std::span<const double> rounds, double confidence) {
   if (rounds.size() < kFewestRounds) return std::nullopt;
   double half = half_width(rounds, confidence);
@@ -51,19 +50,16 @@ std::optional<Estimate> mean_interval(std::span<const double> rounds, double con
   return Estimate{centre, centre - half, centre + half};
 }
 
-std::optional<Estimate> paired_ratio(std::span<const double> candidate,
-                                     std::span<const double> baseline, double confidence) {
-  // Logarithms treat twice as fast and twice as slow alike. Drift cancels within a pair.
-  std::vector<double> logs;
-  for (std::size_t at = 0; at < std::min(candidate.size(), baseline.size()); ++at) {
-    if (candidate[at] > 0 && baseline[at] > 0) {
-      logs.push_back(std::log(candidate[at]) - std::log(baseline[at]));
-    }
+Cluster densest_third(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t count = values.size() / 3 + 1;
+  auto best = std::span(values).first(count);
+  for (std::size_t at = 1; at + count <= values.size(); ++at) {
+    const auto stretch = std::span(values).subspan(at, count);
+    if (stretch.back() - stretch.front() < best.back() - best.front()) best = stretch;
   }
-  if (logs.size() < kFewestRounds) return std::nullopt;
-  const double centre = mean(logs);
-  const double half = half_width(logs, confidence);
-  return Estimate{std::exp(centre), std::exp(centre - half), std::exp(centre + half)};
+  return {std::accumulate(best.begin(), best.end(), 0.0) / static_cast<double>(count),
+          best.back() - best.front()};
 }
 
 }  // namespace walprobe::stats

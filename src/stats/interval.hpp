@@ -7,6 +7,9 @@
 
 namespace walprobe::stats {
 
+// With fewer there is no interval.
+constexpr std::size_t kFewestRounds = 3;
+
 struct Estimate {
   double value = 0;
   double low = 0;
@@ -17,14 +20,21 @@ struct Estimate {
 double mean(std::span<const double> values);
 double median(std::vector<double> values);
 
+// Of Student's interval for the mean of independent values.
+double half_width(std::span<const double> values, double confidence);
+
 // The mean of rounds given in time order. A disk drifts, so neighbouring rounds are not
 // independent: the interval is the wider of the plain one and that of a few consecutive batches.
 // Null with fewer than three rounds.
 std::optional<Estimate> mean_interval(std::span<const double> rounds, double confidence = 0.95);
 
-// How many times `baseline` the `candidate` is, where equal positions ran in the same round.
-// Null with fewer than three pairs of positive values.
-std::optional<Estimate> paired_ratio(std::span<const double> candidate,
-                                     std::span<const double> baseline, double confidence = 0.95);
+struct Cluster {
+  double centre = 0;
+  double width = 0;
+};
+
+// The narrowest stretch that holds a third of the values. Late wake-ups throw many timings far
+// off, and to one side, which would drag a median along.
+Cluster densest_third(std::vector<double> values);
 
 }  // namespace walprobe::stats

@@ -13,10 +13,11 @@ void add(TimeSeries::Window& window, const TimeSeries::Window& more) {
 
 }  // namespace
 
-void TimeSeries::record(Nanos at, Nanos latency) {
+void TimeSeries::record(Nanos at, Nanos latency, std::uint64_t times) {
   at = std::max(at, Nanos::zero());
   while (static_cast<std::size_t>(at / width_) >= windows_.size()) widen();
-  add(windows_[static_cast<std::size_t>(at / width_)], {1, latency, latency});
+  add(windows_[static_cast<std::size_t>(at / width_)],
+      {times, Micros(latency) * static_cast<double>(times), latency});
 }
 
 void TimeSeries::merge(TimeSeries other) {

@@ -12,14 +12,14 @@ class TimeSeries {
  public:
   struct Window {
     std::uint64_t count = 0;
-    Nanos total{};
+    Micros total{};
     Nanos max{};
   };
 
   TimeSeries(Nanos window, std::size_t windows) : width_(window), windows_(windows) {}
 
   // A sample past the last window doubles the width of all, so that memory stays fixed.
-  void record(Nanos at, Nanos latency);
+  void record(Nanos at, Nanos latency, std::uint64_t times = 1);
   // `other` must have been made with the same arguments.
   void merge(TimeSeries other);
 

@@ -1,9 +1,9 @@
 // The engine's options from the server's settings.
 #pragma once
 
-#include "reports/model/settings.hpp"
 #include "wal/log.hpp"
 #include "wal/segment_store.hpp"
+#include "wal/settings.hpp"
 
 namespace walprobe::wal {
 

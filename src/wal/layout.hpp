@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cstddef>
 
 #include "base/bytes.hpp"
 
@@ -60,5 +62,11 @@ struct CommitRecord {
 
   bool operator==(const CommitRecord&) const = default;
 };
+
+static_assert(std::endian::native == std::endian::little);
+static_assert(sizeof(PageHeader) == 32 && offsetof(PageHeader, number) == 8);
+static_assert(sizeof(RecordHeader) == 16 && offsetof(RecordHeader, body_bytes) == 8 &&
+              offsetof(RecordHeader, kind) == 12);
+static_assert(sizeof(CommitRecord) == 16 && static_cast<int>(RecordKind::checkpoint) == 6);
 
 }  // namespace walprobe::wal

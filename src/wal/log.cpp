@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/invariant.hpp"
+
 namespace walprobe::wal {
 
 Log::Log(LogStore& store, os::Clock& clock, const LogOptions& options)
@@ -79,6 +81,7 @@ void Log::lead_flush(Lsn copied) {
     // Safe with the gate held: all before `copied` is done, so this waits for no one who needs it.
     copied = slots_.wait_until_copied(copied);
   }
+  invariant(flushed_ <= written_);
   const Nanos began = clock_.now();
   write_out(copied);
   store_.sync();

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "os/aligned_buffer.hpp"
-#include "reports/model/variants.hpp"
 #include "wal/store.hpp"
+#include "wal/write_path.hpp"
 
 namespace walprobe::wal {
 

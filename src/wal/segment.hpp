@@ -4,8 +4,9 @@
 
 #include <memory>
 
+#include "base/units.hpp"
 #include "os/file.hpp"
-#include "reports/model/figures.hpp"
+#include "os/sync_method.hpp"
 
 namespace walprobe::wal {
 

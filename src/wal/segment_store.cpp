@@ -4,6 +4,9 @@
 
 #include <cerrno>
 
+#include "base/invariant.hpp"
+#include "os/signals.hpp"
+
 namespace walprobe::wal {
 namespace {
 
@@ -19,10 +22,13 @@ SegmentStore::SegmentStore(os::Directory& directory, const SegmentOptions& optio
     : directory_(directory),
       options_(options),
       pages_per_segment_(options.segment_bytes / kPageBytes) {
+  invariant(options.most_segments >= 2 && options.segment_bytes % kPageBytes == 0);
   batch_.reserve(4);
 }
 
 void SegmentStore::write(PageNumber first, std::span<const Bytes> parts) {
+  // One large commit can take many seconds. The log takes this as final, so every client stops.
+  os::throw_if_interrupted();
   Bytes rest;
   while (!rest.empty() || !parts.empty()) {
     if (!open_ || first / pages_per_segment_ != current_) switch_to(first / pages_per_segment_);
@@ -51,15 +57,22 @@ void SegmentStore::sync() {
 }
 
 void SegmentStore::switch_to(std::uint64_t number) {
+  invariant(number >= oldest_);
   sync();  // A later sync would cover only the new file.
   if (open_ && options_.drop_cache_on_close && !options_.policy.direct) open_->drop_cache();
   open_.reset();
   current_ = number;
   if (number >= end_) {
-    const std::lock_guard lock(names_);
+    const auto lock = lock_names();
     while (number >= end_) add_segment();
   }
   open_.emplace(directory_, segment_name(number), options_.policy);
+}
+
+// A mutex is unfair: whoever lets it go can take it again at once. So a waiter holds a second one.
+std::unique_lock<std::mutex> SegmentStore::lock_names() {
+  const std::lock_guard next(next_for_names_);
+  return std::unique_lock(names_);
 }
 
 void SegmentStore::add_segment() {
@@ -90,7 +103,7 @@ void SegmentStore::retire_oldest() {
 void SegmentStore::release_before(PageNumber page) {
   while (true) {
     // Locked anew for each file, so that a commit that needs one waits for one rename at most.
-    const std::lock_guard lock(names_);
+    const auto lock = lock_names();
     if (oldest_ >= std::min<std::uint64_t>(page / pages_per_segment_, current_)) return;
     retire_oldest();
   }
@@ -98,7 +111,7 @@ void SegmentStore::release_before(PageNumber page) {
 
 void SegmentStore::prepare(std::uint64_t bytes) {
   const std::uint64_t wanted = (bytes + options_.segment_bytes - 1) / options_.segment_bytes;
-  const std::lock_guard lock(names_);
+  const auto lock = lock_names();
   while (end_ < current_ + wanted && end_ - oldest_ < options_.most_segments) add_segment();
 }
 

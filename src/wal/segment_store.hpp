@@ -42,6 +42,7 @@ class SegmentStore final : public LogStore {
 
  private:
   void switch_to(std::uint64_t number);
+  std::unique_lock<std::mutex> lock_names();
   // These two need `names_`.
   void add_segment();
   void retire_oldest();
@@ -57,6 +58,7 @@ class SegmentStore final : public LogStore {
 
   // The files from `oldest_` up to `end_` exist.
   std::mutex names_;
+  std::mutex next_for_names_;
   std::atomic<std::uint64_t> oldest_ = 0;
   std::atomic<std::uint64_t> end_ = 0;
 };

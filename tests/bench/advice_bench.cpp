@@ -1,11 +1,12 @@
 // Does the real server move the way that the engine's advice predicts?
 #include <algorithm>
 
-#include "postgres/checkpoint_run.hpp"
 #include "postgres/turns.hpp"
 #include "postgres/workloads.hpp"
+#include "probes/server_checkpoint.hpp"
 #include "reports/advice/tuning.hpp"
 #include "stats/interval.hpp"
+#include "stats/judge.hpp"
 #include "tests/lab/require.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/server.hpp"
@@ -36,7 +37,7 @@ const Sweep& sweep_of(const std::vector<Sweep>& sweeps, const std::string& setti
 // The advised value. If noise kept the engine from advising any, the one that did best is tried
 // all the same, and the result says so.
 const Trial& trial_to_confirm(const Sweep& sweep) {
-  if (const Trial* winner = advice::winning_trial(sweep)) return *winner;
+  if (sweep.winner) return sweep.trials.at(*sweep.winner);
   return *std::ranges::max_element(
       sweep.trials.begin() + 1, sweep.trials.end(), {}, [&](const Trial& trial) {
         return sweep.aim == Aim::p99 ? -trial.latency.p99.value().count()
@@ -45,14 +46,12 @@ const Trial& trial_to_confirm(const Sweep& sweep) {
 }
 
 std::string label_of(const Sweep& sweep, const Trial& trial) {
-  return advice::describe(trial) + (advice::winning_trial(sweep) != nullptr
-                                        ? " (advised)"
-                                        : " (best, but too noisy to be advised)");
+  return describe(trial) + (sweep.winner ? " (advised)" : " (best, but too noisy to be advised)");
 }
 
-std::string with_interval(const Ratio& ratio) {
-  return fmt::format("{} ({} to {})", format_change(ratio.value), format_change(ratio.ci95[0]),
-                     format_change(ratio.ci95[1]));
+std::string with_interval(const stats::Estimate& ratio) {
+  return fmt::format("{} ({} to {})", format_change(ratio.value), format_change(ratio.low),
+                     format_change(ratio.high));
 }
 
 }  // namespace
@@ -66,18 +65,21 @@ TEST_CASE("the advised commit_delay speeds up the real server", "[advice]") {
 
   postgres::Cluster cluster = cluster_on(disk, sweep.workload.clients);
   prepare_cluster(cluster);
-  std::array contenders{postgres::Contender{{{"commit_delay", "0"}}},
-                        postgres::Contender{{{"commit_delay", advised.settings.at(0).value}}}};
+  const std::array candidates{
+      postgres::Configuration{{"commit_delay", "0"}},
+      postgres::Configuration{{"commit_delay", advised.settings.at(0).value}}};
+  experiment::WaitLog waits;
+  experiment::Experiment turns(os::system_clock(), waits, 2,
+                               {.time = 5s, .rounds = 10, .least_rounds = 10});
   postgres::take_turns(
       cluster, {postgres::commit_script(sweep.workload.commit_bytes), sweep.workload.clients},
-      {.rounds = 10, .turn = 250ms}, contenders);
-  const Ratio predicted =
-      ratio_of(advised.commits.rounds, sweep.trials.front().commits.rounds).value();
-  const Ratio seen = ratio_of(contenders[1].rounds, contenders[0].rounds).value();
+      candidates, turns);
+  const auto predicted = stats::gain_of(advised.commits, sweep.trials.front().commits).value();
+  const auto seen = stats::gain_of(turns.rate(1), turns.rate(0)).value();
   print_result(
       fmt::format("Commits/s with {}, simulated platter", label_of(sweep, advised)),
       fmt::format("predicted {}; server {}", format_change(predicted.value), with_interval(seen)),
-      "the server gains too", seen.ci95[0] > 1);
+      "the server gains too", seen.low > 1);
 }
 
 TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", "[advice]") {
@@ -100,15 +102,15 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
       static_cast<double>(engine.results.at(0).checkpoints.at(0).pages_written);
   const auto table_pages =
       static_cast<std::uint64_t>(2 * engine_pages * (kSpread / engine.deadline.value()));
-  const postgres::CheckpointRunPlan plan{sweep.method,
-                                         sweep.workload,
-                                         engine.offered_per_second.value(),
-                                         postgres::fill_table(cluster, table_pages, 5s),
-                                         100ms,
-                                         kSpread};
+  os::PosixDirectory unused;
+  const device::System system;
+  experiment::WaitLog waits;
+  const probes::Context context{report, {unused, unused}, os::system_clock(), system, waits};
+  const probes::CheckpointRunPlan plan{sweep.method, postgres::fill_table(cluster, table_pages, 5s),
+                                       100ms, kSpread};
   const auto p99_under = [&](const std::string& value) {
     cluster.reconfigure({{"checkpoint_flush_after", value}});
-    return postgres::run_through_checkpoint(cluster, plan)
+    return probes::run_through_checkpoint(context, cluster, plan)
         .results.back()
         .latency.p99.value()
         .count();
@@ -119,15 +121,15 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
     before.push_back(p99_under("0"));
     after.push_back(p99_under(advised.settings.at(0).value));
   }
-  const Ratio predicted =
-      ratio_of(advised.p99_rounds_us, sweep.trials.front().p99_rounds_us).value();
-  const Ratio seen = ratio_of(after, before).value();
+  const double predicted = *advised.latency.p99 / *sweep.trials.front().latency.p99;
+  const auto seen =
+      stats::gain_of(stats::median(after) / stats::median(before), after, before).value();
   print_result(
       fmt::format("Checkpoint p99 with {} against 0, simulated network", label_of(sweep, advised)),
-      fmt::format("predicted {}; server {}, from {} to {}", format_change(predicted.value),
+      fmt::format("predicted {}; server {}, from {} to {}", format_change(predicted),
                   with_interval(seen), format_duration(Micros(stats::median(before))),
                   format_duration(Micros(stats::median(after)))),
-      "the server gains too", seen.ci95[1] < 1);
+      "the server gains too", seen.high < 1);
 }
 
 }  // namespace walprobe::testing

@@ -40,8 +40,8 @@ TEST_CASE("insertion slots against one lock", "[designs][insertion]") {
     const double ratio = rate(8, clients) / rate(0, clients);
     print_result(fmt::format("1,000 records a commit, no disk, {} clients on {} cores", clients,
                              *result.cores),
-                 fmt::format("8 slots {:.1f} M/s, one lock {:.1f} M/s; {:.2f} ×",
-                             rate(8, clients) / 1e6, rate(0, clients) / 1e6, ratio),
+                 fmt::format("8 slots {:.1f} M/s; {:.2f} × one lock, {:.2f} × one slot",
+                             rate(8, clients) / 1e6, ratio, rate(8, clients) / rate(1, clients)),
                  "1.5 ×", ratio >= 1.5);
   }
 }
@@ -52,7 +52,10 @@ TEST_CASE("the best fair schedule against classic", "[designs][checkpoint]") {
   const Finished run = run_on(disk.path(), {"--probe", "checkpoint"});
   const Report report = report_of(run);
   const Micros classic = report.probes.checkpoint->results.front().latency.p99.value();
-  const ScheduleRow* best = advice::best_schedule(*report.probes.checkpoint);
+  const auto& rows = report.probes.checkpoint->results;
+  const auto found =
+      std::ranges::find(rows, report.probes.checkpoint->best_schedule, &ScheduleRow::schedule);
+  const ScheduleRow* best = found == rows.end() ? nullptr : &*found;
   const Micros p99 = best != nullptr ? *best->latency.p99 : classic;
   print_result("p99 in a checkpoint, simulated network volume",
                fmt::format("{} {}, classic {}; {:.2f} ×, in {}",

@@ -1,4 +1,4 @@
-#include "reports/model/report_json.hpp"
+#include "reports/json/report_json.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"

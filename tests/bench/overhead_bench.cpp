@@ -5,15 +5,17 @@
 #include <nlohmann/json.hpp>
 
 #include "checkpoint/session.hpp"
+#include "experiment/flat_out.hpp"
 #include "os/posix_file.hpp"
-#include "reports/advice/contest.hpp"
+#include "reports/advice/method_ranking.hpp"
+#include "reports/model/queries.hpp"
 #include "stats/interval.hpp"
+#include "stats/judge.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/server.hpp"
 #include "wal/segment_store.hpp"
-#include "workload/synced_writes.hpp"
-#include "workload/timing_loop.hpp"
+#include "wal/synced_writes.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -48,19 +50,19 @@ TEST_CASE("the timing loop beside a bare one and fio", "[overhead][loop]") {
   os::PosixDirectory directory(ram.path());
   wal::create_segment(directory, "file", kLoopFileBytes, wal::Fill::noise);
   wal::Segment segment(directory, "file", wal::policy_of(SyncMethod::fdatasync));
-  workload::SyncedWrites writes(kLoopFileBytes, 1);
+  wal::SyncedWrites writes(kLoopFileBytes, 1);
   std::vector<double> ours;
   std::vector<double> bare;
   std::vector<double> fio;
   for (int round = 0; round < kOverheadRounds; ++round) {
-    ours.push_back(workload::run_closed(os::system_clock(), {.duration = 150ms}, {}, [&](unsigned) {
+    ours.push_back(experiment::time_flat_out(os::system_clock(), {}, 150ms, [&](unsigned) {
                      writes.write_and_sync(segment, {});
-                   }).per_second);
+                   }).per_second());
     bare.push_back(bare_loop(directory.open_file("file", {})));
     fio.push_back(fio_loop(ram / "file"));
   }
-  const double against_bare = stats::paired_ratio(ours, bare)->value;
-  const double against_fio = stats::paired_ratio(ours, fio)->value;
+  const double against_bare = stats::gain_of(rate_of(ours), rate_of(bare))->value;
+  const double against_fio = stats::gain_of(rate_of(ours), rate_of(fio))->value;
   print_result("Timed write and sync on tmpfs",
                fmt::format("{}/s; {:.2f} × a bare loop ({}/s); {:.2f} × fio ({}/s)",
                            format_number(stats::median(ours)), against_bare,
@@ -79,9 +81,9 @@ double engine_commits(unsigned clients) {
   for (unsigned client = 0; client < clients; ++client) sessions.emplace_back(log, client);
   std::vector<double> rates(kOverheadRounds);
   for (double& rate : rates) {
-    rate = workload::run_closed(os::system_clock(), {clients, 200ms}, {}, [&](unsigned client) {
+    rate = experiment::time_flat_out(os::system_clock(), {clients}, 200ms, [&](unsigned client) {
              sessions[client].commit({});
-           }).per_second;
+           }).per_second();
   }
   return stats::median(rates);
 }
@@ -94,7 +96,7 @@ TEST_CASE("the WAL's ceiling beside the server's", "[overhead][commits]") {
                                     "--pg-bindir", test_installation().bindir}));
   for (const unsigned clients : {1U, 8U}) {
     const double server =
-        advice::find_row(report.probes.postgres->results, SyncMethod::fdatasync, {clients})
+        find_row(report.probes.postgres->results, SyncMethod::fdatasync, {clients})
             ->commits.per_second.value();
     const double engine = engine_commits(clients);
     print_result(fmt::format("WAL commits on tmpfs, no pause, {}", describe(Workload{clients})),

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "reports/advice/rules.hpp"
-#include "reports/advice/second_opinions.hpp"
+#include "reports/model/queries.hpp"
 #include "stats/interval.hpp"
 #include "tests/lab/require.hpp"
 #include "tests/support/bench.hpp"
@@ -18,12 +18,14 @@ std::string method_or_none(const Recommendation& advice) {
 void print_engine_beside_server(const std::string& model, const Report& report, Workload workload) {
   std::vector<std::string> parts;
   bool met = true;
-  for (const advice::SideBySide& pair : advice::engine_beside_server(report)) {
-    if (pair.server.workload != workload) continue;
-    parts.push_back(fmt::format(
-        "{} {} / {} ({})", name(pair.server.method), format_number(*pair.engine.commits.per_second),
-        format_number(*pair.server.commits.per_second), format_change(pair.ratio)));
-    met &= std::abs(pair.ratio - 1) <= 0.1;
+  for (const MethodRow& server : report.probes.postgres->results) {
+    const MethodRow* engine = engine_twin(report, server);
+    if (server.workload != workload || engine == nullptr) continue;
+    const double ratio = *engine->commits.per_second / *server.commits.per_second;
+    parts.push_back(fmt::format("{} {} / {} ({})", name(server.method),
+                                format_number(*engine->commits.per_second),
+                                format_number(*server.commits.per_second), format_change(ratio)));
+    met &= std::abs(ratio - 1) <= 0.1;
   }
   print_result(
       fmt::format("Engine / server {} commits/s, simulated {}, {}",

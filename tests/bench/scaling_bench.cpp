@@ -5,6 +5,7 @@
 
 #include "checkpoint/checkpointer.hpp"
 #include "checkpoint/session.hpp"
+#include "experiment/flat_out.hpp"
 #include "os/posix_file.hpp"
 #include "recovery/replay.hpp"
 #include "stats/interval.hpp"
@@ -12,7 +13,6 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 #include "wal/segment_store.hpp"
-#include "workload/timing_loop.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -51,10 +51,12 @@ Cost cost_of_clients(unsigned scale) {
   for (unsigned client = 0; client < 8 * scale; ++client) sessions.emplace_back(rig.log, client);
   const Nanos began = rig.clock.now();
   double heap = 0;
-  workload::run_closed(rig.clock, {8 * scale, 1h, 2000}, {}, [&](unsigned client) {
-    if (sessions[client].commit({}).commit == wal::CommitRecord{0, 1})
-      heap = rig.cost_since(began).heap;
-  });
+  experiment::time_flat_out(
+      rig.clock, {.clients = 8 * scale, .most_operations = std::uint64_t{16'000} * scale}, 1h,
+      [&](unsigned client) {
+        if (sessions[client].commit({}).commit == wal::CommitRecord{0, 1})
+          heap = rig.cost_since(began).heap;
+      });
   return {rig.cost_since(began).time, heap};
 }
 

@@ -119,12 +119,12 @@ void check_signal_at(int signal, Nanos moment) {
   const TempDirectory outputs;
   const std::string output = outputs / "report.json";
   write_file(output, "old");
-  Running running(walprobe_command({"run", directory.path(), "--time", "700ms", "--max-size",
-                                    "16MB", "-q", "--output", output}));
+  Running running(walprobe_command(
+      {"run", directory.path(), "--time", "60s", "--max-size", "16MB", "-q", "--output", output}));
   os::system_clock().sleep_for(moment);
   running.signal(signal);
   const Finished run = running.wait(30s);
-  CHECK((run.status == 128 + signal || run.status == 0));
+  CHECK(run.status == 128 + signal);
   if (signal != SIGKILL) CHECK(directory.empty());
   const std::string saved = read_file(output);
   if (saved != "old") CHECK(run_walprobe({"render", output}).status == 0);
@@ -136,7 +136,7 @@ TEST_CASE("a signal at any moment leaves no half-written output and no lasting l
   Random random(2);
   for (int trial = 0; trial < (thorough() ? 100 : 5); ++trial) {
     for (const int signal : {SIGINT, SIGKILL})
-      check_signal_at(signal, to_nanos(random.fraction() * 900ms));
+      check_signal_at(signal, to_nanos(random.fraction() * 2s));
   }
 }
 
@@ -178,12 +178,14 @@ TEST_CASE("a run fits in 32 open files, 512 MiB of memory, and one core", "[faul
 }
 
 TEST_CASE("limits too tight to run under are errors and not crashes", "[faults][unsanitized]") {
-  for (const auto& [limit, cause] : {std::pair{"--fsize=500000", "File too large"},
-                                     std::pair{"--nofile=9", "Too many open files"}}) {
+  for (const auto& [limit, cause] :
+       {std::pair{"--fsize=500000", "ulimit -f"}, std::pair{"--nofile=9", "ulimit -n"},
+        std::pair{"--as=50000000", "-v)"}}) {
     const TempDirectory directory;
     const Finished run = run_limited(directory, {"prlimit", limit});
     CHECK(run.status == 3);
     CHECK(contains(run.err, cause));
+    CHECK_FALSE(contains(run.out, "drive's health"));
     check_next_run_clears(directory);
   }
 }

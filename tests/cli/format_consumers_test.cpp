@@ -58,7 +58,7 @@ TEST_CASE("a real server takes conf through include_dir, and sql through psql", 
   std::filesystem::permissions(home.path(), std::filesystem::perms(0755));
   std::filesystem::create_directory(home / "conf.d");
   postgres::ClusterPlan plan{postgres::find_installation(std::nullopt)};
-  plan.user = postgres::server_user({.directory = home.path()}, plan.installation);
+  plan.user = postgres::server_user({}, {home.path()}, plan.installation);
   const os::PosixDirectory parent(home.path());
   postgres::Cluster cluster(plan, parent, parent);
 

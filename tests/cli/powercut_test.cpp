@@ -4,6 +4,7 @@
 #include <map>
 
 #include "recovery/ack_log.hpp"
+#include "reports/json/json.hpp"
 #include "tests/support/catch.hpp"
 
 namespace walprobe::testing {
@@ -80,7 +81,8 @@ TEST_CASE_METHOD(StoredCut, "whatever is missing is exit 1, with a hint to mount
 TEST_CASE_METHOD(StoredCut, "an empty log, or one of another run, is exit 2",
                  "[powercut][untimed]") {
   const PowercutRun other{.id = recovery::run_id_of(5)};
-  const Finished foreign = verify(recovery::header_line(other) + ack_line(other, recovery::Ack{}));
+  const Finished foreign =
+      verify(recovery::header_line(other, codec::kLogHeader) + ack_line(other, recovery::Ack{}));
   CHECK(foreign.status == 2);
   CHECK(contains(foreign.err, "the log is from run 0000000000000005"));
   CHECK(verify("").status == 2);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdlib>
-
-#include "reports/model/report_json.hpp"
+#include "reports/json/report_json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/support/sample_report.hpp"
+#include "tests/support/skip.hpp"
 
 namespace walprobe::testing {
 
@@ -28,8 +27,7 @@ inline bool consumer_works(const Arguments& command) {
   Arguments through_env{"env"};
   through_env.insert(through_env.end(), command.begin(), command.end());
   if (run_program(through_env).status == 0) return true;
-  if (std::getenv("WALPROBE_REQUIRE_LAB") != nullptr) FAIL("cannot run " << join(command, " "));
-  WARN("skipped: cannot run " << join(command, " "));
+  skip_test("cannot run " + join(command, " "));
   return false;
 }
 

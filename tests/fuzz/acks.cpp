@@ -3,6 +3,7 @@
 
 #include "base/bytes.hpp"
 #include "recovery/ack_log.hpp"
+#include "reports/json/json.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace walprobe {
@@ -27,8 +28,8 @@ void fuzz(std::string_view input) {
         return at < lines.size() ? std::optional<std::string_view>(line = with_seal(lines[at++]))
                                  : std::nullopt;
       },
-      "input");
-  recovery::header_line(reader.run());
+      "input", codec::kLogHeader);
+  recovery::header_line(reader.run(), codec::kLogHeader);
   while (const auto ack = reader.next()) expect(ack->elapsed >= 0us, "a time overflowed");
 }
 

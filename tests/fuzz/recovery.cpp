@@ -3,6 +3,7 @@
 #include "recovery/powercut_verifier.hpp"
 
 #include "checkpoint/control.hpp"
+#include "reports/json/json.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/fake_disk.hpp"
@@ -58,14 +59,14 @@ void fuzz(std::string_view input) {
   for (auto times = choose.ConsumeIntegralInRange(0, 4); times > 0; --times) damage(choose, disk);
 
   const PowercutRun run{.id = recovery::run_id_of(kLogId), .settings = {.wal_segment_bytes = kMiB}};
-  static const std::string header = recovery::header_line(run);
+  static const std::string header = recovery::header_line(run, codec::kLogHeader);
   const std::array lines{header, ack_line(run, recovery::Ack{1, end + 1})};
   std::size_t at = 0;
   recovery::AckReader acks(
       [&] {
         return at < lines.size() ? std::optional<std::string_view>(lines.at(at++)) : std::nullopt;
       },
-      "input");
+      "input", codec::kLogHeader);
   const PowercutResult result = recovery::verify_powercut(disk, acks, {.device_cut = true});
   expect(control.redo > end || result.result == PowercutOutcome::lost,
          "a commit that was never logged was recovered");

@@ -4,7 +4,7 @@
 #include "reports/advice/compare.hpp"
 #include "reports/advice/summarize.hpp"
 #include "reports/formats/render.hpp"
-#include "reports/model/report_json.hpp"
+#include "reports/json/report_json.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);

@@ -1,6 +1,6 @@
 // Sizes, durations, settings and histograms, as people and reports write them.
-#include "reports/model/settings.hpp"
 #include "tests/fuzz/fuzz.hpp"
+#include "wal/settings.hpp"
 
 namespace walprobe {
 

@@ -45,9 +45,17 @@ struct Model {
   std::uint64_t burst_bytes = 0;
   std::uint64_t baseline_bytes_per_second = 0;
 
+  // A token bucket if not 0, which reads and writes share. They overlap while there are tokens.
+  // Each
+  // takes one for every 256 KiB or part of that.
+  double operations_per_second = 0;
+  double burst_operations = 0;
+
   // Nothing is answered during the last `stall` of every `stall_period`.
   Duration stall_period{};
   Duration stall{};
+  // If not 0, one flush in this many takes `stall` as well.
+  std::uint64_t stall_every_flushes = 0;
 
   // How many flushes succeed before all fail with EIO.
   std::uint64_t good_flushes = UINT64_MAX;

@@ -13,7 +13,7 @@
 #include <sstream>
 
 #include "os/clock.hpp"
-#include "reports/model/json.hpp"
+#include "reports/json/json.hpp"
 
 namespace walprobe::testing {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "checkpoint/checkpointer.hpp"
 #include "checkpoint/session.hpp"
+#include "os/threads.hpp"
 #include "recovery/replay.hpp"
 #include "tests/support/fake_clock.hpp"
-#include "workload/threads.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -51,7 +51,7 @@ History work_until_crash(const CrashTrial& trial, FakeDisk& disk, CrashOutcome& 
     }
   };
   std::atomic<bool> stop = false;
-  workload::run_together(trial.clients, stop, [] {}, client);
+  os::run_together(trial.clients, stop, [] {}, client);
   outcome.ring_full_writes = log.take_counters().ring_full_writes;
   return history;
 }

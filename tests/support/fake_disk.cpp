@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <deque>
 
 #include "base/errors.hpp"
+#include "os/wear.hpp"
 
 namespace walprobe::testing {
 
@@ -90,6 +92,7 @@ class FakeDisk::OpenFile final : public os::File {
     const DiskCall made = call(name, offset, bytes.size());
     auto lock = disk_.begin(made);
     if (mode_.access == os::Access::read) throw IoError(EBADF, name, name_);
+    os::count_bytes_written(bytes.size());
     Contents::put(contents_->visible, offset, bytes);
     contents_->unsynced.push_back({offset, std::move(bytes)});
     if (mode_.sync == os::WriteSync::none) return;
@@ -160,6 +163,38 @@ void FakeDisk::sync() {
   const DiskCall call{"fsync", "."};
   const auto lock = begin(call);
   if (honours(call)) possible_names_ = {names_};
+}
+
+std::unique_ptr<os::Directory> FakeDisk::make_subdirectory(const std::string& /*name*/) {
+  auto inner = std::make_unique<FakeDisk>();
+  inner->before_call = before_call;
+  return inner;
+}
+
+class FakeDisk::Queue final : public os::TransferQueue {
+ public:
+  void submit(unsigned slot, Transfer transfer, os::File& file, std::uint64_t offset,
+              MutableBytes buffer) override {
+    waiting_.emplace_back([=, this, &file] {
+      if (transfer == Transfer::read) file.read_at(offset, buffer);
+      if (transfer == Transfer::write) file.write_at(offset, buffer);
+      finished_ = slot;
+    });
+  }
+
+  std::span<const unsigned> reap() override {
+    waiting_.front()();
+    waiting_.pop_front();
+    return {&finished_, 1};
+  }
+
+ private:
+  std::deque<std::function<void()>> waiting_;
+  unsigned finished_ = 0;
+};
+
+std::unique_ptr<os::TransferQueue> FakeDisk::make_queue(unsigned /*depth*/) {
+  return std::make_unique<Queue>();
 }
 
 void FakeDisk::lose_power_after(std::uint64_t calls) {

@@ -29,6 +29,11 @@ class FakeDisk final : public os::Directory {
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& name) override;
   void sync() override;
+  // It has the same `before_call`, and is not in `list`.
+  std::unique_ptr<os::Directory> make_subdirectory(const std::string& name) override;
+  void remove_tree(const std::string& /*name*/) override {}
+  // Does one transfer each time that it is asked which have finished.
+  std::unique_ptr<os::TransferQueue> make_queue(unsigned depth) override;
 
   // Sees each call before it takes effect. It may sleep on a fake clock, or throw IoError.
   std::function<void(const DiskCall&)> before_call;
@@ -42,6 +47,7 @@ class FakeDisk final : public os::Directory {
 
  private:
   class OpenFile;
+  class Queue;
   struct Contents;
   using Names = std::map<std::string, std::shared_ptr<Contents>>;
 

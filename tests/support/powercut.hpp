@@ -3,8 +3,8 @@
 
 #include <thread>
 
-#include "reports/model/json.hpp"
-#include "reports/model/powercut.hpp"
+#include "recovery/powercut.hpp"
+#include "reports/json/json.hpp"
 #include "tests/support/cli.hpp"
 
 namespace walprobe::testing {

@@ -17,7 +17,7 @@ postgres::Installation test_installation() {
 postgres::ClusterPlan test_cluster_plan(const Path& directory) {
   std::filesystem::permissions(directory, std::filesystem::perms(0755));
   postgres::ClusterPlan plan{.installation = test_installation()};
-  plan.user = postgres::server_user({.directory = directory}, plan.installation);
+  plan.user = postgres::server_user({}, {directory}, plan.installation);
   return plan;
 }
 

@@ -1,5 +1,6 @@
 #include "recovery/ack_log.hpp"
 
+#include "reports/json/json.hpp"
 #include "tests/support/catch.hpp"
 
 namespace walprobe::testing {
@@ -17,7 +18,8 @@ WitnessedLog read_ack_log(const std::string& text) {
   const auto lines = split(text, '\n');
   std::size_t at = 0;
   recovery::AckReader reader(
-      [&] { return at < lines.size() ? std::optional(lines[at++]) : std::nullopt; }, "acks.log");
+      [&] { return at < lines.size() ? std::optional(lines[at++]) : std::nullopt; }, "acks.log",
+      codec::kLogHeader);
   WitnessedLog log{reader.run()};
   while (const auto ack = reader.next()) log.acks.push_back(*ack);
   log.ending = reader.ending();
@@ -27,7 +29,7 @@ WitnessedLog read_ack_log(const std::string& text) {
 struct SampleAckLog {
   PowercutRun run{.id = "00000000000000ab", .target = {.path = "/a #b\n \"ack c\""}, .clients = 2};
   std::vector<Ack> acks{{1, 8800, 3, 8200, 250us}, {2, 9400, 0, 8900, 99'000us}};
-  std::string header = recovery::header_line(run);
+  std::string header = recovery::header_line(run, codec::kLogHeader);
   std::string first = recovery::ack_line(run, acks[0]);
   std::string second = recovery::ack_line(run, acks[1]);
 };
@@ -65,12 +67,14 @@ TEST_CASE_METHOD(SampleAckLog, "a log that cannot prove anything is refused", "[
   CHECK_THROWS_AS(read_ack_log(first + second), UsageError);
   CHECK_THROWS_AS(read_ack_log(header), UsageError);
   CHECK_THROWS_AS(read_ack_log(header + ack_line(other, acks[0])), UsageError);
-  CHECK_THROWS_AS(read_ack_log(header + first + recovery::header_line(other)), UsageError);
+  CHECK_THROWS_AS(read_ack_log(header + first + recovery::header_line(other, codec::kLogHeader)),
+                  UsageError);
   CHECK_THROWS_AS(read_ack_log(header + first + ack_line(run, Ack{.log_end = UINT64_MAX})),
                   UsageError);
   other.settings.wal_segment_bytes = 0;
-  CHECK_THROWS_AS(read_ack_log(recovery::header_line(other) + ack_line(other, acks[0])),
-                  UsageError);
+  CHECK_THROWS_AS(
+      read_ack_log(recovery::header_line(other, codec::kLogHeader) + ack_line(other, acks[0])),
+      UsageError);
 }
 
 }  // namespace

@@ -30,7 +30,12 @@ TEST_CASE("each limit passes at its figure and fails just beyond") {
   report.probes.methods->results[0].latency.max = 2s;
   CHECK(missed_limits(report, advice::default_policy()) == "max_stall fail");
   report.recommendation.wal_sync_method = SyncMethod::open_datasync;
-  CHECK(missed_limits(report, {.max_stall = 1s, .min_commits = 701}).empty());
+  CHECK(missed_limits(report, {.max_stall = 1s, .min_commits = 701}) == "max_stall fail");
+  // Another method may be slow, as long as it does not stall.
+  report.probes.methods->results[0].latency.p50 = 1s;
+  CHECK(missed_limits(report, {.max_stall = 1s}).empty());
+  report.run->stalls = {{"2026-01-01T00:00:07Z", 3s, "sizes"}};
+  CHECK(missed_limits(report, {.max_stall = 1s}) == "max_stall fail");
 }
 
 TEST_CASE("a limit whose figure is missing fails") {

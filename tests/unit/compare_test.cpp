@@ -48,6 +48,31 @@ TEST_CASE("a busy host is not taken for a slower disk, nor hides one") {
                   .passed);
 }
 
+TEST_CASE("a busy host is no excuse where the fastest syncs slowed as much as the rest") {
+  CHECK_FALSE(compared({.sync = 150us}, {.sync = 243us, .other_cpu = 0.3}).passed);
+}
+
+TEST_CASE("a pass says first if no latency could be compared") {
+  Report after = sample_report();
+  CHECK(advice::compare(after, after).conclusion.starts_with("no figure is worse"));
+  after.probes.load.reset();
+  CHECK(advice::compare(sample_report(), after).conclusion.starts_with("no commit latency"));
+}
+
+TEST_CASE("a median on the edge between two kinds of commit may fall on either side") {
+  const auto with_slow_share = [](std::uint64_t percent) {
+    Report report = sample_report();
+    stats::Histogram histogram;
+    histogram.record(1ms, 1000 - 10 * percent);
+    histogram.record(5ms, 10 * percent);
+    report.probes.load->results[1].latency = latency_of(histogram);
+    report.probes.load->results[1].series.reset();
+    return report;
+  };
+  CHECK(advice::compare(with_slow_share(45), with_slow_share(55)).passed);
+  CHECK_FALSE(advice::compare(with_slow_share(10), with_slow_share(90)).passed);
+}
+
 TEST_CASE("on a busy host, a method that held does not excuse one that slowed") {
   Report after = sample_report({.other_cpu = 0.5});
   after.recommendation.wal_sync_method = SyncMethod::open_datasync;

@@ -60,7 +60,7 @@ class FussyDirectory final : public os::Directory {
 
 Report alignment_under(DirectRules rules) {
   FussyDirectory directory(rules);
-  Report report{.probes = {.alignment = probes::try_direct_io(directory, "file", {})}};
+  Report report{.probes = {.alignment = probes::try_direct_io(directory, "file", {}, {})}};
   advice::conclude(report);
   return report;
 }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "reports/advice/imported.hpp"
-#include "reports/formats/import/transcript_reader.hpp"
-#include "reports/model/report_json.hpp"
+#include "reports/import/transcript_reader.hpp"
+#include "reports/json/report_json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/support/input_variants.hpp"
@@ -62,7 +62,7 @@ std::string wrapped_at(std::string_view text, std::size_t columns, std::string_v
 }
 
 Report imported(std::string_view text, std::optional<double> rpm = std::nullopt) {
-  return advice::report_of_transcript(formats::read_transcript(text, "t.txt"),
+  return advice::report_of_transcript(importer::read_transcript(text, "t.txt"),
                                       {.source = "t.txt", .rpm = rpm});
 }
 
@@ -145,10 +145,10 @@ TEST_CASE("ambiguous output is refused with its cause") {
 
 TEST_CASE("output cut at any byte gives true figures or a refusal") {
   const std::string plain = printed_output();
-  const Transcript whole = formats::read_transcript(plain, "t");
+  const Transcript whole = importer::read_transcript(plain, "t");
   const std::size_t first_figure_end = plain.find("ops/sec") + 7;
   for (std::size_t size = first_figure_end; size < plain.size(); size += 7) {
-    const Transcript part = formats::read_transcript(plain.substr(0, size), "t");
+    const Transcript part = importer::read_transcript(plain.substr(0, size), "t");
     CHECK(part.rows.back().per_second == whole.rows.at(part.rows.size() - 1).per_second);
   }
 }

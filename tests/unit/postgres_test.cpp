@@ -4,7 +4,6 @@
 #include "postgres/turns.hpp"
 #include "probes/fio_output.hpp"
 #include "reports/advice/rules.hpp"
-#include "reports/advice/second_opinions.hpp"
 #include "tests/support/catch.hpp"
 
 namespace walprobe {
@@ -53,16 +52,21 @@ TEST_CASE("a turn's rate comes from whole cycles inside it", "[postgres]") {
     commit_steadily(tally, client, client * 20ms, 320ms, 40ms);
     commit_steadily(tally, client, 320ms, 700ms, 10ms);
   }
-  CHECK(tally.commits_per_second(0) == Approx(50));
-  CHECK(tally.commits_per_second(1) == Approx(200));
+  CHECK(tally.samples_of(0).per_second() == Approx(50));
+  CHECK(tally.samples_of(1).per_second() == Approx(200));
 }
 
 TEST_CASE("a stall that outlasts a turn counts against it", "[postgres]") {
   postgres::TurnTally tally({0ms, 1000ms, 2000ms}, 1);
   commit_steadily(tally, 0, 0ms, 500ms, 1ms);
   tally.add({0, 2500ms, 2000ms});
-  CHECK(tally.commits_per_second(0) == Approx(500).epsilon(0.02));
-  CHECK(tally.commits_per_second(1) == 0);
+  CHECK(tally.samples_of(0).per_second() == Approx(500).epsilon(0.02));
+  CHECK(tally.samples_of(1).per_second() == 0);
+  CHECK(tally.samples_of(0).latency.max() == 2000ms);
+
+  experiment::Tally both;
+  for (const std::size_t turn : {0U, 1U}) postgres::add_samples(tally.samples_of(turn), both);
+  CHECK(both.rate().per_second.value() == Approx(250).epsilon(0.02));
 }
 
 TEST_CASE("a checkpoint's figures are read from the server's log", "[postgres]") {

@@ -3,6 +3,7 @@
 #include "recovery/powercut_files.hpp"
 #include "recovery/powercut_verifier.hpp"
 #include "recovery/powercut_writer.hpp"
+#include "reports/json/json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/fake_disk.hpp"
@@ -25,20 +26,24 @@ class RehearsedCut {
 
   // The power goes some calls after that many commits. A host that has gone says nothing more.
   void run_until_cut(std::size_t commits, std::uint64_t calls = 0) {
-    CHECK_THROWS_AS(writer_.run({},
-                                [&](const std::string& line) {
-                                  if (lines.size() == commits) disk.lose_power_after(calls);
-                                  if (!line.starts_with("end")) lines.push_back(line);
-                                }),
+    CHECK_THROWS_AS(writer_.run(
+                        {},
+                        [&](const std::string& line) {
+                          if (lines.size() == commits) disk.lose_power_after(calls);
+                          if (!line.starts_with("end")) lines.push_back(line);
+                        },
+                        codec::kLogHeader),
                     IoError);
     disk.reboot();
   }
   void run_until_signal(std::size_t commits) {
-    CHECK_THROWS_AS(writer_.run({},
-                                [&](const std::string& line) {
-                                  lines.push_back(line);
-                                  if (lines.size() == commits) throw Interrupted(SIGTERM);
-                                }),
+    CHECK_THROWS_AS(writer_.run(
+                        {},
+                        [&](const std::string& line) {
+                          lines.push_back(line);
+                          if (lines.size() == commits) throw Interrupted(SIGTERM);
+                        },
+                        codec::kLogHeader),
                     Interrupted);
   }
 
@@ -48,7 +53,7 @@ class RehearsedCut {
         [&] {
           return at < lines.size() ? std::optional<std::string_view>(lines[at++]) : std::nullopt;
         },
-        "log");
+        "log", codec::kLogHeader);
     return recovery::verify_powercut(disk, acks, claim);
   }
 
@@ -102,11 +107,11 @@ TEST_CASE("pages that a checkpoint left behind are found, though the log is whol
   disk.open("relation.0", {})->write_at(0, Bytes(old).first(torn ? 512 : kPageBytes));
   const PowercutRun run{.id = recovery::run_id_of(9), .settings = {.wal_segment_bytes = kMiB}};
   std::vector lines{ack_line(run, recovery::Ack{1, changed, 0, changed}),
-                    recovery::header_line(run)};
+                    recovery::header_line(run, codec::kLogHeader)};
   std::size_t left = lines.size();
   recovery::AckReader acks(
       [&] { return left > 0 ? std::optional<std::string_view>(lines[--left]) : std::nullopt; },
-      "log");
+      "log", codec::kLogHeader);
   const PowercutResult result = recovery::verify_powercut(disk, acks, {.device_cut = true});
   CHECK(result.result == PowercutOutcome::lost);
   CHECK(result.commits_lost == 1);

@@ -5,6 +5,7 @@
 #include "os/programs.hpp"
 #include "os/users.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/skip.hpp"
 
 namespace walprobe::os {
 
@@ -37,7 +38,7 @@ TEST_CASE("users are found by name or number, and root can become one", "[proces
   CHECK(find_user("0")->name == "root");
   const auto nobody = find_user("nobody");
   REQUIRE(nobody);
-  if (!is_root()) return;
+  if (!is_root()) return testing::skip_test("only root can become another user");
   CHECK(output_of({.arguments = {*find_program("id"), "-un"}, .user = nobody}, 30s) == "nobody\n");
   CHECK(can_reach(*nobody, "/bin/sh"));
   CHECK_FALSE(can_reach(*nobody, "/proc/1/fd"));

@@ -60,6 +60,22 @@ TEST_CASE("among equal methods, heavy noise seldom makes a winner", "[advice]") 
   CHECK(changes <= 5);
 }
 
+TEST_CASE("a method that is quicker in most rounds and loses it all in one is not called faster",
+          "[advice]") {
+  Report report = contest_of({{100, 124, 50, 50}});
+  Rate& rate = report.probes.methods->results[1].commits;
+  std::vector<Micros> lengths(rate.rounds.size(), 12ms);
+  lengths.back() = 270ms;
+  rate.rounds.back() = 5;
+  rate = rate_of(rate.rounds, lengths);
+  REQUIRE(*rate.per_second < 75);
+  const Recommendation advice = advice::recommend(report);
+  CHECK(advice.wal_sync_method == SyncMethod::fdatasync);
+  const double printed = *rate.per_second / *report.probes.methods->results[0].commits.per_second;
+  CHECK(advice.reasons.at(1).starts_with("open_datasync against fdatasync: " +
+                                         format_change(printed)));
+}
+
 TEST_CASE("between tied challengers open_datasync is preferred", "[advice]") {
   CHECK(decision_of(contest_of({{100, 200, 100, 204}})) == "open_datasync clear");
   CHECK(decision_of(contest_of({{100, 200, 100, 300}})) == "open_sync clear");
@@ -112,8 +128,11 @@ TEST_CASE("another setting is advised only for a gain beyond noise, under the re
   Report report = contest_of({{100, 100, 50, 50}});
   Sweep& sweep = report.probes.writer.emplace().sweeps.emplace_back(
       Sweep{.trials = {trial("0", 400), trial("500", 412)}});
+  advice::pick_winners(report.probes);
   CHECK(advice::recommend(report).settings.size() == 1);
   sweep.trials.insert(sweep.trials.end(), {trial("1000", 600), trial("2000", 500)});
+  sweep.conclusion.clear();
+  advice::pick_winners(report.probes);
   CHECK(advice::recommend(report).settings.at(1).value == "1000");
   sweep.method = SyncMethod::fsync;
   CHECK(advice::recommend(report).settings.size() == 1);
@@ -135,8 +154,10 @@ TEST_CASE("a schedule that is late or does less cannot win", "[advice]") {
   advice::judge_fairness(result);
   CHECK(!result.results[1].fair);
   CHECK(!result.results[2].fair);
-  CHECK(advice::effect_of(result.results[3], result.results[0]) == advice::Effect::no_clear_effect);
-  CHECK(advice::best_schedule(result)->schedule == "postgres");
+  Probes probes{.checkpoint = result};
+  advice::pick_winners(probes);
+  CHECK(probes.checkpoint->results[3].against_classic == stats::Ruling::same);
+  CHECK(probes.checkpoint->best_schedule == "postgres");
 }
 
 }  // namespace

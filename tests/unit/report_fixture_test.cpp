@@ -5,8 +5,8 @@
 #include "reports/advice/compare.hpp"
 #include "reports/advice/summarize.hpp"
 #include "reports/formats/render.hpp"
-#include "reports/model/report_json.hpp"
-#include "reports/model/shapes.hpp"
+#include "reports/json/report_json.hpp"
+#include "reports/json/shapes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 

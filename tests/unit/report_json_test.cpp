@@ -1,7 +1,8 @@
-#include "reports/model/report_json.hpp"
+#include "reports/json/report_json.hpp"
 
+#include "base/encoding.hpp"
+#include "reports/advice/check.hpp"
 #include "reports/formats/render.hpp"
-#include "reports/model/encoding.hpp"
 #include "reports/model/policy.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
@@ -45,13 +46,13 @@ TEST_CASE("a report reads the same however it was saved") {
   }
 }
 
-TEST_CASE("wide and Latin-1 text becomes UTF-8") {
+TEST_CASE("wide text becomes UTF-8, and a stray byte spoils only itself") {
   CHECK(to_utf8(std::string("\xFF\xFE\xE9\x00\x3D\xD8\x00\xDE", 8)) == "é😀");
-  CHECK(to_utf8(std::string("\xFF\xFE\x00\xD8\x41\x00", 6)) ==
+  CHECK(to_utf8(std::string("\xFF\xFE\x00\xDC\x41\x00", 6)) ==
         "\uFFFD"
         "A");
   CHECK(to_utf8(std::string("\xFF\xFE\x00\x00\x41\x00\x00\x00", 8)) == "A");
-  CHECK(to_utf8("caf\xE9 é") == "café é");
+  CHECK(to_utf8("caf\xE9 é") == "caf\uFFFD é");
 }
 
 TEST_CASE("a report with only the contract's keys reads well in every format") {
@@ -63,6 +64,33 @@ TEST_CASE("a report with only the contract's keys reads well in every format") {
     const std::string out = formats::render(report, format);
     CHECK_FALSE((out.empty() || contains(out, "nan") || contains(out, " inf ")));
   }
+}
+
+TEST_CASE("names from a newer release are read past, but never pass a check or reach a config") {
+  Report sample = sample_report();
+  sample.probes.cache = CacheResult{.behaviour = CacheBehaviour::flushed};
+  sample.findings = {{"no_journal", Severity::warning}};
+  const std::string json = report_json(sample);
+  const auto with = [&](const std::string& known) {
+    return read_report(replaced(json, known + '"', known + "_new\""), "r.json");
+  };
+
+  CHECK(with("flushed").probes.cache->behaviour == CacheBehaviour::unknown);
+  CHECK(with(R"("load": "idle)").probes.load->results.size() == 2);
+  CHECK(with(R"("method": "open_sync)").probes.methods->results.size() == 9);
+  CHECK(advice::check(with("flushed"), advice::default_policy()).passed);
+  for (const char* vital : {"unverified", "warning", R"("wal_sync_method": "fdatasync)"}) {
+    CAPTURE(vital);
+    CHECK_FALSE(advice::check(with(vital), {.max_p99 = 1s}).passed);
+    CHECK_THROWS_AS(formats::render(with(vital), formats::Format::conf), formats::NothingToPrint);
+  }
+}
+
+TEST_CASE("columns that are new come after all those that were released") {
+  const std::string csv = formats::render(sample_report(), formats::Format::csv);
+  const std::string_view headings = split(csv, '\r').front();
+  CHECK(headings.find("checkpoint.files_synced") < headings.find("latency_us.p99_ci95.low"));
+  CHECK(contains(headings, "figure.value"));
 }
 
 TEST_CASE("a bad report is refused with the file and the cause") {
@@ -87,7 +115,7 @@ TEST_CASE("a bad report is refused with the file and the cause") {
       {replaced(json, "\"complete\": true", "\"complete\": null"), "complete is null"},
       {replaced(json, "\"complete\": true", R"("complete": false, "complete": true)"),
        "complete is given twice"},
-      {replaced(json, "consistent", "splendid"), "durability.verdict is 'splendid'"},
+      {replaced(json, "48000", "1e308"), "nothing can have measured"},
       {replaced(json, "610.0,", "610.0, \"ci95\": [1],"), "ci95 needs 2 items"},
       {replaced(json, "610.0,", "610.0, \"ci95\": [1, 2, 3],"), "one item too many"},
       {std::string(100'000, '['), "64 levels deep"},

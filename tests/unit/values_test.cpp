@@ -1,6 +1,6 @@
 // Sizes, durations and settings as people type them.
-#include "reports/model/settings.hpp"
 #include "tests/support/catch.hpp"
+#include "wal/settings.hpp"
 
 namespace walprobe::testing {
 namespace {

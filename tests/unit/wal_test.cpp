@@ -1,11 +1,15 @@
+#include <latch>
+#include <mutex>
+
 #include "checkpoint/session.hpp"
+#include "os/threads.hpp"
 #include "recovery/read_back.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/fake_disk.hpp"
+#include "tests/support/simulated_clock.hpp"
 #include "wal/reader.hpp"
 #include "wal/segment_store.hpp"
-#include "workload/threads.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -144,24 +148,50 @@ TEST_CASE("those who arrive during a flush share the next", "[wal][threads]") {
   WalRig rig;
   rig.commit(512);
   rig.log.take_counters();
-  const wal::Lsn all_inserted = rig.log.end() + std::uint64_t{kClients} * 512;
+  // The first flush lasts until every client has its record in the ring.
+  std::latch first_flush(1);
+  std::latch inserted(kClients);
+  std::once_flag once;
   rig.disk.before_call = [&](const DiskCall&) {
-    while (rig.log.end() < all_inserted) std::this_thread::yield();
+    std::call_once(once, [&] { first_flush.count_down(); });
+    inserted.wait();
   };
   std::atomic<bool> stop = false;
-  workload::run_together(
+  os::run_together(
       kClients, stop, [] {},
-      [&](unsigned client) { checkpoint::Session(rig.log, client + 1).commit({512}); });
-  // A leader may have looked before the last few had finished copying.
-  CHECK(rig.log.take_counters().flushes.count() < kClients);
-  CHECK(rig.read_back().commits == kClients + 1);
+      [&](unsigned client) {
+        if (client > 0) first_flush.wait();
+        const wal::Lsn end = rig.log.append(wal::RecordKind::filler, {});
+        inserted.count_down();
+        rig.log.flush(end);
+      });
+  CHECK(rig.log.take_counters().flushes.count() == 2);
+}
+
+TEST_CASE("a commit that needs a segment waits for one rename, and not for all", "[wal][threads]") {
+  SimulatedClock clock;
+  FakeDisk disk;
+  wal::SegmentStore store(disk, {.segment_bytes = kMiB, .most_segments = 20});
+  const std::vector<std::byte> page(kPageBytes);
+  const std::array<Bytes, 1> parts{page};
+  constexpr wal::PageNumber kPerSegment = kMiB / kPageBytes;
+  store.write(9 * kPerSegment, parts);
+  disk.before_call = [&](const DiskCall& call) {
+    if (call.name == "rename") clock.sleep_for(10ms);
+  };
+  os::Task recycling([&] { store.release_before(9 * kPerSegment); }, [] {});
+  clock.sleep_for(1ms);
+  const Nanos began = clock.now();
+  store.write(10 * kPerSegment, parts);
+  CHECK(clock.now() - began <= 10ms);
+  recycling.finish();
 }
 
 TEST_CASE("64 clients finish with a ring smaller than one transaction", "[wal][threads]") {
   const unsigned slots = GENERATE(0U, 1U, 8U, 32U);
   WalRig rig({.ring = {.pages = 2}, .slots = slots}, {.segment_bytes = kMiB, .most_segments = 100});
   std::atomic<bool> stop = false;
-  workload::run_together(
+  os::run_together(
       64, stop, [] {},
       [&](unsigned client) {
         checkpoint::Session session(rig.log, client);

@@ -4,8 +4,7 @@
 
 namespace walprobe::formats {
 
-Section alignment_section(const Report& report) {
-  const AlignmentResult& alignment = *report.probes.alignment;
+Section section_of(const AlignmentResult& alignment, const Report& /*report*/) {
   Section section{"alignment: O_DIRECT is " +
                   (alignment.direct_io ? name(*alignment.direct_io) : "untried")};
   if (alignment.memory_bytes && alignment.offset_bytes) {

@@ -4,8 +4,7 @@
 
 namespace walprobe::formats {
 
-Section cache_section(const Report& report) {
-  const CacheResult& cache = *report.probes.cache;
+Section section_of(const CacheResult& cache, const Report& /*report*/) {
   Section section{"cache: " + name(cache.behaviour)};
   if (cache.rpm) section.title += fmt::format(", a platter at {} rpm", format_number(*cache.rpm));
 

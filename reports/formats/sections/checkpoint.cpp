@@ -3,28 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
-#include "reports/advice/tuning.hpp"
 #include "reports/formats/section.hpp"
 
 namespace walprobe::formats {
 namespace {
 
-std::string effect_cell(const CheckpointResult& result, const ScheduleRow& row) {
-  const auto classic = std::ranges::find(result.results, "classic", &ScheduleRow::schedule);
+std::string effect_cell(const ScheduleRow& row) {
   if (!row.fair) return "unfair";
-  if (classic == result.results.end() || &*classic == &row) return "";
-  constexpr std::array kWords{"helps", "does not help", "hurts", "too few samples"};
-  return kWords.at(static_cast<std::size_t>(advice::effect_of(row, *classic)));
+  constexpr std::array kWords{"helps", "hurts", "does not help", "cannot tell"};
+  return row.against_classic ? kWords.at(static_cast<std::size_t>(*row.against_classic)) : "";
 }
 
 std::vector<std::string> work_cells(const ScheduleRow& row) {
-  CheckpointFigures total;
-  for (const CheckpointFigures& figures : row.checkpoints) {
-    total.write += figures.write;
-    total.sync += figures.sync;
-    total.longest_fsync = std::max(total.longest_fsync, figures.longest_fsync);
-    total.pages_written += figures.pages_written;
-  }
+  const CheckpointFigures total = total_of(row.checkpoints);
   if (row.checkpoints.empty()) return {row.schedule, "-", "-", "-", "-", "-", row.origin};
   const auto count = static_cast<double>(row.checkpoints.size());
   return {
@@ -39,8 +30,7 @@ std::vector<std::string> work_cells(const ScheduleRow& row) {
 
 }  // namespace
 
-Section checkpoint_section(const Report& report) {
-  const CheckpointResult& result = *report.probes.checkpoint;
+Section section_of(const CheckpointResult& result, const Report& /*report*/) {
   Section section{
       .title = fmt::format("checkpoint: commit latency under each schedule ({}, {} a second)",
                            name(result.method), cell(result.offered_per_second))};
@@ -60,16 +50,16 @@ Section checkpoint_section(const Report& report) {
               {"found in", Align::left}}};
   for (const ScheduleRow& row : result.results) {
     latency.rows.push_back({row.schedule, cell(row.latency.p50), cell(row.latency.p90),
-                            cell(row.latency.p99), cell(row.latency.max),
-                            effect_cell(result, row)});
+                            cell(row.latency.p99), cell(row.latency.max), effect_cell(row)});
     work.rows.push_back(work_cells(row));
     if (row.unfair_because)
       section.notes.push_back(row.schedule + " cannot win: " + *row.unfair_because + ".");
   }
   section.tables = {std::move(latency), std::move(work)};
-  const ScheduleRow* best = advice::best_schedule(result);
-  section.notes.push_back(best != nullptr ? "The best fair schedule is " + best->schedule + "."
-                                          : "No fair schedule was clearly better than classic.");
+
+  section.notes.push_back(result.best_schedule
+                              ? "The best fair schedule is " + *result.best_schedule + "."
+                              : "No fair schedule was clearly better than classic.");
   if (result.deadline && result.time_scale && !result.results.empty()) {
     section.notes.push_back(
         fmt::format("Each ran {} checkpoints with a deadline of {}. That is checkpoint_timeout "

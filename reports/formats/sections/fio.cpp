@@ -2,8 +2,7 @@
 
 namespace walprobe::formats {
 
-Section fio_section(const Report& report) {
-  const FioResult& result = *report.probes.fio;
+Section section_of(const FioResult& result, const Report& /*report*/) {
   const auto row = [](const std::string& tool, const FioSide& side) {
     return std::vector{tool, cell(side.operations), cell(side.p50), cell(side.p99)};
   };

@@ -62,8 +62,7 @@ Table disk_table(const std::vector<InsertionRow>& rows) {
 
 }  // namespace
 
-Section insertion_section(const Report& report) {
-  const InsertionResult& insertion = *report.probes.insertion;
+Section section_of(const InsertionResult& insertion, const Report& /*report*/) {
   Section section{.title = "insertion: records into the WAL, by records per commit and locking",
                   .tables = {disk_table(insertion.results), diskless_table(insertion.results)}};
   if (insertion.cores)

@@ -1,16 +1,26 @@
 #include <fmt/core.h>
 
+#include "reports/formats/charts.hpp"
 #include "reports/formats/section.hpp"
 
 namespace walprobe::formats {
+namespace {
+
+std::string interval_cell(const std::optional<Interval>& micros) {
+  return micros ? cell(Micros((*micros)[0])) + " to " + cell(Micros((*micros)[1])) : "-";
+}
+
+}  // namespace
 
 void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
   Table table{{{"load", Align::left},
                {"offered/s"},
-               {"achieved/s"},
+               {"done/s"},
                {"p50"},
                {"p90"},
+
                {"p99"},
+               {"its interval"},
                {"p99.9"},
                {"max"},
                {"sync p99"}}};
@@ -22,13 +32,15 @@ void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
     const Latency& latency = row.latency;
     table.rows.push_back({name(row.load), cell(row.offered_per_second),
                           cell(row.achieved.per_second), cell(latency.p50), cell(latency.p90),
-                          cell(latency.p99), cell(latency.p999), cell(latency.max),
-                          cell(row.sync_latency.p99)});
+                          cell(latency.p99), interval_cell(latency.p99_ci95), cell(latency.p999),
+                          cell(latency.max), cell(row.sync_latency.p99)});
     if (const auto& checkpoint = row.checkpoint) {
-      section.notes.push_back(fmt::format("The checkpoint wrote {} in {} and synced it in {}.",
-                                          format_size(checkpoint->bytes_written),
-                                          format_duration(checkpoint->write),
-                                          format_duration(checkpoint->sync)));
+      section.notes.push_back(fmt::format(
+          "{} wrote {} in {} and synced it in {}.",
+          row.checkpoints.size() > 1 ? fmt::format("{} checkpoints", row.checkpoints.size())
+                                     : "The checkpoint",
+          format_size(checkpoint->bytes_written), format_duration(checkpoint->write),
+          format_duration(checkpoint->sync)));
     }
     if (const auto& background = row.background) {
       section.notes.push_back(
@@ -41,13 +53,15 @@ void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
   section.tables.push_back(std::move(table));
 }
 
-Section load_section(const Report& report) {
-  const std::vector<LoadRow>& rows = report.probes.load->results;
+Section section_of(const LoadResult& result, const Report& /*report*/) {
+  const std::vector<LoadRow>& rows = result.results;
   Section section{"load: commit latency at a fixed rate"};
   if (!rows.empty())
     section.title +=
         fmt::format(" ({}, {})", name(rows.front().method), describe(rows.front().workload));
   add_load_table(rows, section);
+  section.chart_title = "Commit latency at a fixed rate";
+  section.chart = [&] { return load_charts(result.results); };
   return section;
 }
 

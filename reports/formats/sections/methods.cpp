@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "reports/formats/charts.hpp"
 #include "reports/formats/section.hpp"
 
 namespace walprobe::formats {
@@ -29,8 +30,7 @@ void add_method_table(const std::vector<MethodRow>& rows, Section& section) {
   section.tables.push_back(std::move(table));
 }
 
-Section methods_section(const Report& report) {
-  const MethodsResult& result = *report.probes.methods;
+Section section_of(const MethodsResult& result, const Report& report) {
   const bool imported = report.recommendation.basis == Basis::imported;
   Section section{imported ? "methods: one 8 kB write and its sync, as pg_test_fsync timed them"
                            : "methods: commits through the WAL, with 95% intervals"};
@@ -44,6 +44,10 @@ Section methods_section(const Report& report) {
     section.notes.emplace_back(
         "PostgreSQL is installed here: add --postgres to check these figures with a real server.");
   }
+  section.chart_title = "Commit rate by method, with any that is recommended in blue";
+  section.chart = [&] {
+    return method_charts(result.results, report.recommendation.wal_sync_method);
+  };
   return section;
 }
 

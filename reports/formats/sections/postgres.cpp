@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reports/advice/second_opinions.hpp"
+#include "reports/formats/charts.hpp"
 #include "reports/formats/section.hpp"
 
 namespace walprobe::formats {
@@ -10,17 +10,16 @@ namespace {
 
 void add_server_table(const Report& report, Section& section) {
   const std::vector<MethodRow>& rows = report.probes.postgres->results;
-  const std::vector<advice::SideBySide> pairs = advice::engine_beside_server(report);
   add_method_table(rows, section);
-  if (pairs.empty()) return;
   Table& table = section.tables.back();
   table.columns.insert(table.columns.end(), {{"engine"}, {"differs"}});
   auto cells = table.rows.begin();
   for (const MethodRow& row : rows) {
     if (!row.outcome.ok()) continue;
-    const auto pair = std::ranges::find(pairs, &row, [](const auto& both) { return &both.server; });
-    cells->push_back(pair == pairs.end() ? "-" : cell(pair->engine.commits.per_second));
-    cells->push_back(pair == pairs.end() ? "-" : format_change(pair->ratio));
+    const MethodRow* twin = engine_twin(report, row);
+    cells->push_back(twin == nullptr ? "-" : cell(twin->commits.per_second));
+    cells->push_back(
+        twin == nullptr ? "-" : format_change(*twin->commits.per_second / *row.commits.per_second));
     ++cells;
   }
 }
@@ -43,12 +42,15 @@ void add_checkpoint_run(const ServerCheckpointRun& run, Section& section) {
 
 }  // namespace
 
-Section postgres_section(const Report& report) {
-  const PostgresResult& result = *report.probes.postgres;
+Section section_of(const PostgresResult& result, const Report& report) {
   Section section{"postgres: commits through a real server, version " +
                   result.server_version.value_or("unknown")};
   add_server_table(report, section);
   if (result.checkpoint_run) add_checkpoint_run(*result.checkpoint_run, section);
+  section.chart_title = "A real server's commit rate by method";
+  section.chart = [&] {
+    return method_charts(result.results, report.recommendation.wal_sync_method);
+  };
   return section;
 }
 

@@ -12,8 +12,7 @@ std::vector<std::string> rotation_row(const std::string& label, const RotationLo
 
 }  // namespace
 
-Section rotation_section(const Report& report) {
-  const RotationResult& result = *report.probes.rotation;
+Section section_of(const RotationResult& result, const Report& /*report*/) {
   const Table geometry{{{"rpm"}, {"one turn"}, {"per turn"}, {"quickest write"}, {"lead"}},
                        {{cell(result.rpm), cell(result.period),
                          result.track_bytes ? format_size(*result.track_bytes) : "-",

@@ -35,8 +35,8 @@ Table size_table(const std::vector<SizeRow>& rows, bool direct) {
 
 }  // namespace
 
-Section sizes_section(const Report& report) {
-  const std::vector<SizeRow>& rows = report.probes.sizes->results;
+Section section_of(const SizesResult& result, const Report& /*report*/) {
+  const std::vector<SizeRow>& rows = result.results;
   std::set<std::string> refusals;
   for (const SizeRow& row : rows) {
     if (!row.outcome.ok()) refusals.insert("n/a: " + row.outcome.reason.value_or("not measured"));

@@ -1,10 +1,27 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "reports/formats/plot.hpp"
 #include "reports/formats/section.hpp"
 #include "stats/interval.hpp"
 
 namespace walprobe::formats {
 namespace {
+
+std::string sustained_chart(const SustainedResult& result) {
+  if (!result.window || result.series.empty()) return "";
+  std::vector<Point> curve;
+  curve.reserve(result.series.size());
+  for (const double rate : result.series)
+    curve.push_back({(static_cast<double>(curve.size()) + 0.5) * result.window->count(), rate});
+  Plot plot("Commit rate over time", linear_axis("time (s)", curve.back().x),
+            linear_axis("commits per second", std::ranges::max(result.series)), {});
+  plot.line(curve, kBlue, "");
+  if (result.slowdown)
+    plot.band(result.slowdown->after.count(), curve.back().x, "#f3d98b", "after the slowdown");
+  return plot.markup();
+}
 
 Table pace_table(const std::vector<double>& series, Seconds window) {
   constexpr std::size_t kMostParts = 8;
@@ -22,8 +39,7 @@ Table pace_table(const std::vector<double>& series, Seconds window) {
 
 }  // namespace
 
-Section sustained_section(const Report& report) {
-  const SustainedResult& result = *report.probes.sustained;
+Section section_of(const SustainedResult& result, const Report& /*report*/) {
   Section section{.title =
                       fmt::format("sustained: commits and checkpoints flat out ({}, {} and a page)",
                                   name(result.method), describe(result.workload))};
@@ -42,6 +58,8 @@ Section sustained_section(const Report& report) {
                   "of at most {}.",
                   cell(result.capacity), cell(result.latency.p99), result.checkpoints,
                   format_size(result.bytes_written), format_size(result.write_limit_bytes)));
+  section.chart_title = "Sustained load";
+  section.chart = [&] { return sustained_chart(result); };
   return section;
 }
 

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "reports/advice/tuning.hpp"
 #include "reports/formats/section.hpp"
 
 namespace walprobe::formats {
@@ -14,23 +13,22 @@ void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section) {
                {"", Align::left}}};
   for (const Sweep& sweep : sweeps) {
     if (sweep.trials.empty()) continue;
-    const Trial* winner = advice::winning_trial(sweep);
+    const Trial* winner = sweep.winner && *sweep.winner < sweep.trials.size()
+                              ? &sweep.trials[*sweep.winner]
+                              : nullptr;
     for (const Trial& trial : sweep.trials) {
       const char* remark = &trial == winner                  ? "better"
                            : &trial == &sweep.trials.front() ? "current"
                            : trial.fair                      ? ""
                                                              : "unfair";
-      table.rows.push_back({advice::describe(trial), cell(trial.commits), cell(trial.latency.p50),
-                            cell(trial.latency.p99),
-                            trial.ring_full_writes ? std::to_string(*trial.ring_full_writes) : "-",
-                            remark});
+      table.rows.push_back(
+          {describe(trial), cell(trial.commits), cell(trial.latency.p50), cell(trial.latency.p99),
+           trial.ring_full_writes ? std::to_string(*trial.ring_full_writes) : "-", remark});
     }
-    section.notes.push_back(winner != nullptr
-                                ? fmt::format("{}: {}.", advice::describe(*winner),
-                                              advice::describe_benefit(sweep, *winner))
-                                : fmt::format("{} stands: no gain beyond noise at {}.",
-                                              advice::describe(sweep.trials.front()),
-                                              describe(sweep.workload)));
+    section.notes.push_back(fmt::format(
+        "{}: {}.",
+        winner != nullptr ? describe(*winner) : describe(sweep.trials.front()) + " stands",
+        sweep.conclusion));
   }
   drop_empty_columns(table);
   if (!table.rows.empty()) section.tables.push_back(std::move(table));

@@ -2,8 +2,7 @@
 
 namespace walprobe::formats {
 
-Section writer_section(const Report& report) {
-  const WriterResult& writer = *report.probes.writer;
+Section section_of(const WriterResult& writer, const Report& /*report*/) {
   Section section{.title = "writer: commits a second by write path, 1 client"};
   if (writer.commit_bytes) section.title += ", " + format_size(*writer.commit_bytes);
   Table table{{{"method", Align::left}, {"page"}, {"multipage"}, {"vectored"}, {"", Align::left}}};

@@ -8,16 +8,15 @@
 #include <numeric>
 
 #include "base/random.hpp"
+#include "device/platter.hpp"
 #include "os/aligned_buffer.hpp"
 #include "os/signals.hpp"
+#include "stats/interval.hpp"
 #include "wal/rotation/head.hpp"
 
 namespace walprobe::wal {
 namespace {
 
-// 20,000 and 3,000 rpm, either side of any drive made.
-constexpr Micros kShortestTurn = 3ms;
-constexpr Micros kLongestTurn = 20ms;
 // How closely a platter's timings must agree with the geometry, as a share of a turn.
 constexpr double kAgreementTurns = 0.05;
 constexpr std::size_t kAngles = 200;
@@ -26,6 +25,8 @@ constexpr unsigned kTriesWhenBlurred = 3;
 constexpr const char* kNoBeat =
     "rewrites of one block keep no steady beat, as they would on a platter that nothing else is "
     "using";
+
+using stats::Cluster;
 
 class NotAPlatter : public std::runtime_error {
  public:
@@ -37,25 +38,6 @@ class Blurred : public NotAPlatter {
  public:
   using NotAPlatter::NotAPlatter;
 };
-
-struct Cluster {
-  double centre = 0;
-  double width = 0;
-};
-
-// The narrowest stretch that holds a third of the values. Late wake-ups and changes of track throw
-// many samples far off, and to one side, which would drag a median along.
-Cluster densest_third(std::vector<double> values) {
-  std::ranges::sort(values);
-  const std::size_t count = values.size() / 3 + 1;
-  auto best = std::span(values).first(count);
-  for (std::size_t at = 1; at + count <= values.size(); ++at) {
-    const auto stretch = std::span(values).subspan(at, count);
-    if (stretch.back() - stretch.front() < best.back() - best.front()) best = stretch;
-  }
-  return {std::accumulate(best.begin(), best.end(), 0.0) / static_cast<double>(count),
-          best.back() - best.front()};
-}
 
 // How many of the times fall at one angle of a platter with this period.
 unsigned most_at_one_angle(const std::vector<Nanos>& times, Micros period) {
@@ -121,20 +103,17 @@ Cluster Calibrator::phase_of(const std::vector<Nanos>& times) const {
     const double turns = geometry_.turns_in(times[at] - times[at - 1]);
     phases.push_back(turns - std::floor(turns + 0.25));
   }
-  return densest_third(std::move(phases));
+  return stats::densest_third(std::move(phases));
 }
 
 Micros Calibrator::rough_period() {
-  const std::vector<Nanos> times = completions(25, 0);
-  std::vector<double> gaps;
-  for (std::size_t at = 1; at < times.size(); ++at) {
-    gaps.push_back(Micros(times[at] - times[at - 1]).count());
-  }
-  const Micros gap(densest_third(std::move(gaps)).centre);
-  if (gap < kShortestTurn || gap > kLongestTurn) {
+  std::vector<Nanos> gaps = completions(25, 0);
+  std::adjacent_difference(gaps.begin(), gaps.end(), gaps.begin());
+  const Micros gap = *period_of(std::span(gaps).subspan(1));
+  if (!could_be_a_turn(gap)) {
     throw NotAPlatter(fmt::format(
         "a synced rewrite of one block takes {}, where a platter needs a turn of 3 to 20 ms{}",
-        format_duration(gap), gap < kShortestTurn ? ": this is flash, or a cache answers" : ""));
+        format_duration(gap), gap < 3ms ? ": this is flash, or a cache answers" : ""));
   }
   return gap;
 }
@@ -245,7 +224,9 @@ Geometry Calibrator::measure() {
         "a rewrite takes {} even after a pause, which would shorten the wait for a platter",
         format_duration(geometry_.period)));
   }
-  if (std::abs(paused.centre) > 2 * kAgreementTurns) throw Blurred(kNoBeat);
+  const Micros turn = geometry_.period;
+  if (!waits_for_turn({turn * kPauseTurns, turn * (1 + paused.centre)}, turn))
+    throw Blurred(kNoBeat);
   geometry_.period = exact_period();
   geometry_.track_bytes = track_bytes();
   // A scheduler's tick also keeps a beat, when the host is so busy that every wake-up waits for it.

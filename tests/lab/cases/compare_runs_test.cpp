@@ -30,4 +30,13 @@ TEST_CASE("reruns on an unchanged disk compare equal, and on one twice as slow t
 }
 
 }  // namespace
+TEST_CASE("a stall fails the check whichever row it lands in") {
+  REQUIRE_LAB();
+  const lab::Disk disk{"hiccuping"};
+  const Finished run =
+      run_on(disk.path(), {"--probe", "methods", "--time", "3s", "--max-stall", "1s"});
+  CHECK(contains(run.err, "check failed: max_stall: 3 s"));
+  CHECK(finding_of(report_of(run), "commit_stall") != nullptr);
+}
+
 }  // namespace walprobe::testing

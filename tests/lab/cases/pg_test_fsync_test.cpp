@@ -5,7 +5,7 @@ namespace walprobe::testing {
 
 TEST_CASE("pg_test_fsync goes on past sizes that 4 kB sectors refuse", "[pg_test_fsync][untimed]") {
   REQUIRE_LAB();
-  if (!thorough()) return;  // It cannot take less than 14 s.
+
   const lab::Disk disk{"ssd", {.sector_bytes = 4096}};
   const Finished run = run_program(walprobe_command({"pg_test_fsync", "-s", "1"}), "", disk.path());
   CHECK(run.status == 0);

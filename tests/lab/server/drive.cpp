@@ -12,10 +12,22 @@ bool Drive::serves(Extent extent) const {
   return powered_ && extent.offset + extent.bytes <= store_.size();
 }
 
+Clock::time_point Drive::admit(Extent extent, Clock::time_point now) {
+  if (model_.operations_per_second == 0) return now;
+  const auto time_for = [&](double tokens) {
+    return std::chrono::duration_cast<Duration>(
+        std::chrono::duration<double>{tokens / model_.operations_per_second});
+  };
+  const std::uint64_t tokens = (extent.bytes - 1) / (mib / 4) + 1;
+  tokens_spent_until_ = std::max(tokens_spent_until_, now - time_for(model_.burst_operations)) +
+                        time_for(static_cast<double>(tokens));
+  return std::max(now, tokens_spent_until_);
+}
+
 Outcome Drive::read(Extent extent, Clock::time_point now) {
   if (!serves(extent)) return {.due = now, .failed = true};
   ++counters_.reads;
-  return {.due = medium_.access(extent, now + model_.latency)};
+  return {.due = medium_.access(extent, admit(extent, now) + model_.latency)};
 }
 
 Outcome Drive::write(std::uint64_t offset, std::span<const char> data, Clock::time_point now) {
@@ -25,7 +37,7 @@ Outcome Drive::write(std::uint64_t offset, std::span<const char> data, Clock::ti
   counters_.bytes_written += data.size();
   store_.write(offset, data);
 
-  const auto arrival = now + model_.latency;
+  const auto arrival = admit(extent, now) + model_.latency;
   if (model_.cache == Cache::off) {
     return {.due = medium_.access(extent, arrival), .hardens = store_.write_count()};
   }
@@ -35,6 +47,8 @@ Outcome Drive::write(std::uint64_t offset, std::span<const char> data, Clock::ti
 
 Outcome Drive::flush(Clock::time_point now) {
   if (!powered_ || ++counters_.flushes > model_.good_flushes) return {.due = now, .failed = true};
+  if (model_.stall_every_flushes > 0 && counters_.flushes % model_.stall_every_flushes == 0)
+    stalled_until_ = now + model_.stall;
   const auto arrival = now + model_.flush_latency;
   if (model_.cache != Cache::honest || store_.volatile_bytes() == 0) return {.due = arrival};
   for (const Extent extent : store_.volatile_extents()) medium_.access(extent, arrival);
@@ -64,6 +78,7 @@ Counters Drive::obey(const Request& request, Clock::time_point now) {
       medium_ = Medium{model_, store_.size(), now};
       counters_ = {};
       model_set_ = now;
+      tokens_spent_until_ = {};
       break;
     case Command::settle:
       store_.shrink_to(0);

@@ -36,6 +36,7 @@ class Drive {
 
  private:
   bool serves(Extent extent) const;
+  Clock::time_point admit(Extent extent, Clock::time_point now);
 
   Store store_;
   Model model_;
@@ -43,6 +44,7 @@ class Drive {
   Counters counters_;
   Clock::time_point model_set_;
   Clock::time_point stalled_until_;
+  Clock::time_point tokens_spent_until_;
   bool powered_ = true;
 };
 

@@ -1,0 +1,147 @@
+// Every checkpoint schedule, with the same pages, commits and deadline.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "probes/scratch_database.hpp"
+#include "wal/setting_values.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// The share of the time to its deadline that a checkpoint would take flat out. It leaves `classic`,
+// which does all its I/O after the writes, room to finish.
+constexpr double kCheckpointDuty = 0.18;
+
+struct ScheduleTally {
+  const checkpoint::Schedule* schedule;
+  std::uint64_t flush_after_bytes;
+  std::vector<CheckpointFigures> checkpoints;
+  std::vector<std::uint64_t> images = std::vector<std::uint64_t>(kImageParts);
+};
+
+std::vector<ScheduleTally> schedule_candidates(std::uint64_t own_flush_after, bool hints_work) {
+  std::vector<ScheduleTally> tallies;
+  for (const auto& schedule : checkpoint::all_schedules())
+    tallies.push_back({&schedule, own_flush_after});
+  for (const std::uint64_t bytes : {std::uint64_t{0}, 64 * kKiB, 256 * kKiB, 2 * kMiB}) {
+    if (hints_work && bytes != own_flush_after)
+      tallies.push_back({&checkpoint::todays_schedule(), bytes});
+  }
+  return tallies;
+}
+
+ScheduleRow schedule_row(const ScheduleTally& tally, const experiment::Result& result) {
+  return {.schedule = std::string(tally.schedule->name),
+          .origin = std::string(tally.schedule->origin),
+          .commits = result.rate,
+          .latency = result.latency,
+          .p99_rounds_us = result.p99_rounds_us,
+          .checkpoints = tally.checkpoints,
+          .full_page_images = tally.images};
+}
+
+Trial flush_after_trial(const ScheduleRow& row, std::uint64_t flush_after_bytes) {
+  Trial trial{{{"checkpoint_flush_after", show_memory(flush_after_bytes)}},
+              row.commits,
+              row.latency,
+              row.p99_rounds_us};
+  trial.checkpoints = row.checkpoints;
+  for (const CheckpointFigures& figures : row.checkpoints) {
+    trial.checkpoint_duration =
+        trial.checkpoint_duration.value_or(0s) +
+        (figures.write + figures.sync) / static_cast<double>(row.checkpoints.size());
+  }
+  return trial;
+}
+
+class ScheduleProbe {
+ public:
+  explicit ScheduleProbe(const Context& context)
+      : context_(context),
+        tallies_(schedule_candidates(context.settings().checkpoint_flush_after_bytes,
+                                     writeback_hints_work(context))),
+        rounds_(context.budget >= 80s ? 5 : 3),
+        deadline_(std::min(to_nanos(0.85 * context.budget / (rounds_ * tallies_.size())),
+                           to_nanos(context.settings().checkpoint_timeout))),
+        scale_(context.settings().checkpoint_timeout / deadline_),
+        parameters_(scaled_down(context.options().schedule, scale_)),
+        database_(context, {.method = method_in_use(context),
+                            .workload = busiest_workload(context.options()),
+                            .relation_bytes = 2 * checkpoint_volume(deadline_),
+                            .file_bytes = parameters_.file_bytes,
+                            .fill_time = context.share(0.04)}) {}
+
+  CheckpointResult run() {
+    const double rate = database_.measure_page_rate(checkpoint::todays_schedule(), deadline_ / 10);
+    const std::uint32_t pages = database_.feasible_pages(
+        rate * kCheckpointDuty * Seconds(deadline_).count(), rounds_ * tallies_.size());
+    auto experiment =
+        context_.experiment(tallies_.size(), {.time = context_.left(),
+                                              .write_bytes = context_.write_limit_bytes / 4 * 3,
+                                              .rounds = rounds_,
+                                              .turn_time = deadline_});
+    for (std::size_t at = 0; at < tallies_.size(); ++at) {
+      experiment.tally(at).beside_other_load = true;
+      experiment.tally(at).stalls_are_its_own = at + 1 != checkpoint::all_schedules().size();
+    }
+    const auto results = experiment.run([&](experiment::Turn& turn) { take_turn(turn, pages); });
+    CheckpointResult result{.method = method_in_use(context_),
+                            .workload = busiest_workload(context_.options()),
+                            .offered_per_second = context_.options().rate,
+                            .deadline = deadline_,
+                            .time_scale = scale_,
+                            .parameters = parameters_};
+    for (std::size_t at = 0; at < tallies_.size(); ++at)
+      result.results.push_back(schedule_row(tallies_[at], results[at]));
+
+    split_off_sweep(result);
+    result.read_back = database_.wal().read_back();
+    return result;
+  }
+
+ private:
+  void take_turn(experiment::Turn& turn, std::uint32_t pages) {
+    ScheduleTally& tally = tallies_[turn.candidate];
+    database_.dirty(pages);
+    checkpoint::Pacing pacing = database_.pacing(deadline_);
+    pacing.completion_target = parameters_.completion_target;
+    pacing.log_budget_bytes =
+        static_cast<std::uint64_t>(static_cast<double>(pacing.log_budget_bytes) / scale_);
+    pacing.flush_after_bytes = writeback_hints_work(context_) ? tally.flush_after_bytes : 0;
+    pacing.parameters = parameters_;
+    const CheckpointUnderLoad run =
+        database_.checkpoint_under_load(turn, *tally.schedule, pacing, turn.time);
+    if (!turn.counts()) return;
+    tally.checkpoints.push_back(run.figures);
+    std::ranges::transform(tally.images, run.images, tally.images.begin(), std::plus{});
+  }
+
+  // The rows after the schedules are today's schedule with other values of checkpoint_flush_after.
+  void split_off_sweep(CheckpointResult& result) const {
+    Sweep sweep{Aim::p99, result.method, result.workload};
+    for (std::size_t at = 0; at < tallies_.size(); ++at) {
+      if (tallies_[at].schedule != &checkpoint::todays_schedule()) continue;
+      sweep.trials.push_back(flush_after_trial(result.results[at], tallies_[at].flush_after_bytes));
+    }
+    result.sweeps.push_back(std::move(sweep));
+    result.results.resize(checkpoint::all_schedules().size());
+  }
+
+  const Context& context_;
+  std::vector<ScheduleTally> tallies_;
+  unsigned rounds_;
+  Nanos deadline_;
+  double scale_;
+  ScheduleParameters parameters_;
+  ScratchDatabase database_;
+};
+
+}  // namespace
+
+CheckpointResult measure(const Context& context, Ask<CheckpointResult>) {
+  if (const auto refusal = settings_refusal(context)) return {failed(*refusal)};
+  return ScheduleProbe(context).run();
+}
+
+}  // namespace walprobe::probes

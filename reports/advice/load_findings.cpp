@@ -1,0 +1,93 @@
+// Findings about latency at a fixed rate, and about stalls wherever they landed.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "experiment/load.hpp"
+#include "reports/advice/rules.hpp"
+#include "reports/model/findings.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// A short row ends with a few commits under way, and a stall leaves a backlog on any disk.
+bool falls_behind(const LoadRow& row) {
+  const double offered = row.offered_per_second;
+  const double excused = 3.0 * row.workload.clients + offered * row.stalled.value_or(0s).count();
+  return row.achieved.per_second.value_or(
+      offered)<0.9 * offered&& static_cast<double>(row.unfinished_commits)>
+      excused;
+}
+
+void add_row_findings(const Report& report, const LoadRow& row, Findings& findings) {
+  if (falls_behind(row)) {
+    findings.push_back(
+        raised("cannot_keep_up",
+               fmt::format("{} the disk took {} of the {} commits offered each second",
+                           while_under(row.load), format_number(*row.achieved.per_second),
+                           format_number(row.offered_per_second)),
+               "that row's latency grows with the length of the run; set --rate to your real peak, "
+               "and if it still falls behind, give the WAL a faster disk or one of its own"));
+  } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
+    findings.push_back(
+        raised("commit_stall",
+               fmt::format("a commit waited {} {}", format_duration(*row.latency.max),
+                           while_under(row.load)),
+               row.load == Load::idle
+                   ? "look for other users of this disk, throttling, or a failing drive"
+                   : "give the WAL a disk of its own; --data-dir measures that layout"));
+  }
+  if (!row.latency.p99) {
+    constexpr double kSamplesForP99 = 250;
+    const auto samples = static_cast<double>(row.latency.count.value_or(0));
+    findings.push_back(raised(
+        "too_few_samples",
+        fmt::format("{:.0f} commits {} are too few for a p99", samples, while_under(row.load)),
+        fmt::format("use {}, or a higher --rate",
+                    longer_time(report, kSamplesForP99 / std::max(samples, 1.0)))));
+  }
+}
+
+}  // namespace
+
+void add_load_findings(const Report& report, Findings& findings) {
+  const LoadResult* load = if_ok(report.probes.load);
+  if (load == nullptr) return;
+  for (const LoadRow& row : load->results) {
+    if (!row.outcome.ok()) {
+      findings.push_back(raised("load_not_measured",
+                                fmt::format("latency {} was not measured: {}",
+                                            while_under(row.load), row.outcome.reason.value_or("")),
+                                "cure that and run again: the other rows may flatter this disk"));
+      continue;
+    }
+    add_row_findings(report, row, findings);
+    if (row.checkpoint && row.checkpoint->bytes_written * 2 < load->planned_checkpoint_bytes) {
+      findings.push_back(raised(
+          "small_checkpoint",
+          fmt::format("the checkpoint wrote {} and not the planned {}, for lack of time or space",
+                      format_size(row.checkpoint->bytes_written),
+                      format_size(*load->planned_checkpoint_bytes)),
+          "a small checkpoint can hide in a cache: raise --time and --max-size"));
+    }
+  }
+}
+
+void add_stall_findings(const Report& report, Findings& findings) {
+  if (!report.run || report.run->stalls.empty()) return;
+  const std::vector<Stall>& stalls = report.run->stalls;
+  const Stall worst = std::ranges::max(stalls, {}, &Stall::duration);
+  const std::string others =
+      stalls.size() == 1 ? "" : fmt::format(", the longest of {} stalls", stalls.size());
+  const bool only_under_load =
+      std::ranges::count(stalls, "load", &Stall::probe) == std::ssize(stalls) &&
+      if_ok(report.probes.load) != nullptr && !(report.probes.load->results.front().stalled > 0s);
+  findings.push_back(raised(
+      "commit_stall",
+      fmt::format("a synced write waited {} at {}, in the {} probe{}",
+                  format_duration(worst.duration), worst.started_at, worst.probe, others),
+      only_under_load ? "give the WAL a disk of its own; --data-dir measures that layout"
+                      : "look for other users of this disk, throttling, or a failing drive"));
+}
+
+}  // namespace walprobe::advice

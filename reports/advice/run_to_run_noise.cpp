@@ -1,0 +1,63 @@
+#include "reports/advice/run_to_run_noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/interval.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+constexpr double kQuietDrift = 0.05;    // Between runs on even the steadiest disk.
+constexpr double kLoneMeanNoise = 0.2;  // Of a figure that comes with no rounds.
+constexpr double kMedianNoise = 0.3;  // At a low rate, much of a median is the wake-up of a thread.
+constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
+// How long a sleeping processor takes to wake varies by this much, whatever the disk.
+constexpr Micros kWakeUp = 100us;
+
+// A run's interval narrows as rounds are added, but the next run meets other neighbours, and that
+// does not average out. How far the rounds wander within a run is the best sign of it.
+double rate_noise(const Rate& rate) {
+  const double value = *rate.per_second;
+  const double interval =
+      rate.ci95 ? std::abs((*rate.ci95)[1] - (*rate.ci95)[0]) / 2 / value : kLoneMeanNoise;
+  double wander = 0;
+  if (const double middle = rate.rounds.size() < 3 ? 0 : stats::median(rate.rounds); middle > 0) {
+    std::vector<double> distances;
+    distances.reserve(rate.rounds.size());
+    for (const double round : rate.rounds) distances.push_back(std::abs(round / middle - 1));
+    wander = stats::median(distances);
+  }
+  return std::max({std::log1p(interval), std::log1p(wander), kQuietDrift});
+}
+
+// Where some commits meet a checkpoint's burst and others do not, the median can sit on the edge
+// between the two, and a few more of either kind move it a long way.
+double distance_to_quartile(const Figure& median, bool upwards) {
+  const Micros quartile =
+      histogram_in(median.latency).percentile(upwards ? 0.75 : 0.25).value_or(0us);
+  return quartile > 0us ? std::abs(std::log(quartile.count() / *median.value)) : 0;
+}
+
+}  // namespace
+
+bool is_comparable(const Figure& figure) {
+  using enum Quantity;
+  constexpr std::array kCompared{commit_rate, other_rate, commit_p50, commit_p99, other_p99};
+  return figure.value > 0 && std::ranges::count(kCompared, figure.quantity) > 0;
+}
+
+double noise_of(const Figure& figure, bool upwards) {
+  if (figure.rate != nullptr) return rate_noise(*figure.rate);
+  const double wake_up = std::log1p(kWakeUp.count() / *figure.value);
+  if (figure.quantity == Quantity::commit_p50)
+    return wake_up + kMedianNoise + distance_to_quartile(figure, upwards);
+  return wake_up + kTailNoise;
+}
+
+stats::Histogram histogram_in(const Latency* latency) {
+  if (latency == nullptr || !latency->histogram) return {};
+  return stats::Histogram::decode(*latency->histogram).value_or(stats::Histogram{});
+}
+
+}  // namespace walprobe::advice

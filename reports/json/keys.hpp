@@ -1,0 +1,48 @@
+// The JSON keys of each struct. The writer, the reader, the schema and CSV all follow these lists.
+// Only those that more than one file needs are declared here.
+#pragma once
+
+#include "recovery/powercut.hpp"
+#include "reports/json/shapes.hpp"
+#include "reports/model/comparison.hpp"
+#include "reports/model/fleet.hpp"
+#include "reports/model/plan.hpp"
+#include "reports/model/report.hpp"
+
+namespace walprobe::codec {
+
+template <>
+inline constexpr const char* kSchemaName<Latency> = "latency";
+
+// These are written into the enclosing object, the rate under `key`.
+void list_keys(Rate& rate, FieldList& field, const char* key);
+void list_keys(Outcome& outcome, FieldList& field);
+void list_keys(Workload& workload, FieldList& field);
+
+void list_keys(Latency& latency, FieldList& field);
+void list_keys(ReadBack& back, FieldList& field);
+void list_keys(CheckpointFigures& figures, FieldList& field);
+void list_keys(Settings& settings, FieldList& field);
+void list_keys(ScheduleParameters& parameters, FieldList& field);
+void list_keys(Target& target, FieldList& field);
+void list_keys(RunOptions& options, FieldList& field);
+void list_keys(ErasedRegion& region, FieldList& field);
+void list_keys(Host& host, FieldList& field);
+void list_keys(Tool& tool, FieldList& field);
+void list_keys(Finding& finding, FieldList& field);
+void list_keys(Probes& results, FieldList& field);
+void list_keys(LimitResult& result, FieldList& field);
+void list_keys(FigureChange& change, FieldList& field);
+void list_keys(Member& member, FieldList& field);
+
+// Whole documents.
+void list_keys(Report& report, FieldList& field);
+void list_keys(Check& check, FieldList& field);
+void list_keys(Comparison& comparison, FieldList& field);
+void list_keys(Fleet& fleet, FieldList& field);
+void list_keys(PowercutResult& result, FieldList& field);
+void list_keys(LogHeader& header, FieldList& field);
+void list_keys(PlanSummary& summary, FieldList& field);
+void list_keys(ProbeList& list, FieldList& field);
+
+}  // namespace walprobe::codec

@@ -1,0 +1,26 @@
+// The result of the `alignment` probe.
+#pragma once
+
+#include "reports/model/figure.hpp"
+
+namespace walprobe {
+
+enum class DirectIo { supported, unsupported, buffered };
+constexpr auto names_of(DirectIo) { return names("supported", "unsupported", "buffered"); }
+
+struct AlignmentResult {
+  Outcome outcome;
+  std::optional<DirectIo> direct_io;
+  // The least that a direct write needs. Null unless `direct_io` is `supported`.
+  std::optional<std::uint64_t> memory_bytes;
+  std::optional<std::uint64_t> offset_bytes;
+  // What statx says, where it says anything.
+  std::optional<std::uint64_t> claimed_memory_bytes;
+  std::optional<std::uint64_t> claimed_offset_bytes;
+  // A misaligned write was refused, so the figures were confirmed and nothing falls back in
+  // silence.
+  bool enforced = false;
+  std::optional<std::string> evidence;
+};
+
+}  // namespace walprobe

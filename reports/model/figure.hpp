@@ -1,0 +1,83 @@
+// The one list of figures. Each result names its own in a `name_figures` beside its struct.
+// `check`, `compare`, `summarize`, CSV and Prometheus read the list, and know no probe.
+#pragma once
+
+#include "os/sync_method.hpp"
+#include "recovery/read_back.hpp"
+#include "reports/model/outcome.hpp"
+#include "reports/model/workload.hpp"
+#include "stats/latency.hpp"
+#include "stats/latency_series.hpp"
+
+namespace walprobe {
+
+// What a figure is of. The rates come first.
+enum class Quantity {
+  commit_rate,  // Flat out through a WAL, under one method.
+  other_rate,
+  offered_rate,
+  achieved_rate,
+  // At a fixed rate of commits.
+  commit_p50,
+  commit_p99,
+  commit_max,
+  sync_p50,
+  sync_p99,
+  sync_max,
+  // Elsewhere.
+  other_p99,
+  slowest_commit,
+};
+
+// Points into its report.
+struct Figure {
+  std::string name;
+  std::string conditions;  // What else must be equal for two figures to be compared.
+  Outcome outcome;         // Of its row.
+  const void* row = nullptr;
+  std::optional<SyncMethod> method;
+  bool direct = false;
+  std::optional<Workload> workload;
+  std::string load;
+  // The size of the work behind it, where that is never quite the same in two runs.
+  std::optional<std::uint64_t> volume_bytes;
+  const Latency* latency = nullptr;
+  const Latency* sync_latency = nullptr;
+  const LatencySeries* series = nullptr;
+
+  // `Figures` fills in the rest.
+  std::string_view probe;
+  Quantity quantity = Quantity::other_rate;
+  std::optional<double> value;  // Null if it was not measured.
+  std::optional<Interval> ci95;
+  const Rate* rate = nullptr;
+
+  // A rate is per second, and more is better. A time is in microseconds, and less is better.
+  bool is_rate() const { return quantity < Quantity::commit_p50; }
+  std::string unit() const { return is_rate() ? "per_second" : "us"; }
+  std::string label() const { return std::string(probe) + ": " + name + conditions; }
+};
+
+struct Figures {
+  void add(Figure figure, Quantity quantity, std::optional<double> value,
+           std::optional<Interval> ci95 = {});
+  void add(Figure figure, Quantity quantity, std::optional<Micros> time,
+           std::optional<Interval> ci95 = {});
+  void add(Figure figure, Quantity quantity, const Rate& rate);
+  // The rate, and the slowest commit in `figure.latency`.
+  void add_commits(const Figure& figure, Quantity quantity, const Rate& rate);
+
+  std::string_view probe;
+  std::vector<Figure> all;
+};
+
+// For a result that has no figures to compare or check.
+void name_figures(const auto& /*result*/, Figures& /*figures*/) {}
+
+// "open_sync" or "open_sync direct"
+std::string method_name(const std::string& method, bool direct);
+
+// "610/s" or "1.9 ms"
+std::string describe_value(double value, bool is_rate);
+
+}  // namespace walprobe

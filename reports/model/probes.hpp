@@ -1,0 +1,88 @@
+// The one table of probes. A row needs a `measure` under probes/, a `list_keys` in reports/json and
+// a `section_of` in reports/formats/sections, each found by the type of its result.
+#pragma once
+
+#include "reports/model/alignment.hpp"
+#include "reports/model/cache.hpp"
+#include "reports/model/checkpoint.hpp"
+#include "reports/model/fio.hpp"
+#include "reports/model/insertion.hpp"
+#include "reports/model/load.hpp"
+#include "reports/model/methods.hpp"
+#include "reports/model/postgres.hpp"
+#include "reports/model/rotation.hpp"
+#include "reports/model/sizes.hpp"
+#include "reports/model/sustained.hpp"
+#include "reports/model/writer.hpp"
+
+namespace walprobe {
+
+// Those that were not asked for are absent.
+struct Probes {
+  std::optional<MethodsResult> methods;
+  std::optional<SizesResult> sizes;
+  std::optional<AlignmentResult> alignment;
+  std::optional<CacheResult> cache;
+  std::optional<LoadResult> load;
+  std::optional<PostgresResult> postgres;
+  std::optional<FioResult> fio;
+  std::optional<WriterResult> writer;
+  std::optional<InsertionResult> insertion;
+  std::optional<CheckpointResult> checkpoint;
+  std::optional<SustainedResult> sustained;
+  std::optional<RotationResult> rotation;
+};
+
+struct ProbeFacts {
+  static constexpr unsigned kDefault = 1;
+  static constexpr unsigned kRaw = 2;      // It needs no file system.
+  static constexpr unsigned kLeading = 4;  // Its tables are printed first.
+
+  std::string_view name;
+  // Lower stages run first. Later probes use what `alignment` and `cache` found, and run under the
+  // method that `methods` and `postgres` lead to.
+  unsigned stage;
+  Seconds time;
+  unsigned traits;
+  std::string_view question;
+
+  constexpr bool is(unsigned trait) const { return (traits & trait) != 0; }
+};
+
+// Calls `visit(member, facts)` for each, in the order of the JSON. CSV's columns follow that order,
+// so new rows go last.
+void for_each_probe(auto visit) {
+  constexpr unsigned kDefault = ProbeFacts::kDefault;
+  constexpr unsigned kRaw = ProbeFacts::kRaw;
+  constexpr unsigned kLeading = ProbeFacts::kLeading;
+  const auto row = [&](auto member, ProbeFacts facts) { visit(member, facts); };
+  row(&Probes::methods,
+      {"methods", 3, 15s, kDefault | kLeading, "Commit rate and latency of each wal_sync_method"});
+  row(&Probes::sizes,
+      {"sizes", 4, 3s, kDefault | kRaw, "One 16 kB write against two of 8 kB, and on down"});
+  row(&Probes::alignment,
+      {"alignment", 1, 0.5s, kDefault | kRaw, "Is O_DIRECT honoured, and at which alignment?"});
+  row(&Probes::cache, {"cache", 2, 2.5s, kDefault | kRaw,
+                       "Is there a write cache, and do flushes get through it?"});
+  row(&Probes::load, {"load", 6, 9s, kDefault | kLeading,
+                      "Latency at a fixed rate: idle, in a checkpoint, under other I/O"});
+  row(&Probes::postgres, {"postgres", 5, 50s, 0, "The same questions, put to a real server"});
+  row(&Probes::fio, {"fio", 7, 12s, 0, "Does fio agree with these timings?"});
+  row(&Probes::writer,
+      {"writer", 7, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling suit it?"});
+  row(&Probes::insertion,
+      {"insertion", 7, 30s, 0, "Is the lock, the CPU or the disk the limit on inserting?"});
+  row(&Probes::checkpoint,
+      {"checkpoint", 7, 120s, 0, "Which checkpoint schedule disturbs commits least?"});
+  row(&Probes::sustained, {"sustained", 7, 60s, 0, "Does the disk slow down with time?"});
+  row(&Probes::rotation,
+      {"rotation", 7, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});
+}
+
+// A probe's result if it ran to its end, or else null.
+template <class Result>
+const Result* if_ok(const std::optional<Result>& result) {
+  return result && result->outcome.ok() ? &*result : nullptr;
+}
+
+}  // namespace walprobe

@@ -1,0 +1,29 @@
+// Looking things up in a report.
+#pragma once
+
+#include "reports/model/report.hpp"
+#include "stats/judge.hpp"
+
+namespace walprobe {
+
+// Of every probe that ran to its end.
+std::vector<Figure> figures_of(const Report& report);
+// Those that failed, each with its reason.
+std::vector<std::string> failed_probes(const Probes& probes);
+
+Basis basis_of(const Report& report);
+// The rows that decide the method: the server's if it was asked, and only those opened as it would
+// open them. Empty if the deciding probe did not finish.
+std::vector<const MethodRow*> deciding_rows(const Report& report);
+// The commit rates of those rows.
+std::vector<const Figure*> deciding_rates(const Report& report, const std::vector<Figure>& figures);
+
+const MethodRow* find_row(const std::vector<MethodRow>& rows, SyncMethod method, Workload workload);
+// The engine's row for what this row of the server measured.
+const MethodRow* engine_twin(const Report& report, const MethodRow& server);
+
+// One method's rates beside another's, for each workload that both have, in the rows' order.
+std::vector<stats::Pairing> pairings_of(const std::vector<const MethodRow*>& rows,
+                                        SyncMethod method, SyncMethod holder);
+
+}  // namespace walprobe

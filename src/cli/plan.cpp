@@ -1,0 +1,101 @@
+#include "cli/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/raw_target.hpp"
+#include "device/inspect.hpp"
+#include "os/live_cluster.hpp"
+#include "os/scratch.hpp"
+
+namespace walprobe::cli {
+
+void check_directory(const std::string& path, bool allow_live) {
+  os::open_writable_directory(path);
+  if (allow_live) return;
+  if (const auto cluster = os::live_cluster_around(path)) {
+    throw UsageError(fmt::format("a running PostgreSQL server is using {}", *cluster),
+                     "name another directory on the same disk, or add --allow-live and expect the "
+                     "server to slow down");
+  }
+}
+
+void select_probes(RunOptions& options, const std::vector<std::string>& names) {
+  const auto given = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };
+  for (const std::string& name : names) {
+    if (name != "default" && name != "all") probe_named(name);
+  }
+  for (const Probe& probe : all_probes()) {
+    const bool in_group = options.erase
+                              ? (given("all") || given("default")) && probe.is(Probe::kRaw)
+                              : given("all") || (given("default") && probe.is(Probe::kDefault));
+    if (in_group || given(probe.name)) options.probes.emplace_back(probe.name);
+    if (given(probe.name)) options.named_probes.emplace_back(probe.name);
+  }
+}
+
+Plan make_plan(RunRecord run) {
+  RunOptions& options = run.options;
+  // Not in braces: when an initializer throws, GCC 12 destroys earlier nested members twice.
+  Plan plan;
+  plan.device = claim_raw_target(run);
+  if (!plan.device) {
+    for (const std::string& path : directories_of(options))
+      check_directory(path, options.allow_live);
+  }
+  plan.target = device::inspect(options.directory);
+  if (options.data_directory) plan.data_target = device::inspect(*options.data_directory);
+
+  Seconds own_times{};
+  for (const std::string& name : options.probes) {
+    const Probe& probe = probe_named(name);
+    const auto missing = probe.missing(options);
+    if (missing && std::ranges::count(options.named_probes, name) > 0) throw MeasureError(*missing);
+    own_times +=
+        plan.probes.emplace_back(PlannedProbe{&probe, missing ? 0s : probe.time, missing}).time;
+  }
+  if (options.time == 0s) options.time = own_times;
+  for (PlannedProbe& planned : plan.probes) {
+    if (!planned.missing) planned.time *= options.time / own_times;
+  }
+  plan.run = std::move(run);
+  return plan;
+}
+
+std::uint64_t scratch_space(const RunRecord& run) {
+  if (run.erased) return run.erased->length_bytes;
+  const RunOptions& options = run.options;
+  std::uint64_t space = options.max_size_bytes;
+  for (const std::string& path : directories_of(options)) {
+    const std::uint64_t free = os::PosixDirectory(path).free_bytes();
+    // ramfs counts no space at all.
+    if (free == 0 && device::inspect(path).filesystem.type == "ramfs") continue;
+    if (free / 2 < kLeastScratchBytes) {
+      throw MeasureError(
+          fmt::format("{} has {} free, and a run takes at most half; free at least {}", path,
+                      format_size(free), format_size(2 * kLeastScratchBytes)));
+    }
+    space = std::min(space, free / 2);
+  }
+  return space;
+}
+
+std::uint64_t write_limit(const RunOptions& options, Seconds time) {
+  if (options.max_write_bytes) {
+    return static_cast<std::uint64_t>(static_cast<double>(*options.max_write_bytes) *
+                                      (time / options.time));
+  }
+  return static_cast<std::uint64_t>(time.count() * static_cast<double>(kWriteLimitBytesPerSecond));
+}
+
+std::uint64_t most_written(const Plan& plan, std::size_t probes, std::uint64_t space_bytes) {
+  std::uint64_t bytes = 0;
+  for (const PlannedProbe& planned : std::span(plan.probes).first(probes)) {
+    // Each probe also makes its files.
+    if (!planned.missing) bytes += write_limit(plan.run.options, planned.time) + space_bytes;
+  }
+  return bytes;
+}
+
+}  // namespace walprobe::cli

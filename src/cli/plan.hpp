@@ -1,0 +1,45 @@
+// What a run will do, settled before anything is written.
+#pragma once
+
+#include "cli/probe_table.hpp"
+#include "os/raw_device.hpp"
+
+namespace walprobe::cli {
+
+// Bounds the wear on a disk so fast that time alone would not.
+constexpr std::uint64_t kWriteLimitBytesPerSecond = 512 * kMiB;
+
+struct PlannedProbe {
+  const Probe* probe = nullptr;
+  Seconds time{};
+  std::optional<std::string> missing;  // Why it will be skipped.
+};
+
+struct Plan {
+  RunRecord run;
+  std::vector<PlannedProbe> probes;
+  Target target;
+  std::optional<Target> data_target;
+  std::shared_ptr<const os::RawDevice> device;  // Claimed already, if the target is one.
+};
+
+// Throws UsageError unless it is a writable directory that no running server uses.
+void check_directory(const std::string& path, bool allow_live);
+
+// Fills in `probes` and `named_probes` from names that may include `default` and `all`.
+void select_probes(RunOptions& options, const std::vector<std::string>& names);
+
+// A time of zero in the options becomes the sum of the probes' own. Throws UsageError for a target
+// that is refused, and MeasureError if a probe that was asked for by name cannot run.
+Plan make_plan(RunRecord run);
+
+// The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
+// On a raw device, the region.
+std::uint64_t scratch_space(const RunRecord& run);
+// For a probe that has that much of the run's time.
+std::uint64_t write_limit(const RunOptions& options, Seconds time);
+
+// By the first so many probes.
+std::uint64_t most_written(const Plan& plan, std::size_t probes, std::uint64_t space_bytes);
+
+}  // namespace walprobe::cli

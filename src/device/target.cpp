@@ -1,0 +1,38 @@
+#include "device/target.hpp"
+
+#include <algorithm>
+
+namespace walprobe {
+
+bool Filesystem::has_option(std::string_view option) const {
+  return std::ranges::find(options, option) != options.end();
+}
+
+std::optional<std::string> Filesystem::option_value(std::string_view key) const {
+  const std::string prefix = std::string(key) + "=";
+  for (const std::string& option : options) {
+    if (option.starts_with(prefix)) return option.substr(prefix.size());
+  }
+  return std::nullopt;
+}
+
+std::vector<const Device*> Target::leaves() const {
+  std::vector<const Device*> found;
+  for (const Device& device : devices) {
+    if (device.leaf) found.push_back(&device);
+  }
+  return found;
+}
+
+std::vector<const Filesystem*> Target::filesystems() const {
+  std::vector<const Filesystem*> all{&filesystem};
+  for (const Filesystem& lower : lower_filesystems) all.push_back(&lower);
+  return all;
+}
+
+const Filesystem& Target::storing_filesystem() const {
+  const bool passes_on = filesystem.type == "overlay" && !lower_filesystems.empty();
+  return passes_on ? lower_filesystems.front() : filesystem;
+}
+
+}  // namespace walprobe

@@ -1,0 +1,87 @@
+// What the system claims about a directory, and which of the server's calls work there.
+#pragma once
+
+#include "base/units.hpp"
+#include "os/sync_method.hpp"
+
+namespace walprobe {
+
+struct Filesystem {
+  std::string type;  // "raw" for a block device used without one.
+  // Those of the mount, and settings kept elsewhere that bear on a sync, such as ZFS's `sync`.
+  std::vector<std::string> options;
+  std::optional<std::string> mount_point;
+  std::optional<std::string> source;
+  std::optional<std::string> uuid;
+
+  bool has_option(std::string_view option) const;
+  // What follows "key=".
+  std::optional<std::string> option_value(std::string_view key) const;
+};
+
+// What a drive says of its own volatile cache, whatever the kernel believes.
+struct DriveCache {
+  bool enabled = false;
+  std::string source;  // Such as "NVMe Identify".
+  bool stale = false;  // A copy made when the drive was last scanned.
+};
+
+struct Device {
+  std::string name;
+  // partition, lvm, crypt, multipath, dm, md, bcache, loop, nvme, scsi, virtio, xen, mmc, pmem,
+  // network, ram or other.
+  std::string kind;
+  bool leaf = false;
+  std::vector<std::string> members;  // The devices directly beneath.
+  std::optional<std::string> model;
+  std::optional<std::string> firmware;
+  std::optional<std::string> serial;
+  std::optional<std::string> transport;  // usb, iscsi, raid, pcie, tcp and so on.
+  std::optional<std::uint64_t> size_bytes;
+  std::optional<std::uint64_t> logical_block_bytes;
+  std::optional<std::uint64_t> physical_block_bytes;
+  std::optional<bool> rotational;          // Often only a default.
+  std::optional<double> rpm;               // The drive's own figure.
+  std::optional<std::string> write_cache;  // As the kernel has it: "write back" or "write through".
+  std::optional<bool> fua;
+  std::optional<DriveCache> drive_cache;
+  std::optional<bool> flush_offered;        // By a virtio disk's host.
+  std::optional<std::string> backing_file;  // Of a loop device.
+
+  bool gets_flushes() const { return write_cache == "write back"; }
+  bool gets_no_flushes() const { return write_cache == "write through"; }
+};
+
+// A call that the server makes and that fails here as not implemented or not allowed.
+struct MissingCall {
+  std::string call;
+  std::string error;
+};
+
+struct Target {
+  std::string path;
+  // Equal in two reports only for the same file system on the same drives, also across a reboot.
+  // Null where the system shows neither a UUID nor a serial number.
+  std::optional<std::string> identity;
+  Filesystem filesystem;
+  // Those that hold an overlay's upper directory or a loop device's file, from the top down.
+  std::vector<Filesystem> lower_filesystems;
+  // From the top of the stack down.
+  std::vector<Device> devices;
+  // Why the stack could not be followed to its end.
+  std::optional<std::string> hidden_because;
+  std::optional<std::string> hypervisor;
+  // Methods shown to do nothing here: the call is stubbed out, or the open flag is dropped.
+  std::vector<SyncMethod> disabled_methods;
+  // Preloaded libraries whose purpose is to turn syncs off.
+  std::vector<std::string> sync_stub_libraries;
+  std::vector<MissingCall> missing_calls;
+
+  std::vector<const Device*> leaves() const;
+  // `filesystem`, then the lower ones.
+  std::vector<const Filesystem*> filesystems() const;
+  // The one that places the data: under an overlay, the upper directory's.
+  const Filesystem& storing_filesystem() const;
+};
+
+}  // namespace walprobe

@@ -1,0 +1,130 @@
+#include "experiment/arrivals.hpp"
+
+#include <cmath>
+#include <mutex>
+#include <optional>
+
+#include "os/signals.hpp"
+#include "os/threads.hpp"
+
+namespace walprobe::experiment {
+
+// One turn. Hands each arrival to whichever client is free.
+class Arrivals::Serving {
+ public:
+  Serving(Arrivals& arrivals, os::Clock& clock, const Load& load, Nanos duration)
+      : arrivals_(arrivals),
+        clock_(clock),
+        load_(load),
+        end_(arrivals.position_ + duration),
+        grace_(duration / 10) {}
+
+  Samples run(const Operation& operation) {
+    const Nanos from = arrivals_.position_;
+    Nanos cpu_before{};
+    const auto start = [&] {
+      cpu_before = os::cpu_time();
+      origin_ = clock_.now() - from;
+    };
+    os::run_together(load_.clients, stop_, start, [&](unsigned client) {
+      while (const auto due = wait_for_next()) serve(client, *due, operation);
+    });
+    samples_.elapsed = position() - from;
+    samples_.cpu = os::cpu_time() - cpu_before;
+    arrivals_.offered_until_ = std::min(end_, position());
+    arrivals_.position_ = arrivals_.next_due_ < end_ ? position() : std::max(end_, last_began_);
+    samples_.measured = std::max(arrivals_.position_ - from, 1ns);
+    return std::move(samples_);
+  }
+
+ private:
+  Nanos position() { return clock_.now() - origin_; }
+  bool stopped() const { return stop_ || (load_.abort != nullptr && *load_.abort); }
+
+  // Short sleeps, so that a signal or another client's error is noticed.
+  void sleep_until(Nanos time) {
+    for (Nanos now = position(); now < time && !stopped(); now = position()) {
+      os::throw_if_interrupted();
+      clock_.sleep_until(origin_ + std::min(time, now + 50ms));
+    }
+  }
+
+  // When the next one was due, once it is. Null when the turn is over.
+  std::optional<Nanos> wait_for_next() {
+    constexpr Nanos kHeldFor = 10ms;
+    while (!stopped()) {
+      os::throw_if_interrupted();
+      std::unique_lock lock(mutex_);
+      const Nanos now = position();
+      if (now >= end_ && load_.hold != nullptr && *load_.hold) end_ = now + kHeldFor;
+      const Nanos due = arrivals_.next_due_;
+      const Nanos end = end_;
+      if (now >= end + (due < end ? grace_ : 0ns) || taken_ == load_.most_operations) break;
+      if (due < end) {
+        arrivals_.advance();
+        ++taken_;
+      }
+      lock.unlock();
+      sleep_until(std::min(due, end));
+      if (due < end && !stopped()) return due;
+    }
+    return std::nullopt;
+  }
+
+  void serve(unsigned client, Nanos due, const Operation& operation) {
+    const Nanos began = position();
+    operation(client);
+    const Nanos done = position();
+    const std::lock_guard lock(mutex_);
+    ++samples_.operations;
+    samples_.latency.record(done - due);
+    samples_.note_wait(origin_ + began, done - began);
+    arrivals_.series_.record(due, done - due);
+    last_began_ = std::max(last_began_, began);
+  }
+
+  Arrivals& arrivals_;
+  os::Clock& clock_;
+  const Load& load_;
+  Nanos origin_{};  // The clock's time at position 0, had there been no other turns.
+  std::atomic<bool> stop_ = false;
+  std::mutex mutex_;
+  Nanos end_;
+  Nanos grace_;  // For working off a backlog after the end.
+  Nanos last_began_{};
+  std::uint64_t taken_ = 0;
+  Samples samples_;
+};
+
+// The series has room to run over by half before its windows widen.
+Arrivals::Arrivals(double per_second, std::uint64_t seed, Nanos planned)
+    : per_second_(per_second), random_(seed), series_(std::max<Nanos>(planned / 100, 1us), 160) {}
+
+// At a random moment within its own share of time: the rate is exact, yet never in step with a
+// platter. The first is due at once, so that even the shortest row has a sample.
+void Arrivals::advance() {
+  next_due_ =
+      to_nanos(Seconds((static_cast<double>(++number_) + random_.fraction()) / per_second_));
+}
+
+Samples Arrivals::take_turn(os::Clock& clock, const Load& load, Nanos duration,
+                            const Operation& operation) {
+  return Serving(*this, clock, load, duration).run(operation);
+}
+
+std::uint64_t Arrivals::give_up(stats::Histogram& latency) {
+  if (next_due_ >= offered_until_) return 0;
+  const Nanos backlog = offered_until_ - next_due_;
+  const auto count = static_cast<std::uint64_t>(std::ceil(Seconds(backlog).count() * per_second_));
+  // There may be billions, so neighbours are recorded together.
+  const std::uint64_t together = count / 10'000 + 1;
+  for (std::uint64_t done = 0; done < count; done += together) {
+    const Nanos due = next_due_ + to_nanos(Seconds(static_cast<double>(done) / per_second_));
+    latency.record(position_ - due, std::min(together, count - done));
+    series_.record(due, position_ - due, std::min(together, count - done));
+  }
+  next_due_ = offered_until_;
+  return count;
+}
+
+}  // namespace walprobe::experiment

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "experiment/load.hpp"
+#include "os/clock.hpp"
+
+namespace walprobe::experiment {
+
+// Each client goes as fast as it can. The rate counts completions in one span of time that all
+// clients share, so clients that took turns on a core are not mistaken for ones that ran at once.
+Samples time_flat_out(os::Clock& clock, const Load& load, Nanos duration,
+                      const Operation& operation);
+
+}  // namespace walprobe::experiment

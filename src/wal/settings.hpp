@@ -1,0 +1,48 @@
+// The PostgreSQL settings that shape WAL and checkpoint I/O, with the server's defaults.
+#pragma once
+
+#include "base/units.hpp"
+#include "os/sync_method.hpp"
+
+namespace walprobe {
+
+enum class WalLevel { minimal, replica, logical };
+constexpr auto names_of(WalLevel) { return names("minimal", "replica", "logical"); }
+
+// The major version from which only debug_io_direct makes the server use O_DIRECT.
+constexpr unsigned kFirstWithDebugIoDirect = 16;
+
+struct Settings {
+  SyncMethod wal_sync_method = SyncMethod::fdatasync;
+  bool fsync = true;
+  bool full_page_writes = true;
+  bool wal_init_zero = true;
+  bool wal_recycle = true;
+  WalLevel wal_level = WalLevel::replica;
+  bool direct_wal = false;  // debug_io_direct names `wal`.
+  std::uint64_t shared_buffers_bytes = 128 * kMiB;
+  std::optional<std::uint64_t> wal_buffers_bytes;  // Null for -1: from shared_buffers.
+  std::uint64_t wal_segment_bytes = 16 * kMiB;
+  std::uint64_t max_wal_bytes = kGiB;
+  Micros commit_delay{0};
+  unsigned commit_siblings = 5;
+  Seconds checkpoint_timeout{300};
+  double checkpoint_completion_target = 0.9;
+  std::uint64_t checkpoint_flush_after_bytes = 256 * kKiB;
+  // The major version that these are meant for, where one is known.
+  std::optional<unsigned> server_major;
+};
+
+// The size that the server would give its ring.
+std::uint64_t ring_bytes(const Settings& settings);
+// Whether the server would open its WAL with O_DIRECT under this method.
+bool opens_direct(const Settings& settings, SyncMethod method);
+
+std::vector<std::string_view> setting_names();
+// Reads the value by the server's rules: its units, its ranges, its spellings of on and off. Throws
+// UsageError.
+void apply_setting(Settings& settings, std::string_view setting, std::string_view value);
+// In a form that both the server and apply_setting accept, such as "256kB".
+std::string show_setting(const Settings& settings, std::string_view setting);
+
+}  // namespace walprobe
