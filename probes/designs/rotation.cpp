@@ -132,14 +132,14 @@ std::optional<std::string> first_look(const Context& context) {
 }  // namespace
 
 RotationResult measure(const Context& context, Ask<RotationResult>) {
-  if (context.workspace.space_bytes < kSmallestTimedLogBytes + kSequentialLogBytes) {
-    return {failed("it needs " + format_size(kSmallestTimedLogBytes + kSequentialLogBytes) +
-                   " of space; raise --max-size")};
-  }
   // If that is refused, the file's blocks move, which is found out below.
   if (context.so_far.target.storing_filesystem().type == "btrfs")
     context.workspace.wal.disable_copy_on_write();
   if (const auto reason = first_look(context)) return {skipped(*reason)};
+  if (context.workspace.space_bytes < kSmallestTimedLogBytes + kSequentialLogBytes) {
+    return {failed("it needs " + format_size(kSmallestTimedLogBytes + kSequentialLogBytes) +
+                   " of space; raise --max-size")};
+  }
 
   const std::uint64_t bytes =
       std::min(kTimedLogBytes, (context.workspace.space_bytes - kSequentialLogBytes) / kMiB * kMiB);

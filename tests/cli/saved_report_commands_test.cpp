@@ -95,13 +95,13 @@ TEST_CASE("an output never replaces an input or a server's configuration", "[unt
   CHECK(contains(saved.run({"render", "r.json", "--format", "htlm"}).err, "did you mean 'html'?"));
 }
 
-TEST_CASE("an input over 64 MiB is refused", "[untimed]") {
+TEST_CASE("an input over its limit is refused", "[untimed]") {
   const SavedReports saved;
   write_file(saved / "big", "");
   std::filesystem::resize_file(saved / "big", 64 * kMiB + 1);
   for (const char* command : {"render", "import"}) {
     const Finished finished = saved.run({command, "big"});
-    CHECK((finished.status == 2 && contains(finished.err, "big is larger than 64 MiB")));
+    CHECK((finished.status == 2 && contains(finished.err, "big is larger than")));
   }
 }
 

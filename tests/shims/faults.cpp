@@ -33,7 +33,8 @@ bool in_scratch(int descriptor) {
   std::array<char, 4096> path{};
   const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
   return ::readlink(link.c_str(), path.data(), path.size() - 1) > 0 &&
-         std::string_view(path.data()).find("/walprobe-scratch-") != std::string_view::npos;
+             std::string_view(path.data()).find("/walprobe-scratch-") != std::string_view::npos ||
+         std::string_view(path.data()).find("/walprobe-powercut") != std::string_view::npos;
 }
 
 enum class Fault { none, error, halve, corrupt };
