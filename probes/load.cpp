@@ -35,13 +35,22 @@ class LoadProbe {
                          kQuietRowShare - kLoadCheckpointShare;
     const double idle =
         context_.waits.has_enough_quiet_time() ? kQuietRowShare : std::max(kQuietRowShare, spare);
-    auto experiment =
-        context_.experiment(all_values<Load>().size(),
-                            {.time = context_.share(idle + kQuietRowShare + kLoadCheckpointShare),
-                             .write_bytes = context_.write_limit_bytes / 4,
-                             .rounds = rounds_,
-                             .least_rounds = rounds_,
-                             .shares = {idle, kLoadCheckpointShare, kQuietRowShare}});
+    const Nanos time = context_.share(idle + kQuietRowShare + kLoadCheckpointShare);
+    const auto settled = [&](const experiment::Experiment& so_far) {
+      return so_far.rounds_done() >= rounds_ &&
+             !context_.leaves_doubt(
+                 {.load = result_of({so_far.result(0), so_far.result(1), so_far.result(2)},
+                                    background)});
+    };
+    auto experiment = context_.experiment(
+        all_values<Load>().size(),
+        {.time = time,
+         .write_bytes = context_.write_limit_bytes / 4,
+         .rounds = rounds_,
+         .least_rounds = rounds_,
+         .extra_time = context_.left() - context_.share(kReadBackShare) - time + context_.spare,
+         .shares = {idle, kLoadCheckpointShare, kQuietRowShare},
+         .settled = settled});
     experiment.tally(1).beside_other_load = experiment.tally(2).beside_other_load = true;
     const auto results = experiment.run([&](experiment::Turn& turn) {
       const auto load = static_cast<Load>(turn.candidate);
@@ -50,6 +59,13 @@ class LoadProbe {
       if (load == Load::background && background_) beside_other_io(turn);
     });
 
+    LoadResult result = result_of(results, background);
+    result.read_back = database_.wal().read_back();
+    return result;
+  }
+
+ private:
+  LoadResult result_of(const std::vector<experiment::Result>& results, const Outcome& background) {
     LoadResult result{.planned_checkpoint_bytes = planned_bytes_};
     for (const Load load : all_values<Load>()) {
       result.results.push_back(load_row(load, method_in_use(context_), context_.options(),
@@ -58,11 +74,9 @@ class LoadProbe {
     add_checkpoints(result.results[1]);
     result.results[2].outcome = background;
     if (background_) result.results[2].background = background_->figures();
-    result.read_back = database_.wal().read_back();
     return result;
   }
 
- private:
   // A slow disk gets what it can write in time, with some of that time left to the commits.
   void plan_checkpoints() {
     const Nanos time = context_.share(kLoadCheckpointShare);

@@ -33,6 +33,10 @@ struct Context {
   std::function<std::optional<SyncMethod>(const Probes&)> method_for = [](const Probes&) {
     return std::nullopt;
   };
+  // Whether these results leave one of the run's limits too close to call, or unmeasured.
+  std::function<bool(const Probes&)> leaves_doubt = [](const Probes&) { return false; };
+  // What earlier probes saved of the run's time.
+  Nanos spare{};
   Nanos started = clock.running();
 
   const RunOptions& options() const { return so_far.run->options; }
@@ -42,10 +46,12 @@ struct Context {
   Nanos left() const { return started + budget - clock.running(); }
 
   // With the run's seed, and within the probe's bytes.
-  experiment::Experiment experiment(std::size_t candidates, experiment::Plan plan) const {
+  // Work that overloads the disk on purpose brings a log of its own, since its waits are no stalls.
+  experiment::Experiment experiment(std::size_t candidates, experiment::Plan plan,
+                                    experiment::WaitLog* own_log = nullptr) const {
     plan.seed = seed();
     plan.write_bytes = std::min(plan.write_bytes, write_limit_bytes);
-    return {clock, waits, candidates, std::move(plan)};
+    return {clock, own_log != nullptr ? *own_log : waits, candidates, std::move(plan)};
   }
 };
 

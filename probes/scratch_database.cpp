@@ -89,6 +89,21 @@ std::uint32_t ScratchDatabase::feasible_pages(double wanted, std::size_t checkpo
       std::max(std::min({wanted, shape_.pages / 2.0, static_cast<double>(affordable)}), 1.0));
 }
 
+std::uint32_t ScratchDatabase::dirty_in_runs(std::uint32_t count, double density, Random& random) {
+  std::uint32_t runs = 0;
+  wal::Lsn logged = 0;
+  for (checkpoint::PageId page = 0; count > 0 && page < shape_.pages; ++page, --count) {
+    logged = pool_.rewrite(page);
+    if (random.chance(density)) continue;
+    ++page;
+    ++runs;
+  }
+  wal_.log().flush(logged);
+  return runs;
+}
+
+std::uint64_t ScratchDatabase::log_bytes() const { return log_space(context_); }
+
 void ScratchDatabase::commit(unsigned client) {
   Random& random = page_choosers_[client];
   const auto page = pages_in_use_.empty()

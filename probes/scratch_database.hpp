@@ -31,6 +31,7 @@ class ScratchDatabase {
   ScratchDatabase(const Context& context, const DatabasePlan& plan);
 
   ScratchLog& wal() { return wal_; }
+  const ScratchLog& wal() const { return wal_; }
   checkpoint::BufferPool& pool() { return pool_; }
   checkpoint::Checkpointer& checkpointer() { return checkpointer_; }
   checkpoint::RelationShape shape() const { return shape_; }
@@ -43,6 +44,11 @@ class ScratchDatabase {
   void dirty(std::uint32_t count, unsigned stretch = 0);
   // The nearest count that `dirty` accepts, and that the bytes allow for so many checkpoints.
   std::uint32_t feasible_pages(double wanted, std::size_t checkpoints) const;
+  // Dirties up to `count` pages, from the first on. Each has the next as its neighbour with a
+  // chance
+  // of `density`, and otherwise the one after that. Returns how many runs of neighbours that made.
+  std::uint32_t dirty_in_runs(std::uint32_t count, double density, Random& random);
+  std::uint64_t log_bytes() const;
   // One commit that changes one page.
   void commit(unsigned client);
 

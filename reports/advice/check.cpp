@@ -5,84 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "experiment/load.hpp"
-#include "reports/model/queries.hpp"
+#include "reports/advice/figure_limits.hpp"
 
 namespace walprobe::advice {
 namespace {
-
-LimitStatus pass_if(bool met) { return met ? LimitStatus::pass : LimitStatus::fail; }
-
-LimitResult unmeasured_limit(const std::string& name, double allowed, bool is_rate,
-                             const std::string& why) {
-  return {.name = name,
-          .measured = "not measured",
-          .allowed = (is_rate ? "at least " : "at most ") + describe_value(allowed, is_rate),
-          .note = why,
-          .allowed_value = allowed,
-          .unit = is_rate ? "per_second" : "us"};
-}
-
-// Makes this the limit's figure, if it is worse than the one so far.
-void weigh(const Figure& figure, const std::string& note, LimitResult& limit) {
-  const bool is_rate = figure.is_rate();
-  const double value = *figure.value;
-  if (limit.measured_value &&
-      (is_rate ? value >= limit.measured_value : value <= limit.measured_value))
-    return;
-  limit.measured_value = value;
-  limit.measured = describe_value(value, is_rate);
-  limit.status = pass_if(is_rate ? value >= limit.allowed_value : value <= limit.allowed_value);
-  limit.note = note;
-}
-
-// A row without the figure may have been the worst, so it leaves the limit unmeasured.
-LimitResult worst_at_fixed_rate(const std::vector<Figure>& figures, const std::string& name,
-                                Quantity quantity, Micros most) {
-  LimitResult limit = unmeasured_limit(name, most.count(), false, "needs the `load` probe");
-  std::optional<std::string> gap;
-  for (const Figure& figure : figures) {
-    if (figure.quantity != quantity) continue;
-    if (figure.value) weigh(figure, "worst under load: " + figure.load, limit);
-    if (!figure.value)
-      gap = figure.load + ": " + figure.outcome.reason.value_or("too few samples; raise --time");
-  }
-  return gap && limit.status != LimitStatus::fail
-             ? unmeasured_limit(name, most.count(), false, *gap)
-             : limit;
-}
-
-LimitResult stall_limit(const Report& report, const std::vector<Figure>& figures, Micros most) {
-  const LimitResult of_load = worst_at_fixed_rate(figures, "max_stall", Quantity::commit_max, most);
-  LimitResult limit = of_load;
-  for (const Figure& figure : figures) {
-    if (figure.quantity != Quantity::slowest_commit || !figure.value) continue;
-    // That a method nobody will use is slow is no fault of the disk. That it stalled is.
-    const bool in_use = figure.method == report.recommendation.wal_sync_method;
-    if (in_use || experiment::is_stall(Micros(*figure.value),
-                                       figure.latency->p50.value_or(Micros(*figure.value))))
-      weigh(figure, "worst at full speed: " + figure.label(), limit);
-  }
-  for (const Stall& stall : report.run ? report.run->stalls : std::vector<Stall>{}) {
-    if (stall.duration.count() >= limit.measured_value) limit.measured_value.reset();
-    weigh({.quantity = Quantity::slowest_commit, .value = stall.duration.count()},
-          fmt::format("at {}, in the {} probe", stall.started_at, stall.probe), limit);
-  }
-  return of_load.status == LimitStatus::not_measured && limit.passed() ? of_load : limit;
-}
-
-LimitResult commits_limit(const Report& report, const std::vector<Figure>& figures, double least) {
-  const auto method = report.recommendation.wal_sync_method;
-  LimitResult limit = unmeasured_limit(
-      "min_commits", least, true,
-      method ? "needs the `methods` probe with 1 client" : "no method is recommended");
-  for (const Figure* rate : deciding_rates(report, figures)) {
-    if (rate->method != method || rate->workload->clients != 1) continue;
-    weigh(*rate, rate->name, limit);
-    break;
-  }
-  return limit;
-}
 
 // Why a cut says nothing of this report's device, if it does not.
 std::optional<std::string> other_device(const Report& report, const PowercutRun& cut) {
@@ -170,16 +96,12 @@ Check check(const Report& report, const Policy& policy, const std::vector<Powerc
   Check result{.host = report.host.name,
                .path = report.target.path,
                .default_policy = policy == default_policy()};
-  const std::vector<Figure> figures = figures_of(report);
+
   auto& limits = result.limits;
   if (!cuts.empty()) limits.push_back(powercut_limit(report, cuts));
   limits.push_back(durability_limit(report.durability, policy.min_durability,
                                     !cuts.empty() && limits.front().passed()));
-  if (policy.max_p99)
-    limits.push_back(
-        worst_at_fixed_rate(figures, "max_p99", Quantity::commit_p99, *policy.max_p99));
-  if (policy.max_stall) limits.push_back(stall_limit(report, figures, *policy.max_stall));
-  if (policy.min_commits) limits.push_back(commits_limit(report, figures, *policy.min_commits));
+  for (LimitResult& limit : figure_limits(report, policy)) limits.push_back(std::move(limit));
   limits.push_back(critical_limit(report.findings));
   limits.push_back({"complete", pass_if(report.complete),
                     report.complete ? "complete" : "incomplete", "complete"});
@@ -193,6 +115,14 @@ std::string leaf_values(const Target& target, std::optional<std::string> Device:
     if (device.leaf && device.*property) values.insert(*(device.*property));
   }
   return join(values, ", ");
+}
+
+bool leaves_doubt(const Probes& probes, const Policy& policy) {
+  if (policy.empty()) return false;
+  return std::ranges::any_of(figure_limits({.probes = probes}, policy),
+                             [](const LimitResult& limit) {
+                               return limit.too_close || limit.note.ends_with(kTooFewSamples);
+                             });
 }
 
 }  // namespace walprobe::advice

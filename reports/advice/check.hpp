@@ -7,11 +7,16 @@
 namespace walprobe::advice {
 
 Policy default_policy();
+// etcd's FAQ asks for a p99 of the WAL's sync under 10 ms.
+inline Policy etcd_policy() { return {.max_sync_p99 = 10ms}; }
 // Whatever the policy, a report fails if it is unsafe or incomplete, or has a critical finding.
 Check check(const Report& report, const Policy& policy,
             const std::vector<PowercutResult>& cuts = {});
 
 // One property of the leaf devices, with each distinct value once: "PM893, PM897".
 std::string leaf_values(const Target& target, std::optional<std::string> Device::* property);
+
+// Whether more time for these probes could settle a limit that their figures leave open.
+bool leaves_doubt(const Probes& probes, const Policy& policy);
 
 }  // namespace walprobe::advice

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/advice/cache_behaviour.hpp"
+#include "reports/advice/capacity_limit.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/advice/tuning.hpp"
 
@@ -10,9 +11,9 @@ namespace walprobe::advice {
 namespace {
 
 constexpr std::array kFindingRules{
-    add_run_findings,      add_durability_findings, add_disk_findings,   add_cluster_findings,
-    add_postgres_findings, add_fio_findings,        add_method_findings, add_load_findings,
-    add_stall_findings,    add_slowdown_findings,
+    add_run_findings,      add_durability_findings, add_disk_findings,     add_cluster_findings,
+    add_postgres_findings, add_fio_findings,        add_method_findings,   add_load_findings,
+    add_stall_findings,    add_limit_findings,      add_slowdown_findings,
 };
 
 }  // namespace
@@ -21,6 +22,7 @@ void conclude(Report& report) {
   report.durability = judge_durability(report);
   report.recommendation = recommend(report);
   compare_with_cluster(report);
+  name_limit(report);
   Findings findings;
   for (const auto rule : kFindingRules) rule(report, findings);
   report.findings = gravest_first(findings);

@@ -138,7 +138,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
                                                    after.recommendation.wal_sync_method};
   const auto decides = [&](const FigurePair& pair) {
     const Figure& figure = pair.first;
-    return !figure.load.empty() ||
+    return !figure.load.empty() || figure.quantity == Quantity::capacity ||
            (figure.quantity == Quantity::commit_rate && in_use.contains(figure.method));
   };
   // Each method has its own: one may slow down while another does not.

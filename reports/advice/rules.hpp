@@ -18,6 +18,7 @@ void add_durability_findings(const Report& report, Findings& findings);
 void add_disk_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
+void add_limit_findings(const Report& report, Findings& findings);
 void add_stall_findings(const Report& report, Findings& findings);
 void add_slowdown_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);

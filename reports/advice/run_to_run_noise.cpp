@@ -12,6 +12,7 @@ constexpr double kQuietDrift = 0.05;    // Between runs on even the steadiest di
 constexpr double kLoneMeanNoise = 0.2;  // Of a figure that comes with no rounds.
 constexpr double kMedianNoise = 0.3;  // At a low rate, much of a median is the wake-up of a thread.
 constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
+constexpr double kUnknownNoise = 7;   // A factor of a thousand.
 // How long a sleeping processor takes to wake varies by this much, whatever the disk.
 constexpr Micros kWakeUp = 100us;
 
@@ -43,12 +44,19 @@ double distance_to_quartile(const Figure& median, bool upwards) {
 
 bool is_comparable(const Figure& figure) {
   using enum Quantity;
-  constexpr std::array kCompared{commit_rate, other_rate, commit_p50, commit_p99, other_p99};
+  constexpr std::array kCompared{commit_rate, other_rate, capacity,
+                                 commit_p50,  commit_p99, other_p99};
   return figure.value > 0 && std::ranges::count(kCompared, figure.quantity) > 0;
 }
 
 double noise_of(const Figure& figure, bool upwards) {
   if (figure.rate != nullptr) return rate_noise(*figure.rate);
+  // A bound says nothing of how far the truth lies beyond it.
+  if (figure.bound == (upwards ? Bound::at_least : Bound::below)) return kUnknownNoise;
+  if (figure.is_rate())
+    return figure.ci95 && (*figure.ci95)[0] > 0
+               ? std::abs(std::log((*figure.ci95)[upwards ? 1 : 0] / *figure.value))
+               : kLoneMeanNoise;
   const double wake_up = std::log1p(kWakeUp.count() / *figure.value);
   if (figure.quantity == Quantity::commit_p50)
     return wake_up + kMedianNoise + distance_to_quartile(figure, upwards);

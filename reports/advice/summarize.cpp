@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
 #include <set>
@@ -57,6 +58,26 @@ void take_tail(const std::vector<Figure>& figures, Member& member) {
   }
   member.p99 = worst;
   member.p99_workload = workload;
+}
+
+void take_capacity(const std::vector<Figure>& figures, Member& member) {
+  const auto figure = std::ranges::find(figures, Quantity::capacity, &Figure::quantity);
+  if (figure == figures.end()) return;
+  member.capacity = figure->bound == Bound::below ? 0 : figure->value;
+  member.capacity_at_least = figure->bound == Bound::at_least;
+  member.capacity_workload = figure->name + figure->conditions;
+  member.limited_by = figure->limited_by;
+}
+
+void rank_by_capacity(std::vector<Member>& members) {
+  Peers ranked;
+  for (Member& member : members) {
+    if (member.capacity) ranked.push_back(&member);
+    if (member.capacity && member.capacity_workload != ranked.front()->capacity_workload) return;
+  }
+  std::ranges::sort(ranked, {},
+                    [](const Member* member) { return std::pair(-*member->capacity, member); });
+  for (unsigned rank = 0; Member * member : ranked) member->rank = ++rank;
 }
 
 // Calls `odd` for each peer that lies beyond both `least_factor` and the peers' own scatter.
@@ -147,7 +168,8 @@ FleetAdvice method_for_all(const std::vector<Member>& members) {
 }
 
 void note_unlike_workloads(Fleet& fleet) {
-  for (const auto workload : {&Member::commits_workload, &Member::p99_workload}) {
+  for (const auto workload :
+       {&Member::commits_workload, &Member::p99_workload, &Member::capacity_workload}) {
     std::set<std::string> kinds;
     for (const Member& member : fleet.hosts) kinds.insert(member.*workload);
     kinds.erase("");
@@ -181,6 +203,7 @@ Member member_of(const Report& report, const Policy& policy, const std::string& 
   const std::vector<Figure> figures = figures_of(report);
   take_commit_rate(report, figures, member);
   take_tail(figures, member);
+  take_capacity(figures, member);
   return member;
 }
 
@@ -188,9 +211,10 @@ Fleet summarize(std::vector<Member> members, std::vector<UnreadFile> unread) {
   std::map<std::string, Peers> models;
   for (Member& member : members) models[member.model].push_back(&member);
   for (const auto& model : models) find_odd_hosts(model.second);
+  rank_by_capacity(members);
   std::ranges::sort(members, {}, [](const Member& member) {
-    return std::tuple(member.passed, member.stands_out.empty(), std::string_view(member.host),
-                      std::string_view(member.file));
+    return std::tuple(member.passed, member.stands_out.empty(), member.rank.value_or(UINT_MAX),
+                      std::string_view(member.host), std::string_view(member.file));
   });
   Fleet fleet{.passed = unread.empty() && std::ranges::all_of(members, &Member::passed),
               .recommendation = method_for_all(members),

@@ -100,6 +100,11 @@ void Plot::line(const std::vector<Point>& points, Pen pen, const std::string& le
   add_legend(svg_path("M0 -4h18", pen, 2), legend);
 }
 
+void Plot::dot(Point point, Pen pen) {
+  marks_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5" fill="{}"/>)", across(point.x),
+                        down(point.y), pen.colour);
+}
+
 void Plot::bar(Point end, Pen pen, const std::string& label, double label_from) {
   marks_ +=
       svg_box({layout_.left, down(end.y) - 8}, {across(end.x) - layout_.left, 16}, pen.colour);

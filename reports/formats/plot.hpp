@@ -50,6 +50,7 @@ class Plot {
   Plot(std::string caption, Axis x, Axis y, Layout layout);
 
   void line(const std::vector<Point>& points, Pen pen, const std::string& legend);
+  void dot(Point point, Pen pen);
   // From the y axis out to `end`.
   void bar(Point end, Pen pen, const std::string& label, double label_from);
   void whisker(double y, double low, double high);

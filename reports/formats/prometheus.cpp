@@ -80,6 +80,8 @@ struct FigureMetric {
 
 constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
     {Quantity::commit_rate, "commits_per_second", "The commit rate at full speed."},
+    {Quantity::capacity, "capacity_commits_per_second",
+     "The highest rate within the target p99; 0 if there is none."},
     {Quantity::offered_rate, "offered_commits_per_second", "The fixed rate."},
     {Quantity::achieved_rate, "achieved_commits_per_second", "How much of the fixed rate was met."},
     {Quantity::commit_p50, "commit_latency_p50_seconds",
@@ -94,7 +96,9 @@ constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
 });
 
 std::vector<std::string> labels_of(const Figure& figure) {
-  if (!figure.method || !figure.workload) return {};
+  if (!figure.method || !figure.workload)
+    return {label("limited_by", figure.limited_by),
+            label("at_least", figure.bound == Bound::at_least ? "true" : "false")};
   std::vector labels{label("method", name(*figure.method)),
                      label("clients", std::to_string(figure.workload->clients)),
                      label("commit_bytes", std::to_string(figure.workload->commit_bytes))};
@@ -112,8 +116,9 @@ void add_figure_metrics(const Report& report, Metrics& metrics) {
     const auto* metric =
         std::ranges::find(kFigureMetrics, figure.quantity, &FigureMetric::quantity);
     if (metric == kFigureMetrics.end() || !figure.value) continue;
+    const double value = figure.bound == Bound::below ? 0 : *figure.value;
     metrics.add(metric->family, metric->help, labels_of(figure),
-                figure.is_rate() ? *figure.value : Seconds(Micros(*figure.value)).count());
+                figure.is_rate() ? value : Seconds(Micros(value)).count());
   }
 }
 

@@ -47,11 +47,35 @@ std::string tail_summary(const Report& report) {
   return known || parts.empty() ? join(parts, ", ") : "too few samples";
 }
 
+void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
+  const CapacityStep* bound = bounding_step(result);
+  if (bound == nullptr) return;
+  const std::string target = format_duration(result.target_p99);
+  if (!result.commits_per_second) {
+    answer.push_back(
+        {"Capacity", "none",
+         fmt::format("no rate keeps the p99 within {}: at {}/s it was {}", target,
+                     format_number(bound->offered_per_second), cell(bound->latency.p99)),
+         Tone::bad});
+  } else {
+    const std::string interval = result.at_least || !result.ci95
+                                     ? ""
+                                     : fmt::format("{} to {}; ", format_number((*result.ci95)[0]),
+                                                   format_number((*result.ci95)[1]));
+    answer.push_back({"Capacity",
+                      describe_value(*result.commits_per_second, true,
+                                     result.at_least ? Bound::at_least : Bound::exact),
+                      interval + "commits like pgbench -N's, with the p99 within " + target});
+  }
+  answer.push_back({"Limit", name(result.limited_by), result.explanation});
+}
+
 std::vector<Headline> answer_of(const Report& report) {
   const Durability& durability = report.durability;
   std::vector<Headline> answer{method_headline(report.recommendation),
                                {"Durability", name(durability.verdict),
                                 first_of(durability.evidence), tone_of(durability.verdict)}};
+  if (const auto* capacity = if_ok(report.probes.capacity)) add_capacity(*capacity, answer);
   if (const std::string commits = commit_summary(report); !commits.empty())
     answer.push_back({"Commits", commits});
   if (const std::string tail = tail_summary(report); !tail.empty()) answer.push_back({"p99", tail});

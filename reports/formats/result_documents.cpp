@@ -66,6 +66,33 @@ Section host_section(const std::vector<Member>& members) {
       {"commits/s is under fdatasync with the fewest clients; p99 is the worst of the load rows."}};
 }
 
+std::string capacity_text(const Member& member) {
+  if (member.capacity == 0) return "none";
+  return describe_value(*member.capacity, true,
+                        member.capacity_at_least ? Bound::at_least : Bound::exact);
+}
+
+void add_ranking(std::vector<Member> members, Document& document) {
+  std::erase_if(members, [](const Member& member) { return !member.rank || !member.capacity; });
+  if (members.size() < 2) return;
+  std::ranges::sort(members, {}, &Member::rank);
+  Table table{{{"rank"},
+               {"host", Align::left},
+               {"capacity"},
+               {"limited by", Align::left},
+               {"check", Align::left}}};
+  for (const Member& member : members)
+    table.rows.push_back({std::to_string(*member.rank), member.host, capacity_text(member),
+                          member.limited_by, member.passed ? "pass" : "FAIL"});
+  document.sections.insert(document.sections.begin(),
+                           {"Ranked by " + members.front().capacity_workload, {table}});
+  const auto best = std::ranges::find_if(
+      members, [](const Member& member) { return member.passed && member.capacity > 0; });
+  if (best != members.end())
+    document.answer.push_back({"Best", best->host + " holds " + capacity_text(*best) +
+                                           ", the most of those that passed"});
+}
+
 void add_note_section(const std::string& title, std::vector<std::string> notes,
                       Document& document) {
   if (!notes.empty()) document.sections.push_back({title, {}, std::move(notes)});
@@ -80,12 +107,16 @@ Document document_of(const Check& check) {
                {"allowed", Align::left},
                {"note", Align::left}}};
   for (const LimitResult& limit : check.limits) {
-    table.rows.push_back(
-        {limit.passed() ? "pass" : "FAIL", limit.name, limit.measured, limit.allowed, limit.note});
+    table.rows.push_back({limit.passed() ? "pass" : "FAIL", limit.name, limit.measured,
+                          limit.allowed,
+                          (limit.too_close ? "too close to call; " : "") + limit.note});
   }
-  const std::string note =
+  std::string note =
       fmt::format("{} of {} limits met", std::ranges::count_if(check.limits, &LimitResult::passed),
                   check.limits.size());
+  for (const LimitResult& limit : check.limits) {
+    if (limit.too_close) note += "; " + limit.name + " is too close to call";
+  }
   return {check.path,
           check.host,
           {outcome_headline("Check", check.passed, note)},
@@ -132,6 +163,7 @@ Document document_of(const Fleet& fleet) {
                  outcome_headline("Hosts", fleet.passed, tally)},
       .sections = {host_section(members)},
       .findings = fleet.findings};
+  add_ranking(members, document);
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);
   add_note_section("Unlike their peers of the same model", odd, document);

@@ -12,6 +12,7 @@ void list_keys(LimitResult& result, FieldList& field) {
   field("allowed_value", result.allowed_value);
   field("unit", result.unit);
   field("note", result.note);
+  field.added("too_close", result.too_close);
 }
 
 void list_keys(Check& check, FieldList& field) {
@@ -73,6 +74,11 @@ void list_keys(Member& member, FieldList& field) {
   field("p99_workload", member.p99_workload);
   field("stands_out", member.stands_out);
   field("limits", member.limits);
+  field.added("capacity_per_second", member.capacity);
+  field.added("capacity_at_least", member.capacity_at_least);
+  field.added("capacity_workload", member.capacity_workload);
+  field.added("limited_by", member.limited_by);
+  field.added("rank", member.rank);
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {

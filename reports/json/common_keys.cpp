@@ -107,6 +107,7 @@ void list_keys(RunOptions& options, FieldList& field) {
   field("pg_bindir", options.pg_bindir);
   field("user", options.user);
   field("settings_from", options.settings_from);
+  field.added("target_p99_us", options.target_p99);
 }
 
 }  // namespace walprobe::codec

@@ -303,6 +303,62 @@ void list_keys(RotationResult& result, FieldList& field) {
   field("crowded_latency_us", result.crowded.latency);
 }
 
+void list_keys(DatabaseWorkload& workload, FieldList& field) {
+  field("source", workload.source);
+  field("commits_per_second", workload.commits_per_second);
+  field("wal_bytes_per_second", workload.wal_bytes_per_second);
+  field("page_writes_per_second", workload.page_writes_per_second);
+  field("page_reads_per_second", workload.page_reads_per_second);
+  field("clients", workload.clients);
+  field("checkpoint_interval_seconds", workload.checkpoint_interval);
+  field("record_bytes_per_commit", workload.record_bytes_per_commit);
+  field("image_bytes", workload.image_bytes);
+  field("pages_per_commit", workload.pages_per_commit);
+  field("hot_pages", workload.hot_pages);
+  field("client_time_us", workload.client_time);
+}
+
+void list_keys(DiskUse& use, FieldList& field) {
+  field("operations_per_second", use.operations);
+  field("bytes_per_second", use.bytes);
+}
+
+void list_keys(CapacityStep& step, FieldList& field) {
+  field("offered_per_second", step.offered_per_second);
+  field("achieved_per_second", step.achieved_per_second);
+  field("latency_us", step.latency);
+  field("checkpoint_in_time", step.checkpoint_in_time);
+  field("met", step.met);
+  field("wal", step.wal);
+  field("data", step.data);
+  field("syncs_per_second", step.syncs_per_second);
+  field("longest_sync_us", step.longest_sync);
+  field("cpu_share", step.cpu_share);
+  field("stalled_seconds", step.stalled);
+  field("throttled_by", step.throttled_by);
+}
+
+void list_keys(CapacityResult& result, FieldList& field) {
+  list_keys(result.outcome, field);
+  field("workload", result.workload);
+  field("method", result.method);
+  field("target_p99_us", result.target_p99);
+  field("commits_per_second", result.commits_per_second);
+  field("ci95", result.ci95);
+  field("at_least", result.at_least);
+  field("headroom", result.headroom);
+  field("latency_us", result.latency);
+  field("limited_by", result.limited_by);
+  field("limit_per_second", result.limit_per_second);
+  field("gave_way", result.gave_way);
+  field("explanation", result.explanation);
+  field("remedy", result.remedy);
+  field("sync_us", result.sync_time);
+  field("wal_ceiling", result.wal_ceiling);
+  field("data_ceiling", result.data_ceiling);
+  field("steps", result.steps);
+}
+
 void list_keys(Probes& results, FieldList& field) {
   for_each_probe([&](auto member, const ProbeFacts& facts) {
     field.if_present(facts.name.data(), results.*member);

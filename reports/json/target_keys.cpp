@@ -42,6 +42,13 @@ void list_keys(MissingCall& call, FieldList& field) {
   field("error", call.error);
 }
 
+void list_keys(IoLimit& limit, FieldList& field) {
+  field("cgroup", limit.cgroup);
+  field("device", limit.device);
+  field("kind", limit.kind);
+  field("limit_per_second", limit.per_second);
+}
+
 void list_keys(Target& target, FieldList& field) {
   field.required("path", target.path);
   field("identity", target.identity);
@@ -53,6 +60,7 @@ void list_keys(Target& target, FieldList& field) {
   field("disabled_methods", target.disabled_methods);
   field("sync_stub_libraries", target.sync_stub_libraries);
   field("missing_calls", target.missing_calls);
+  field.added("io_limits", target.io_limits);
 }
 
 }  // namespace walprobe::codec

@@ -30,8 +30,10 @@ std::string method_name(const std::string& method, bool direct) {
   return method + (direct ? " direct" : "");
 }
 
-std::string describe_value(double value, bool is_rate) {
-  return is_rate ? format_number(value) + "/s" : format_duration(Micros(value));
+std::string describe_value(double value, bool is_rate, Bound bound) {
+  constexpr std::array kBounds{"", "at least ", "under "};
+  return kBounds.at(static_cast<std::size_t>(bound)) +
+         (is_rate ? format_number(value) + "/s" : format_duration(Micros(value)));
 }
 
 }  // namespace walprobe

@@ -15,6 +15,7 @@ namespace walprobe {
 enum class Quantity {
   commit_rate,  // Flat out through a WAL, under one method.
   other_rate,
+  capacity,
   offered_rate,
   achieved_rate,
   // At a fixed rate of commits.
@@ -28,6 +29,9 @@ enum class Quantity {
   other_p99,
   slowest_commit,
 };
+
+// Where a search ended without finding the figure, its value is only what it lies beyond.
+enum class Bound { exact, at_least, below };
 
 // Points into its report.
 struct Figure {
@@ -44,6 +48,9 @@ struct Figure {
   const Latency* latency = nullptr;
   const Latency* sync_latency = nullptr;
   const LatencySeries* series = nullptr;
+
+  Bound bound = Bound::exact;
+  std::string limited_by;
 
   // `Figures` fills in the rest.
   std::string_view probe;
@@ -77,7 +84,7 @@ void name_figures(const auto& /*result*/, Figures& /*figures*/) {}
 // "open_sync" or "open_sync direct"
 std::string method_name(const std::string& method, bool direct);
 
-// "610/s" or "1.9 ms"
-std::string describe_value(double value, bool is_rate);
+// "610/s", "at least 610/s" or "1.9 ms"
+std::string describe_value(double value, bool is_rate, Bound bound = Bound::exact);
 
 }  // namespace walprobe

@@ -42,6 +42,7 @@ inline constexpr auto kFindingKinds = [] {
       {"incomplete_report", critical},
       {"instance_storage", critical},
       {"interrupted", warning},
+      {"io_limit", warning},
       {"load_not_measured", warning},
       {"method_relies_on_fua", warning},
       {"method_skips_flush", warning},

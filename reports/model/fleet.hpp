@@ -23,7 +23,12 @@ struct Member {
   std::string p99_workload;
   std::vector<std::string> stands_out;
   std::vector<LimitResult> limits;
-  bool can_use_default = true;  // Not so where fdatasync was shown to do nothing.
+  std::optional<double> capacity;  // 0 if no rate met the target.
+  bool capacity_at_least = false;
+  std::string capacity_workload;
+  std::string limited_by;
+  std::optional<unsigned> rank;  // By capacity, if all that have one were asked for the same.
+  bool can_use_default = true;   // Not so where fdatasync was shown to do nothing.
 };
 
 struct UnreadFile {
@@ -41,7 +46,7 @@ struct Fleet {
   unsigned schema_version = kSchemaVersion;
   bool passed = false;
   FleetAdvice recommendation;
-  std::vector<Member> hosts;  // Failures first, then those that stand out.
+  std::vector<Member> hosts;  // Failures first, then those that stand out, then by rank.
   std::vector<UnreadFile> unread;
   std::vector<Finding> findings;
 };

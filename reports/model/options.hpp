@@ -43,6 +43,7 @@ struct RunOptions {
   std::optional<std::string> pg_bindir;
   std::optional<std::string> user;
   std::optional<std::string> settings_from;
+  Micros target_p99 = 20ms;
 };
 
 // Each client count with each commit size. By default: small commits, and large ones as well at the

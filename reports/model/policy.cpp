@@ -5,15 +5,6 @@
 namespace walprobe {
 namespace {
 
-Micros parse_time_limit(std::string_view text, const std::string& what) {
-  // Taken as seconds, "5" would let nearly anything pass.
-  if (parse_number(trim(text))) {
-    throw UsageError(fmt::format("{}: '{}' has no unit", what, text),
-                     "write it like 500us, 5ms or 1s");
-  }
-  return parse_duration(text, what);
-}
-
 double parse_rate_limit(std::string_view text, const std::string& what) {
   std::string_view number = trim(text);
   if (number.ends_with("/s")) number.remove_suffix(2);
@@ -27,9 +18,34 @@ void set_limit(Policy& policy, std::string_view text, const std::string& what) {
   policy.*member = parse(text, what);
 }
 
+// "20ms" for the worst row, or "idle=2ms,checkpoint=20ms", or both.
+void set_p99_limits(Policy& policy, std::string_view text, const std::string& what) {
+  policy.max_p99.reset();
+  policy.max_row_p99.clear();
+  // Without a row's name, a comma is more likely a decimal one, and must be refused as that.
+  for (const std::string_view part :
+       text.find('=') == std::string_view::npos ? std::vector{text} : split(text, ',')) {
+    const std::size_t equals = part.find('=');
+    if (equals == std::string_view::npos) {
+      policy.max_p99 = parse_time_limit(part, what);
+    } else if (!policy.max_row_p99
+                    .emplace(parse_name<Load>(trim(part.substr(0, equals)), what),
+                             parse_time_limit(part.substr(equals + 1), what))
+                    .second) {
+      throw UsageError(fmt::format("{}: '{}' names a row twice", what, text), "remove one");
+    }
+  }
+}
+
 constexpr std::array kLimitOptions{
-    LimitOption{"max_p99", "TIME", "Fail if the worst p99 of the load probe is longer, such as 5ms",
-                set_limit<&Policy::max_p99, parse_time_limit>},
+    LimitOption{
+        "max_p99", "TIME",
+        "Fail if the load probe's worst p99 is longer; or by row, as idle=2ms,checkpoint=20ms",
+        set_p99_limits},
+    LimitOption{"max_sync_p99", "TIME", "Fail if the p99 of a sync on the idle disk is longer",
+                set_limit<&Policy::max_sync_p99, parse_time_limit>},
+    LimitOption{"min_capacity", "N", "Fail if the capacity is fewer commits a second",
+                set_limit<&Policy::min_capacity, parse_rate_limit>},
     LimitOption{"max_stall", "TIME", "Fail if any commit waited longer",
                 set_limit<&Policy::max_stall, parse_time_limit>},
     LimitOption{"min_commits", "N", "Fail if one client commits fewer times a second",
@@ -40,10 +56,20 @@ constexpr std::array kLimitOptions{
 
 }  // namespace
 
+Micros parse_time_limit(std::string_view text, const std::string& what) {
+  // Taken as seconds, "5" would let nearly anything pass.
+  if (parse_number(trim(text))) {
+    throw UsageError(fmt::format("{}: '{}' has no unit", what, text),
+                     "write it like 500us, 5ms or 1s");
+  }
+  return parse_duration(text, what);
+}
+
 std::span<const LimitOption> limit_options() { return kLimitOptions; }
 
 std::string describe(const LimitResult& limit) {
-  return fmt::format("{}: {}, allowed {}", limit.name, limit.measured, limit.allowed);
+  return fmt::format("{}: {}, allowed {}{}", limit.name, limit.measured, limit.allowed,
+                     limit.too_close ? "; too close to call" : "");
 }
 
 std::vector<std::string> failures_of(const std::vector<LimitResult>& limits) {

@@ -1,6 +1,8 @@
 // Limits for a report, and how it fared against them. docs/gate.md describes both.
 #pragma once
 
+#include <map>
+
 #include "reports/model/report.hpp"
 
 namespace walprobe {
@@ -10,10 +12,16 @@ struct Policy {
   std::optional<Micros> max_stall;
   std::optional<double> min_commits;
   std::optional<Verdict> min_durability;
+  std::map<Load, Micros> max_row_p99;
+  std::optional<Micros> max_sync_p99;
+  std::optional<double> min_capacity;
 
   bool operator==(const Policy&) const = default;
   bool empty() const { return *this == Policy{}; }
 };
+
+// Throws a UsageError that names `what`.
+Micros parse_time_limit(std::string_view text, const std::string& what);
 
 // A limit, as a key of a policy file. Its flag is the same, with dashes.
 struct LimitOption {
@@ -39,6 +47,7 @@ struct LimitResult {
   std::optional<double> measured_value;
   std::optional<double> allowed_value;
   std::optional<std::string> unit;
+  bool too_close = false;  // The figure's interval spans the limit. The status follows the figure.
 
   bool passed() const { return status == LimitStatus::pass; }
 };

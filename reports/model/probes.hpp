@@ -4,6 +4,7 @@
 
 #include "reports/model/alignment.hpp"
 #include "reports/model/cache.hpp"
+#include "reports/model/capacity.hpp"
 #include "reports/model/checkpoint.hpp"
 #include "reports/model/fio.hpp"
 #include "reports/model/insertion.hpp"
@@ -31,6 +32,7 @@ struct Probes {
   std::optional<CheckpointResult> checkpoint;
   std::optional<SustainedResult> sustained;
   std::optional<RotationResult> rotation;
+  std::optional<CapacityResult> capacity;
 };
 
 struct ProbeFacts {
@@ -67,16 +69,18 @@ void for_each_probe(auto visit) {
   row(&Probes::load, {"load", 6, 9s, kDefault | kLeading,
                       "Latency at a fixed rate: idle, in a checkpoint, under other I/O"});
   row(&Probes::postgres, {"postgres", 5, 50s, 0, "The same questions, put to a real server"});
-  row(&Probes::fio, {"fio", 7, 12s, 0, "Does fio agree with these timings?"});
+  row(&Probes::fio, {"fio", 8, 12s, 0, "Does fio agree with these timings?"});
   row(&Probes::writer,
-      {"writer", 7, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling suit it?"});
+      {"writer", 8, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling suit it?"});
   row(&Probes::insertion,
-      {"insertion", 7, 30s, 0, "Is the lock, the CPU or the disk the limit on inserting?"});
+      {"insertion", 8, 30s, 0, "Is the lock, the CPU or the disk the limit on inserting?"});
   row(&Probes::checkpoint,
-      {"checkpoint", 7, 120s, 0, "Which checkpoint schedule disturbs commits least?"});
-  row(&Probes::sustained, {"sustained", 7, 60s, 0, "Does the disk slow down with time?"});
+      {"checkpoint", 8, 120s, 0, "Which checkpoint schedule disturbs commits least?"});
+  row(&Probes::sustained, {"sustained", 8, 60s, 0, "Does the disk slow down with time?"});
   row(&Probes::rotation,
-      {"rotation", 7, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});
+      {"rotation", 8, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});
+  row(&Probes::capacity, {"capacity", 7, 17s, kDefault | kLeading,
+                          "How much of a database's work does it hold, and what limits it?"});
 }
 
 // A probe's result if it ran to its end, or else null.

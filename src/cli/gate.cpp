@@ -2,6 +2,8 @@
 
 #include "cli/input.hpp"
 #include "os/console.hpp"
+#include "os/programs.hpp"
+#include "os/storage_queries.hpp"
 #include "reports/advice/check.hpp"
 #include "reports/formats/render.hpp"
 #include "reports/json/json.hpp"
@@ -17,8 +19,7 @@ void Gate::declare_limits(Parser& parser) {
       flags_.back()(limits_);
     });
   }
-  parser.option("--policy", "FILE",
-                "Take limits from a JSON file, or `default` for the built-in ones",
+  parser.option("--policy", "FILE", "Take limits from a JSON file, or use `default` or `etcd`",
                 [this](const std::string& path) { policy_path_ = path; });
 }
 
@@ -36,8 +37,16 @@ void Gate::prepare() {
   }
   if (!policy_path_) return;
   const std::string& path = *policy_path_;
-  limits_ = path == "default" ? advice::default_policy()
-                              : read_policy(os::read_input(path), source_name(path));
+  // A file named etcd was a policy before that name was built in, and still is.
+  const auto file = os::facts_of(path);
+  if (path == "default") {
+    limits_ = advice::default_policy();
+  } else if (path == "etcd" &&
+             !(file && file->kind == os::PathKind::file && !os::is_program(path))) {
+    limits_ = advice::etcd_policy();
+  } else {
+    limits_ = read_policy(os::read_input(path), source_name(path));
+  }
   for (const auto& flag : flags_) flag(limits_);
 }
 

@@ -10,6 +10,43 @@
 #include "os/scratch.hpp"
 
 namespace walprobe::cli {
+namespace {
+
+// `capacity` gets its time from `methods`, which nearly always ends in a tie. So under a given
+// --time every other probe has what it would have without `capacity`, and `load` keeps its p99s.
+void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
+  constexpr Seconds kEnoughForMethods = 7s;
+  constexpr Seconds kLeastForCapacity = 6s;
+  const auto named = [&](std::string_view name) {
+    return std::ranges::find(probes, name,
+                             [](const PlannedProbe& planned) { return planned.probe->name; });
+  };
+  const auto methods = named("methods");
+  const auto capacity = named("capacity");
+  const bool borrows = methods != probes.end() && capacity != probes.end();
+  const bool gives_way =
+      borrows && options.time > 0s && std::ranges::count(options.named_probes, "capacity") == 0;
+  if (gives_way) capacity->time = 0s;
+  if (borrows && !gives_way) methods->time = kEnoughForMethods;
+
+  Seconds own_times{};
+  for (const PlannedProbe& planned : probes) own_times += planned.time;
+  if (options.time == 0s) options.time = own_times;
+  for (PlannedProbe& planned : probes) {
+    if (!planned.missing) planned.time *= options.time / own_times;
+  }
+  if (!gives_way) return;
+  const Seconds lent = methods->time - std::max(kEnoughForMethods, 0.3 * methods->time);
+  if (lent >= kLeastForCapacity) {
+    capacity->time = lent;
+    methods->time -= lent;
+  } else {
+    capacity->missing =
+        "--time is too short for it; leave that out, or add --probe default,capacity";
+  }
+}
+
+}  // namespace
 
 void check_directory(const std::string& path, bool allow_live) {
   os::open_writable_directory(path);
@@ -47,18 +84,13 @@ Plan make_plan(RunRecord run) {
   plan.target = device::inspect(options.directory);
   if (options.data_directory) plan.data_target = device::inspect(*options.data_directory);
 
-  Seconds own_times{};
   for (const std::string& name : options.probes) {
     const Probe& probe = probe_named(name);
     const auto missing = probe.missing(options);
     if (missing && std::ranges::count(options.named_probes, name) > 0) throw MeasureError(*missing);
-    own_times +=
-        plan.probes.emplace_back(PlannedProbe{&probe, missing ? 0s : probe.time, missing}).time;
+    plan.probes.push_back({&probe, missing ? 0s : probe.time, missing});
   }
-  if (options.time == 0s) options.time = own_times;
-  for (PlannedProbe& planned : plan.probes) {
-    if (!planned.missing) planned.time *= options.time / own_times;
-  }
+  share_out_time(options, plan.probes);
   plan.run = std::move(run);
   return plan;
 }

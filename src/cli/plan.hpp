@@ -3,6 +3,7 @@
 
 #include "cli/probe_table.hpp"
 #include "os/raw_device.hpp"
+#include "reports/model/policy.hpp"
 
 namespace walprobe::cli {
 
@@ -20,6 +21,7 @@ struct Plan {
   std::vector<PlannedProbe> probes;
   Target target;
   std::optional<Target> data_target;
+  Policy limits;                                // That the report will be checked against.
   std::shared_ptr<const os::RawDevice> device;  // Claimed already, if the target is one.
 };
 

@@ -62,7 +62,8 @@ Exit run_command(RunRequest& request) {
   const RunRecord run = request.arguments.resolve();
   request.output.prepare(request.gate.files());
   request.gate.prepare();
-  const Plan plan = make_plan(run);
+  Plan plan = make_plan(run);
+  plan.limits = request.gate.limits();
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
   const formats::Style plain;
   os::print(describe_plan(plan, request.output.format(), plain));

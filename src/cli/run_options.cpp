@@ -8,6 +8,7 @@
 #include "os/host.hpp"
 #include "postgres/existing_cluster.hpp"
 #include "postgres/installation.hpp"
+#include "reports/model/policy.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -57,6 +58,13 @@ double parse_rate(Given given) {
                    "give a number from 1 to 1000000");
 }
 
+Micros parse_target(Given given) {
+  const Micros target = parse_time_limit(given.text, given.flag);
+  if (target >= 100us && target <= 1s) return target;
+  throw UsageError(fmt::format("{}: '{}' is out of range", given.flag, given.text),
+                   "give from 100us to 1s");
+}
+
 constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
     {"--probe", "LIST", "Names from `walprobe probes`, `default` or `all`",
      [](RunArguments& to, Given given) {
@@ -78,6 +86,8 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
      [](RunArguments& to, Given given) { to.options.commit_bytes = parse_commit_sizes(given); }},
     {"--rate", "N", "Commits per second when timing latency (default: 250)",
      [](RunArguments& to, Given given) { to.options.rate = parse_rate(given); }},
+    {"--target-p99", "TIME", "The p99 that the capacity must keep to (default: 20ms)",
+     [](RunArguments& to, Given given) { to.options.target_p99 = parse_target(given); }},
     {"-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
      [](RunArguments& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
     {"--schedule", "NAME=VALUE", "A parameter of the checkpoint probe's schedules; repeatable",

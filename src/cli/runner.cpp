@@ -8,6 +8,7 @@
 #include "os/programs.hpp"
 #include "os/region_directory.hpp"
 #include "os/signals.hpp"
+#include "reports/advice/check.hpp"
 #include "reports/advice/conclude.hpp"
 #include "reports/model/queries.hpp"
 
@@ -123,10 +124,14 @@ void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& 
     advice::conclude(report);
     return report.recommendation.wal_sync_method;
   };
+  const auto leaves_doubt = [&](const Probes& probes) {
+    return advice::leaves_doubt(probes, plan_.limits);
+  };
+  const Nanos spare = std::max(to_nanos(left - planned_from(position)), 0ns);
   in_workspace([&](const probes::Workspace& workspace) {
     try {
       planned.probe->run({report_, workspace, clock_, system_, waits_, budget,
-                          write_limit(plan_.run.options, budget), method_for},
+                          write_limit(plan_.run.options, budget), method_for, leaves_doubt, spare},
                          results);
     } catch (const OverBudget& failure) {
       planned.probe->record(results, failed(failure.what()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/limits.hpp"
 #include "device/stack.hpp"
 #include "os/host.hpp"
 
@@ -89,6 +90,7 @@ Target inspect(const std::string& path, const System& system) {
                 .sync_stub_libraries = find_stub_libraries(system)};
   follow_stack(system, target);
   target.identity = identity_of(target);
+  target.io_limits = find_io_limits(system, target);
   return target;
 }
 

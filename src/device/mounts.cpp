@@ -11,6 +11,7 @@ struct MountLine {
   std::optional<std::uint64_t> id;
   std::string device_number;
   Filesystem filesystem;
+  std::string root;
 };
 
 // The kernel writes a space as \040, and likewise tabs, newlines, commas and backslashes.
@@ -46,7 +47,8 @@ std::optional<MountLine> parse_mount_line(std::string_view line) {
       add_option(filesystem, unescape_octal(option));
     }
   }
-  return MountLine{parse_unsigned(mount[0]), std::string(mount[2]), std::move(filesystem)};
+  return MountLine{parse_unsigned(mount[0]), std::string(mount[2]), std::move(filesystem),
+                   unescape_octal(mount[3])};
 }
 
 bool is_under(const std::string& path, const std::string& directory) {
@@ -155,6 +157,32 @@ std::vector<std::string> zfs_members(const System& system, const Filesystem& fil
     }
   }
   return members;
+}
+
+std::vector<std::string> cgroup_directories(const System& system, const std::string& controller) {
+  std::string own;
+  const std::string memberships = system.text("/proc/self/cgroup").value_or("");
+  for (const std::string_view line : split(memberships, '\n')) {
+    const auto parts = split(line, ':');  // ID:CONTROLLERS:PATH
+    if (parts.size() < 3 || std::ranges::count(split(parts[1], ','), controller) == 0) continue;
+    own = line.substr(parts[0].size() + parts[1].size() + 2);
+  }
+  const std::string mounts = system.text("/proc/self/mountinfo").value_or("");
+  for (const std::string_view line : split(mounts, '\n')) {
+    const auto mount = parse_mount_line(line);
+    if (!mount || own.empty() || !is_under(own, mount->root)) continue;
+    const Filesystem& filesystem = mount->filesystem;
+    if (controller.empty() ? filesystem.type != "cgroup2"
+                           : filesystem.type != "cgroup" || !filesystem.has_option(controller))
+      continue;
+    std::vector<std::string> directories;
+    for (std::string below = mount->root == "/" ? own : own.substr(mount->root.size());
+         below.size() > 1; below = parent_of(below))
+      directories.push_back(*filesystem.mount_point + below);
+    directories.push_back(*filesystem.mount_point);
+    return directories;
+  }
+  return {};
 }
 
 }  // namespace walprobe::device

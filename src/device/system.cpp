@@ -69,6 +69,11 @@ std::optional<std::string> System::nvme_identify(const std::string& device) cons
   return os::nvme_identify(node_of(device));
 }
 
+std::optional<std::string> System::nvme_log_page(const std::string& device,
+                                                 std::uint8_t page) const {
+  return os::nvme_log_page(node_of(device), page);
+}
+
 std::optional<bool> System::nvme_cache_enabled(const std::string& device) const {
   return os::nvme_cache_enabled(node_of(device));
 }

@@ -26,6 +26,8 @@ class System {
   virtual std::optional<os::PathFacts> facts(const std::string& path) const;
   virtual std::optional<std::string> filesystem_uuid(const std::string& path, bool btrfs) const;
   virtual std::optional<std::string> nvme_identify(const std::string& device) const;
+  virtual std::optional<std::string> nvme_log_page(const std::string& device,
+                                                   std::uint8_t page) const;
   virtual std::optional<bool> nvme_cache_enabled(const std::string& device) const;
   virtual std::optional<std::string> scsi_caching_page(const std::string& device) const;
   // What a program prints, if it is installed and succeeds.

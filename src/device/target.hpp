@@ -58,6 +58,17 @@ struct MissingCall {
   std::string error;
 };
 
+// A cgroup's cap on this process's use of one device of the stack.
+struct IoLimit {
+  std::string cgroup;
+  std::string device;
+  std::string kind;  // As io.max names them: riops, wiops, rbps or wbps.
+  double per_second = 0;
+
+  bool of_writes() const { return kind.starts_with('w'); }
+  bool of_bytes() const { return kind.ends_with("bps"); }
+};
+
 struct Target {
   std::string path;
   // Equal in two reports only for the same file system on the same drives, also across a reboot.
@@ -76,6 +87,7 @@ struct Target {
   // Preloaded libraries whose purpose is to turn syncs off.
   std::vector<std::string> sync_stub_libraries;
   std::vector<MissingCall> missing_calls;
+  std::vector<IoLimit> io_limits;
 
   std::vector<const Device*> leaves() const;
   // `filesystem`, then the lower ones.

@@ -61,7 +61,7 @@ class Arrivals::Serving {
       const Nanos end = end_;
       if (now >= end + (due < end ? grace_ : 0ns) || taken_ == load_.most_operations) break;
       if (due < end) {
-        arrivals_.advance();
+        arrivals_.advance(load_.at_random);
         ++taken_;
       }
       lock.unlock();
@@ -100,11 +100,12 @@ class Arrivals::Serving {
 Arrivals::Arrivals(double per_second, std::uint64_t seed, Nanos planned)
     : per_second_(per_second), random_(seed), series_(std::max<Nanos>(planned / 100, 1us), 160) {}
 
-// At a random moment within its own share of time: the rate is exact, yet never in step with a
-// platter. The first is due at once, so that even the shortest row has a sample.
-void Arrivals::advance() {
-  next_due_ =
-      to_nanos(Seconds((static_cast<double>(++number_) + random_.fraction()) / per_second_));
+// The first is due at once, so that even the shortest row has a sample. Even ones fall at a random
+// moment within their own share of time, so that they are never in step with a platter.
+void Arrivals::advance(bool at_random) {
+  const double even = (static_cast<double>(++number_) + random_.fraction()) / per_second_;
+  next_due_ = at_random ? next_due_ + to_nanos(Seconds(random_.exponential() / per_second_))
+                        : to_nanos(Seconds(even));
 }
 
 Samples Arrivals::take_turn(os::Clock& clock, const Load& load, Nanos duration,

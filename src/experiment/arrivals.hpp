@@ -24,7 +24,7 @@ class Arrivals {
 
  private:
   class Serving;
-  void advance();
+  void advance(bool at_random);
 
   double per_second_;
   Random random_;

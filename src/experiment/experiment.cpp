@@ -103,7 +103,8 @@ void Experiment::take_turns(const Play& play) {
   std::vector<std::size_t> order(tallies_.size());
   std::iota(order.begin(), order.end(), 0);
   Random random(plan_.seed);
-  while (!order.empty() && rounds_done_ < plan_.rounds && has_room_for_round()) {
+  while (!order.empty() && (rounds_done_ < plan_.rounds || plan_.extra_time > 0ns) &&
+         has_room_for_round()) {
     for (const std::size_t candidate : order) {
       if (!play_until_it_counts(play, candidate)) return;
     }

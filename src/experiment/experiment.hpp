@@ -16,6 +16,8 @@ struct Plan {
   unsigned rounds = 20;
   // These are run whatever they cost.
   unsigned least_rounds = 0;
+  // More rounds of the same length may follow, for up to this long, until they are `settled`.
+  Nanos extra_time{};
   // Each candidate's part of the time. Empty for equal parts.
   std::vector<double> shares;
   // If set, every turn has this long, and not its share.
@@ -67,6 +69,8 @@ class Experiment {
 
   Tally& tally(std::size_t candidate) { return tallies_.at(candidate); }
   Rate rate(std::size_t candidate) const { return tallies_.at(candidate).rate(); }
+  // What `finish` would give now.
+  Result result(std::size_t candidate) const { return Tally(tallies_.at(candidate)).finish(log_); }
   unsigned rounds_done() const { return rounds_done_; }
 
   using Play = std::function<void(Turn&)>;
@@ -80,7 +84,9 @@ class Experiment {
  private:
   friend class Turn;
   double share_of_turn(std::size_t candidate) const;
-  Nanos time_left() const { return plan_.time - (clock_.running() - started_); }
+  Nanos time_left() const {
+    return plan_.time + std::max(plan_.extra_time, 0ns) - (clock_.running() - started_);
+  }
   bool has_room_for_round() const;
   bool play_until_it_counts(const Play& play, std::size_t candidate);
 

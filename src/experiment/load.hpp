@@ -25,6 +25,9 @@ struct Load {
   // Flat out: the first operations pay for whatever ran before, and count only if they stall.
   bool warm_up = true;
 
+  // At a rate: each arrival is independent of the last, as a database's are. Otherwise they are
+  // spread evenly, and their number is exact.
+  bool at_random = false;
   // At a rate: the turn outlasts its time for as long as this is true.
   const std::atomic<bool>* hold = nullptr;
   std::optional<Nanos> least_time;  // In place of the turn's own.

@@ -96,6 +96,19 @@ std::optional<std::string> nvme_identify(const std::string& node) {
   return answer;
 }
 
+std::optional<std::string> nvme_log_page(const std::string& node, std::uint8_t page) {
+  constexpr std::uint8_t kGetLogPage = 0x02;
+  constexpr std::uint32_t kBytes = 4096;
+  std::string answer(kBytes, '\0');
+  nvme_admin_cmd command{.opcode = kGetLogPage,
+                         .nsid = 1,
+                         .addr = reinterpret_cast<std::uintptr_t>(answer.data()),
+                         .data_len = kBytes,
+                         .cdw10 = (kBytes / 4 - 1) << 16U | page};
+  if (!ask_nvme(node, command)) return std::nullopt;
+  return answer;
+}
+
 std::optional<bool> nvme_cache_enabled(const std::string& node) {
   constexpr std::uint8_t kGetFeatures = 0x0A;
   constexpr std::uint32_t kVolatileWriteCache = 0x06;

@@ -29,6 +29,9 @@ std::optional<std::string> filesystem_uuid(const std::string& path, bool btrfs);
 // These open a device node for reading and send it one read-only command.
 // The 4,096 bytes of Identify Controller.
 std::optional<std::string> nvme_identify(const std::string& node);
+// The first 4,096 bytes of a log page of namespace 1. Needs CAP_SYS_ADMIN.
+std::optional<std::string> nvme_log_page(const std::string& node, std::uint8_t page);
+
 // The current value of the Volatile Write Cache feature. Needs CAP_SYS_ADMIN.
 std::optional<bool> nvme_cache_enabled(const std::string& node);
 // The answer to MODE SENSE (10) for the caching page, header included.

@@ -27,7 +27,7 @@ Tally rerun_methods(const Arguments& prefix) {
   Tally tally;
   for (int run = 0; run < kReruns; ++run) {
     const TempDirectory directory;
-    ++tally[name(report_of(run_on(directory.path(), {"--probe", "methods"}, prefix))
+    ++tally[name(report_of(run_on(directory.path(), {"--probe", "methods", "--time", "7s"}, prefix))
                      .recommendation.wal_sync_method.value())];
   }
   return tally;
@@ -62,7 +62,7 @@ TEST_CASE("time to the default answer", "[answer][time]") {
                fmt::format("{} ({}); pg_test_fsync {}; {:.2f} ×", format_duration(real.wall),
                            name(report_of(real).recommendation.confidence), format_duration(peer),
                            real.wall / peer),
-               "30 s at most", real.wall <= 30s);
+               "40 s at most", real.wall <= 40s);
 
   const lab::Disk platter{"platter"};
   for (const Seconds time : {5s, 30s}) {
@@ -80,9 +80,10 @@ TEST_CASE("time to an answer that is clear early", "[answer][early]") {
   REQUIRE_LAB();
   const lab::Disk ssd{"ssd"};
   std::array<Seconds, 5> times;
-  for (Seconds& time : times) time = run_on(ssd.path(), {}).wall;
+  for (Seconds& time : times)
+    time = run_on(ssd.path(), {"--probe", "alignment,cache,methods,sizes,load"}).wall;
   std::ranges::sort(times);
-  print_result("Default run, simulated SSD, where the answer is clear early",
+  print_result("The default probes but `capacity`, simulated SSD, where the answer is clear early",
                fmt::format("median of 5 runs {}, from {} to {}", format_duration(times[2]),
                            format_duration(times.front()), format_duration(times.back())),
                "15 s", times[2] <= 15s);

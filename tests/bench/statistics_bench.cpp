@@ -13,7 +13,7 @@ namespace walprobe::testing {
 namespace {
 
 constexpr std::uint64_t kSeeds = 400;
-constexpr Nanos kMethodsTime = 15s;
+constexpr Nanos kMethodsTime = 7s;
 
 TEST_CASE("how often the 95% intervals of rates and gains hold the truth", "[statistics]") {
   for (const NoisyDisk& disk : kNoisyDisks) {

@@ -30,11 +30,12 @@ long number_in(const char* name) {
 }
 
 bool in_scratch(int descriptor) {
-  std::array<char, 4096> path{};
+  std::array<char, 4096> bytes{};
   const std::string link = "/proc/self/fd/" + std::to_string(descriptor);
-  return ::readlink(link.c_str(), path.data(), path.size() - 1) > 0 &&
-             std::string_view(path.data()).find("/walprobe-scratch-") != std::string_view::npos ||
-         std::string_view(path.data()).find("/walprobe-powercut") != std::string_view::npos;
+  if (::readlink(link.c_str(), bytes.data(), bytes.size() - 1) <= 0) return false;
+  const std::string_view path = bytes.data();
+  return path.find("/walprobe-scratch-") != std::string_view::npos ||
+         path.find("/walprobe-powercut") != std::string_view::npos;
 }
 
 enum class Fault { none, error, halve, corrupt };

@@ -1,0 +1,224 @@
+// The highest rate of a workload at which the p99 keeps to its target, and the checkpoint to its
+// deadline. docs/capacity.md explains the steps.
+#include <cmath>
+
+#include "device/limits.hpp"
+#include "os/wear.hpp"
+#include "probes/capacity/flood.hpp"
+#include "probes/capacity/replay.hpp"
+#include "stats/search.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// A step needs enough commits for a p99, and a dozen of the checkpointer's bursts.
+constexpr double kFewestStepCommits = 270;
+constexpr Nanos kUsualStep = 1200ms;
+constexpr Nanos kShortestStep = 400ms;
+constexpr double kLightestRate = 70;
+
+DiskUse sum_of(const DiskUse& one, const DiskUse& other) {
+  return {*one.operations + *other.operations, *one.bytes + *other.bytes};
+}
+
+bool is_within(const DiskUse& use, const DiskUse& ceiling) {
+  return use.operations <= ceiling.operations.value_or(HUGE_VAL) &&
+         use.bytes <= ceiling.bytes.value_or(HUGE_VAL);
+}
+
+// The limit that held an Amazon volume back for a twentieth of the time or more.
+std::optional<std::string> throttled_by(const device::Throttling& before,
+                                        const device::Throttling& after, Nanos time) {
+  using Limits = device::Throttling;
+  std::optional<std::string> worst;
+  Micros longest = time / 20;
+  for (const auto& [limit, name] : {std::pair{&Limits::volume_operations, "volume_iops"},
+                                    {&Limits::volume_bytes, "volume_bandwidth"},
+                                    {&Limits::instance_operations, "instance_iops"},
+                                    {&Limits::instance_bytes, "instance_bandwidth"}}) {
+    if (after.*limit - before.*limit < longest) continue;
+    longest = after.*limit - before.*limit;
+    worst = name;
+  }
+  return worst;
+}
+
+// The disk will not take more than it just took. And a stall hits any rate alike.
+double worth_trying_after(const CapacityStep& step) {
+  return step.achieved_per_second * (step.stalled > 0s ? 0.25 : 0.95);
+}
+
+class CapacityProbe {
+ public:
+  explicit CapacityProbe(const Context& context)
+      : context_(context),
+        result_{.workload = built_in_workload(),
+                .method = method_in_use(context),
+                .target_p99 = context.options().target_p99},
+        wal_flood_(context, context.workspace.wal) {
+    if (has_two_disks()) data_flood_.emplace(context, context.workspace.data);
+  }
+
+  CapacityResult run() {
+    result_.sync_time = wal_flood_.time_sync(result_.method);
+    find_ceilings();
+    const double guess = likely_capacity();
+    Replay replay(context_, result_.workload, 1.5 * guess,
+                  std::max<Nanos>(kUsualStep, time_for_samples(guess)));
+    if (replay.most_commits() < 1.3 * kFewestStepCommits) return {too_small("space", "--max-size")};
+    search(replay, guess);
+    if (result_.steps.empty()) return {too_small("bytes to write", "--max-write")};
+    replay.read_back();
+    return result_;
+  }
+
+ private:
+  bool has_two_disks() const {
+    const auto& data = context_.so_far.data_target;
+    const Target& wal = context_.so_far.target;
+    if (!data) return false;
+    if (wal.leaves().empty()) return data->filesystem.mount_point != wal.filesystem.mount_point;
+    return std::ranges::none_of(data->leaves(), [&](const Device* leaf) {
+      return std::ranges::count(wal.leaves(), leaf->name, &Device::name) > 0;
+    });
+  }
+
+  // In a default run it gives way, so that options which worked without it still do.
+  Outcome too_small(const std::string& what, const std::string& flag) const {
+    const std::string reason = "there is not enough " + what + " for one step; raise " + flag;
+    return std::ranges::count(context_.options().named_probes, "capacity") > 0 ? failed(reason)
+                                                                               : skipped(reason);
+  }
+
+  void find_ceilings() {
+    const Nanos time = context_.share(data_flood_ ? 0.12 : 0.17);
+    wal_flood_.find_ceilings(time);
+    result_.wal_ceiling = wal_flood_.ceilings();
+    if (!data_flood_) return;
+    data_flood_->find_ceilings(time);
+    result_.data_ceiling = data_flood_->ceilings();
+  }
+
+  // Of the WAL's disk, and of the other if there is one.
+  std::pair<DiskUse, DiskUse> expected_use(double rate) const {
+    const Demand demand = demand_at(result_.workload, rate, context_.settings());
+    // Commits that arrive during a sync share the next.
+    const double shared = rate * Seconds(*result_.sync_time).count();
+    const double syncs = rate / (shared + std::exp(-shared));
+    const double reads = rate * demand.reads_per_commit;
+    const DiskUse wal{syncs, rate * demand.wal_bytes_per_commit + syncs * kPageBytes};
+    const DiskUse data{demand.pages_per_second * (1 - demand.density) + reads,
+                       (demand.pages_per_second + reads) * kPageBytes};
+    return {data_flood_ ? wal : sum_of(wal, data), data};
+  }
+
+  // Only where the search begins. Every figure of the result comes from a step.
+  double likely_capacity() const {
+    // A commit may have to wait out the sync before its own.
+    if (2 * *result_.sync_time > 0.75 * result_.target_p99) return kLightestRate;
+    const DatabaseWorkload& workload = result_.workload;
+    double rate = 0.95 * workload.clients /
+                  Seconds(2 * *result_.sync_time + workload.client_time / 2).count();
+    for (rate = std::min(rate, 0.9 * clients_ceiling()); rate > kLightestRate; rate *= 0.98) {
+      const auto [wal, data] = expected_use(rate);
+      if (is_within(wal, result_.wal_ceiling) &&
+          is_within(data, result_.data_ceiling.value_or(DiskUse{})))
+        break;
+    }
+    return rate;
+  }
+
+  // Near this the clients are busy with the server's own work, whatever the disk.
+  double clients_ceiling() const {
+    return 0.6 * result_.workload.clients / Seconds(result_.workload.client_time).count();
+  }
+
+  static Nanos time_for_samples(double rate) {
+    return to_nanos(Seconds(kFewestStepCommits / rate));
+  }
+
+  // Null if it does not fit in the time or the bytes that are left.
+  std::optional<Nanos> time_for_step(const Replay& replay, double rate) const {
+    const Nanos by_room = to_nanos(Seconds(replay.most_commits() / rate)) - kSettling;
+    const Nanos left = context_.left() + context_.spare - kSettling - 300ms;
+    const Nanos wanted = std::max(kUsualStep, context_.budget / 16);
+    const Nanos time = std::max(std::min({wanted, by_room, left}),
+                                std::max(time_for_samples(rate), kShortestStep));
+    const auto [wal, data] = expected_use(rate);
+    const double bytes =
+        (*wal.bytes + (data_flood_ ? *data.bytes : 0)) * Seconds(kSettling + time).count();
+    const bool affordable =
+        static_cast<double>(os::bytes_written() - written_before_) + 1.3 * bytes <=
+        static_cast<double>(context_.write_limit_bytes + context_.workspace.space_bytes / 4);
+    return affordable && (time <= left || result_.steps.empty()) ? std::optional(time)
+                                                                 : std::nullopt;
+  }
+
+  CapacityStep take_step(Replay& replay, double rate, Nanos time, bool light) {
+    replay.get_ready(rate, time);
+    const auto [wal, data] = expected_use(rate);
+    wal_flood_.spend_tokens(wal);
+    if (data_flood_) data_flood_->spend_tokens(data);
+    const auto before = throttling();
+    experiment::WaitLog own_waits;
+    CapacityStep step = replay.step(rate, time, light ? context_.waits : own_waits);
+    if (const auto after = throttling(); before && after)
+      step.throttled_by = throttled_by(*before, *after, kSettling + time);
+    step.met =
+        step.checkpoint_in_time &&
+        step.latency.p99.value_or(step.latency.max.value_or(Micros::max())) <= result_.target_p99;
+    return step;
+  }
+
+  std::optional<device::Throttling> throttling() const {
+    Target both = context_.so_far.target;
+    if (data_flood_)
+      std::ranges::copy(context_.so_far.data_target->devices, std::back_inserter(both.devices));
+    return device::read_throttling(context_.system, both);
+  }
+
+  void search(Replay& replay, double guess) {
+    stats::RateSearch search(
+        guess, kLightestRate,
+        std::min(clients_ceiling(),
+                 replay.most_commits() / Seconds(kSettling + kShortestStep).count()));
+    while (const auto rate = search.next()) {
+      const auto time = time_for_step(replay, *rate);
+      if (!time) break;
+      const Nanos paused = context_.clock.paused();
+      const CapacityStep step = take_step(replay, *rate, *time, *rate <= guess / 2);
+      if (context_.clock.paused() != paused) continue;
+      result_.steps.push_back(step);
+      search.add(*rate, step.met, worth_trying_after(step));
+      note_answer(search);
+      if (search.is_close() && context_.left() < kUsualStep &&
+          !context_.leaves_doubt({.capacity = result_}))
+        break;
+    }
+  }
+
+  void note_answer(const stats::RateSearch& search) {
+    // With the processors this busy, a step that misses does not show that the disk gave way.
+    constexpr double kBusyProcessors = 0.7;
+    const auto answer = search.answer();
+    result_.commits_per_second = answer ? std::optional(answer->value) : std::nullopt;
+    result_.ci95 = answer ? std::optional(Interval{answer->low, answer->high}) : std::nullopt;
+    result_.at_least =
+        answer && (!search.is_bounded() || bounding_step(result_)->cpu_share >= kBusyProcessors);
+  }
+
+  const Context& context_;
+  std::uint64_t written_before_ = os::bytes_written();
+  CapacityResult result_;
+  Flood wal_flood_;
+  std::optional<Flood> data_flood_;
+};
+
+}  // namespace
+
+CapacityResult measure(const Context& context, Ask<CapacityResult>) {
+  if (const auto refusal = settings_refusal(context)) return {failed(*refusal)};
+  return CapacityProbe(context).run();
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,134 @@
+#include "probes/capacity/flood.hpp"
+
+#include "base/bytes.hpp"
+#include "os/wear.hpp"
+#include "probes/scratch_log.hpp"
+#include "stats/step.hpp"
+#include "wal/synced_writes.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+constexpr const char* kFloodFile = "flood";
+constexpr unsigned kFloodClients = 16;
+// Too small to meet a cap on bytes before one on operations; and as large as every cloud still
+// counts as one operation.
+constexpr std::uint64_t kSmallWriteBytes = 4 * kKiB;
+constexpr std::uint64_t kLargeWriteBytes = 128 * kKiB;
+constexpr Nanos kFloodTurn = 100ms;
+constexpr std::size_t kSteadyRounds = 5;
+
+bool has_stepped_down(const std::vector<double>& rounds) {
+  return stats::find_step_down(rounds, kSteadyRounds).has_value();
+}
+
+// Over the rounds after the burst; or over the later half, which is as far past it as there is.
+double lasting_rate(const Rate& rate) {
+  const auto step = stats::find_step_down(rate.rounds, kSteadyRounds);
+  const auto first = static_cast<std::ptrdiff_t>(step ? step->at + 1 : rate.rounds.size() / 2);
+  return *rate_of({rate.rounds.begin() + first, rate.rounds.end()},
+                  {rate.lengths.begin() + first, rate.lengths.end()})
+              .per_second;
+}
+
+}  // namespace
+
+Flood::Flood(const Context& context, os::Directory& directory)
+    : context_(context),
+      directory_(directory),
+      file_bytes_(std::clamp(context.workspace.space_bytes / 64 / kLargeWriteBytes,
+                             std::uint64_t{2}, std::uint64_t{32}) *
+                  kLargeWriteBytes),
+      noise_(kFloodClients * kLargeWriteBytes, 64 * kKiB) {
+  Random(context.seed()).fill(noise_.bytes());
+  wal::create_segment(directory, kFloodFile, file_bytes_, wal::Fill::noise);
+  if (!direct_io_refusal(directory)) file_ = directory.open(kFloodFile, {.direct = true});
+}
+
+Micros Flood::time_sync(SyncMethod method) {
+  wal::Segment segment(directory_, kFloodFile,
+                       wal::policy_of(method, opens_direct(context_.settings(), method)));
+  wal::SyncedWrites writes(kPageBytes, context_.seed());
+  // So low a rate stays under any cap that leaves room for a database, and out of step with a
+  // platter.
+  stats::Histogram syncs;
+  context_.experiment(1, {.time = 400ms, .rounds = 1, .least_rounds = 1})
+      .run([&](experiment::Turn& turn) {
+        syncs = {};
+        turn.at_rate(60, {}, [&](unsigned) {
+          const Nanos began = context_.clock.now();
+          writes.write_and_sync(segment, {});
+          syncs.record(context_.clock.now() - began);
+        });
+      });
+  return syncs.percentile(0.75).value_or(*syncs.mean());
+}
+
+std::optional<double> Flood::pour(std::uint64_t bytes_each, Nanos time, Nanos turn_time,
+                                  const Settled& settled) {
+  const auto write = [&](unsigned client) {
+    const std::uint64_t number = writes_++;
+    const MutableBytes bytes = noise_.bytes().subspan(client * kLargeWriteBytes, bytes_each);
+    for (std::uint64_t at = 0; at < bytes_each; at += kSmallWriteBytes)
+      store(bytes.subspan(at), number * kLargeWriteBytes + at);
+    // With gaps, so that the kernel cannot merge them.
+    file_->write_at(2 * number * bytes_each % file_bytes_, bytes);
+  };
+  experiment::WaitLog own_waits;
+  const std::uint64_t most_written = os::bytes_written() + context_.write_limit_bytes / 16;
+  const auto enough = [&](const experiment::Experiment& so_far) {
+    return settled(so_far.rate(0).rounds) || os::bytes_written() >= most_written;
+  };
+  const auto rounds = static_cast<unsigned>(std::max<Nanos::rep>(time / turn_time, 1));
+  Nanos cpu{};
+  bool cut_short = false;
+  const auto results =
+      context_
+          .experiment(1, {.time = time, .rounds = rounds, .least_rounds = 1, .settled = enough},
+                      &own_waits)
+          .run([&](experiment::Turn& turn) {
+            const auto& samples =
+                turn.flat_out({.clients = kFloodClients,
+                               .most_operations = context_.write_limit_bytes / 24 / bytes_each,
+                               .warm_up = false},
+                              write);
+            cpu = samples.cpu;
+            cut_short = samples.elapsed < turn.time;
+          });
+  const Rate& rate = results.front().rate;
+  if (cut_short || cpu > 0.9 * rate.lengths.back()) return std::nullopt;
+  return lasting_rate(rate);
+}
+
+void Flood::find_ceilings(Nanos time) {
+  const auto* alignment = if_ok(context_.so_far.probes.alignment);
+  if (!file_ || (alignment != nullptr && alignment->offset_bytes > kSmallWriteBytes)) return;
+  try {
+    ceilings_.operations = pour(kSmallWriteBytes, time * 3 / 5, kFloodTurn, has_stepped_down);
+    const auto large = pour(kLargeWriteBytes, time * 2 / 5, kFloodTurn, has_stepped_down);
+    if (large) ceilings_.bytes = *large * kLargeWriteBytes;
+    // Where the size of a write makes little difference to a figure, that figure is the limit, and
+    // the other says nothing.
+    if (!large || !ceilings_.operations) return;
+    if (*ceilings_.operations < 1.25 * *large) {
+      ceilings_.bytes.reset();
+    } else if (*ceilings_.bytes < 1.25 * *ceilings_.operations * kSmallWriteBytes) {
+      ceilings_.operations.reset();
+    }
+  } catch (const IoError& error) {
+    if (error.code() != EINVAL) throw;
+  }
+}
+
+void Flood::spend_tokens(const DiskUse& demand) {
+  const auto spend = [&](std::optional<double> wanted, std::optional<double> ceiling,
+                         std::uint64_t bytes_each, double unit) {
+    if (!ceiling || wanted < 0.4 * *ceiling) return;
+    pour(bytes_each, 600ms, 25ms,
+         [&](const std::vector<double>& rounds) { return rounds.back() * unit < 1.3 * *ceiling; });
+  };
+  spend(demand.operations, ceilings_.operations, kSmallWriteBytes, 1);
+  spend(demand.bytes, ceilings_.bytes, kLargeWriteBytes, kLargeWriteBytes);
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,143 @@
+#include "probes/capacity/replay.hpp"
+
+#include <cmath>
+
+#include "device/limits.hpp"
+#include "os/host.hpp"
+#include "os/threads.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// The checkpointer naps this long, so its last pages go out up to that much early.
+constexpr Nanos kLastNap = 100ms;
+
+std::uint32_t pages_for(const Demand& demand, Nanos time) {
+  return static_cast<std::uint32_t>(
+      std::ceil(demand.pages_per_second * Seconds(kSettling + time + kLastNap).count()));
+}
+
+// A whole number with this mean.
+std::uint64_t about(double mean, Random& random) {
+  return static_cast<std::uint64_t>(mean + random.fraction());
+}
+
+}  // namespace
+
+Replay::Replay(const Context& context, const DatabaseWorkload& workload, double top_rate,
+               Nanos time)
+    : context_(context),
+      workload_(workload),
+      database_(context, {.method = method_in_use(context),
+                          .workload = {workload.clients},
+                          .relation_bytes =
+                              2 * kPageBytes *
+                              pages_for(demand_at(workload, top_rate, context.settings()), time),
+                          .file_bytes = kGiB,
+                          .fill_time = context.share(0.1)}),
+      random_(context.seed()),
+      cores_(std::min<double>(os::usable_cpus(),
+                              device::find_cpu_quota(context.system).value_or(HUGE_VAL))) {
+  for (unsigned client = 0; client < workload.clients; ++client)
+    clients_.push_back({Random(context.seed(), client)});
+  if (workload.page_reads_per_second == 0) return;
+  os::Directory& data = context.workspace.data;
+  read_from_ = data.open(checkpoint::relation_name(0),
+                         {.access = os::Access::read, .direct = !direct_io_refusal(data)});
+}
+
+double Replay::most_commits() const {
+  // A commit costs most at a low rate, where no page is changed twice.
+  const Demand demand = demand_at(workload_, 1, context_.settings());
+  // Two segments are partly used, and the number of arrivals is random.
+  const double log_room =
+      0.8 * static_cast<double>(database_.log_bytes() - 2 * database_.wal().segment_bytes());
+  return std::min(log_room / demand.wal_bytes_per_commit,
+                  database_.shape().pages / 2.0 / demand.pages_per_second);
+}
+
+void Replay::get_ready(double rate, Nanos time) {
+  const Demand demand = demand_at(workload_, rate, context_.settings());
+  const double commits = rate * Seconds(kSettling + time).count();
+  database_.wal().release_all();
+  database_.wal().prepare(static_cast<std::uint64_t>(1.2 * commits * demand.wal_bytes_per_commit));
+  runs_ = database_.dirty_in_runs(pages_for(demand, time), demand.density, random_);
+}
+
+void Replay::transact(unsigned number, const Demand& demand) {
+  Client& client = clients_[number];
+  context_.clock.sleep_for(to_nanos(workload_.client_time));
+  for (std::uint64_t reads = about(demand.reads_per_commit, client.random); reads > 0; --reads) {
+    const checkpoint::RelationShape shape = database_.shape();
+    read_from_->read_at(
+        client.random.below(std::min(shape.pages, shape.pages_per_file)) * kPageBytes,
+        client.page.bytes());
+    ++reads_;
+  }
+  const double images =
+      static_cast<double>(about(demand.images_per_commit, client.random)) * workload_.image_bytes;
+  database_.wal().session(number).commit(
+      {static_cast<std::uint64_t>(workload_.record_bytes_per_commit + images)});
+}
+
+CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits) {
+  const Demand demand = demand_at(workload_, rate, context_.settings());
+  wal::Log& log = database_.wal().log();
+  // With writeback hints the sync at a checkpoint's end is short, and far rarer in a server than it
+  // would be here, so it comes after the commits. Without them it takes its true share of the time.
+  checkpoint::Pacing pacing = database_.pacing({});
+  const Nanos writing = kSettling + time + kLastNap;
+  pacing.timeout = writing;
+  pacing.completion_target = 1;
+  pacing.log_budget_bytes = 0;
+  checkpoint::CheckpointStats stats;
+  os::Task checkpoint(
+      [&] { stats = database_.checkpointer().run(checkpoint::todays_schedule(), pacing); },
+      [&] { database_.checkpointer().cancel(); });
+
+  CapacityStep step{.offered_per_second = rate};
+  const auto play = [&](experiment::Turn& turn) {
+    const bool timed = turn.candidate == 1;
+    const wal::Lsn from = log.end();
+    reads_ = 0;
+    const experiment::Load load{
+        .clients = workload_.clients,
+        .abort = &checkpoint.failed(),
+        .at_random = true,
+        .hold = timed && pacing.flush_after_bytes == 0 ? &checkpoint.running() : nullptr};
+    const experiment::Samples& samples =
+        turn.at_rate(rate, load, [&](unsigned client) { transact(client, demand); });
+    const wal::LogCounters counters = log.take_counters();
+    turn.add_syncs(counters.flushes);
+    const double seconds = Seconds(samples.elapsed).count();
+    // Each write of the log repeats the page that the last one ended in.
+    step.wal = {static_cast<double>(counters.writes) / seconds,
+                static_cast<double>(log.end() - from + counters.writes * kPageBytes) / seconds};
+    const double reads = static_cast<double>(reads_) / seconds;
+    step.data = {runs_ / Seconds(writing).count() + reads,
+                 (demand.pages_per_second + reads) * kPageBytes};
+    step.syncs_per_second = static_cast<double>(counters.flushes.count()) / seconds;
+    step.cpu_share = Seconds(samples.cpu).count() / seconds / cores_;
+  };
+  experiment::Experiment experiment(context_.clock, waits, 2,
+                                    {.time = kSettling + time,
+                                     .rounds = 1,
+                                     .least_rounds = 1,
+                                     .shares = {Seconds(kSettling).count(), Seconds(time).count()},
+                                     .seed = random_()});
+  experiment.tally(0).stalls_are_its_own = true;
+  experiment.tally(1).beside_other_load = true;
+  const experiment::Result result = experiment.run(play).back();
+  checkpoint.finish();
+
+  step.achieved_per_second = *result.rate.per_second;
+  step.latency = result.latency;
+  step.longest_sync = result.sync_latency.max;
+  step.stalled = result.stalled;
+  // The deadline leaves what the completion target does not use, and time for a sync of its own.
+  const double target = std::clamp(context_.settings().checkpoint_completion_target, 0.1, 0.9);
+  step.checkpoint_in_time = stats.write + stats.sync <= writing / target + kLastNap;
+  return step;
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,42 @@
+// One step of the search: a stretch from the busiest part of a checkpoint, at its true pace.
+#pragma once
+
+#include "probes/scratch_database.hpp"
+
+namespace walprobe::probes {
+
+// A queue takes this long to build up, or to clear after a flood. It is not timed.
+constexpr Nanos kSettling = 300ms;
+
+class Replay {
+ public:
+  // Makes files large enough for steps of `time` at `top_rate`, if space and time allow.
+  Replay(const Context& context, const DatabaseWorkload& workload, double top_rate, Nanos time);
+
+  // That the files have room for in one step.
+  double most_commits() const;
+  // Makes and recycles the segments that a step will need.
+  void get_ready(double rate, Nanos time);
+  // Fills in all but `met` and `throttled_by`. Its stalls go to `waits`.
+  CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits);
+  ReadBack read_back() { return database_.wal().read_back(); }
+
+ private:
+  struct alignas(64) Client {
+    Random random;
+    os::AlignedBuffer page{kPageBytes};
+  };
+  void transact(unsigned number, const Demand& demand);
+
+  const Context& context_;
+  const DatabaseWorkload& workload_;
+  ScratchDatabase database_;
+  std::unique_ptr<os::File> read_from_;
+  std::vector<Client> clients_;
+  Random random_;
+  double cores_;
+  std::uint32_t runs_ = 0;
+  std::atomic<std::uint64_t> reads_ = 0;
+};
+
+}  // namespace walprobe::probes

@@ -1,0 +1,225 @@
+#include "reports/advice/capacity_limit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/advice/rules.hpp"
+#include "reports/model/findings.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// A share of something that is used up beyond this is taken for the limit, whatever else is busy.
+constexpr double kUsedUp = 0.85;
+// Below this there is no evidence that it is the limit at all.
+constexpr double kInvolved = 0.5;
+
+std::string describe_cap(const IoLimit& limit) {
+  const char* what = limit.of_writes() ? "writes" : "reads";
+  return limit.of_bytes()
+             ? fmt::format("{} of {} a second",
+                           format_size(static_cast<std::uint64_t>(limit.per_second)), what)
+             : fmt::format("{} {} a second", format_number(limit.per_second), what);
+}
+
+struct Suspect {
+  Limit limit = Limit::unknown;
+  double used = 0;  // How much of it the step used.
+  std::optional<double> per_second;
+  WhichDisk disk = WhichDisk::wal;
+  std::string explanation;
+  std::string remedy;
+};
+
+struct DiskInStep {
+  WhichDisk which;
+  std::string name;
+  const Target& target;
+  DiskUse ceiling;
+  double operations = 0;
+  double bytes = 0;
+  double flushes = 0;
+};
+
+std::vector<DiskInStep> disks_in(const Report& report, const CapacityStep& step) {
+  const CapacityResult& result = *report.probes.capacity;
+  const double operations = step.data.operations.value_or(0);
+  const double bytes = step.data.bytes.value_or(0);
+  DiskInStep wal{WhichDisk::wal,
+                 "the WAL's disk",
+                 report.target,
+                 result.wal_ceiling,
+                 step.wal.operations.value_or(0),
+                 step.wal.bytes.value_or(0),
+                 step.syncs_per_second};
+  if (result.data_ceiling && report.data_target)
+    return {wal,
+            {WhichDisk::data, "the data disk", *report.data_target, *result.data_ceiling,
+             operations, bytes}};
+  wal.name = "the disk";
+  wal.operations += operations;
+  wal.bytes += bytes;
+  return {wal};
+}
+
+// The kernel charges a flush as a write.
+void add_cgroups(const DiskInStep& disk, std::vector<Suspect>& suspects) {
+  for (const IoLimit& limit : disk.target.io_limits) {
+    if (!limit.of_writes()) continue;
+    const auto device = std::ranges::find(disk.target.devices, limit.device, &Device::name);
+    const bool flushed = device != disk.target.devices.end() && device->gets_flushes();
+    const double used =
+        (limit.of_bytes() ? disk.bytes : disk.operations + (flushed ? disk.flushes : 0)) /
+        limit.per_second;
+    suspects.push_back({Limit::cgroup_io, used, limit.per_second, disk.which,
+                        fmt::format("a cgroup allows {} on {}", describe_cap(limit), limit.device),
+                        "raise or remove that limit in " + limit.cgroup + ", for the server too"});
+  }
+}
+
+void add_ceilings(const DiskInStep& disk, const CapacityStep& step, bool shared,
+                  std::vector<Suspect>& suspects) {
+  const std::string throttled = step.throttled_by.value_or("");
+  const auto add = [&](Limit limit, double asked, double of_pages, std::optional<double> ceiling,
+                       const std::string& amount, const char* what) {
+    // A ceiling that a cgroup explains is the cgroup's.
+    const bool declared = std::ranges::any_of(disk.target.io_limits, [&](const IoLimit& cap) {
+      return cap.of_writes() && cap.of_bytes() == (limit == Limit::bandwidth) &&
+             ceiling > 0.75 * cap.per_second;
+    });
+    if (!(ceiling > 0) || declared) return;
+    const bool confessed = throttled.ends_with(name(limit));
+    Suspect suspect{limit, std::max(asked / *ceiling, confessed ? kUsedUp : 0), ceiling, disk.which,
+                    fmt::format("{} takes {} a second", disk.name, amount)};
+    if (shared)
+      suspect.explanation += fmt::format("; checkpoints use {:.0f}% of that",
+                                         100 * std::min(of_pages / *ceiling, 1.0));
+    suspect.remedy = confessed && throttled.starts_with("instance")
+                         ? fmt::format(
+                               "the volume says that the instance's limit on {} holds it back: use "
+                               "a larger instance",
+                               what)
+                         : fmt::format("use a disk with more {}{}", what,
+                                       shared ? ", or put the WAL on one of its own" : "");
+    suspects.push_back(std::move(suspect));
+  };
+  const DiskUse& most = disk.ceiling;
+  add(Limit::iops, disk.operations, step.data.operations.value_or(0), most.operations,
+      format_number(most.operations.value_or(0)) + " operations", "IOPS");
+  add(Limit::bandwidth, disk.bytes, step.data.bytes.value_or(0), most.bytes,
+      format_size(static_cast<std::uint64_t>(most.bytes.value_or(0))), "throughput");
+}
+
+// A commit waits out the sync that is under way, and then its own. That can use up the target, or
+// else the clients, each of which gets one commit for two syncs.
+Suspect the_sync(const CapacityResult& result, const CapacityStep& step) {
+  const Micros sync = result.sync_time.value_or(0us);
+  const double of_target = 2 * sync / result.target_p99;
+  const double of_clients =
+      step.offered_per_second * Seconds(2 * sync).count() / result.workload.clients;
+  return {Limit::sync_latency,
+          std::max(of_target, of_clients),
+          std::nullopt,
+          WhichDisk::wal,
+          fmt::format("a sync takes {}, and {}", format_duration(sync),
+                      of_target >= of_clients
+                          ? "a commit may have to wait for two"
+                          : fmt::format("each of the {} clients waits for up to two",
+                                        result.workload.clients)),
+          "put the WAL on a disk with a quicker sync, such as an SSD with power-loss protection"};
+}
+
+Suspect the_bursts(const CapacityResult& result, const CapacityStep& step) {
+  return {.limit = Limit::sync_latency,
+          .explanation = fmt::format(
+              "a sync takes {} on the quiet disk, and up to {} beside the checkpoint's writes",
+              format_duration(result.sync_time.value_or(0us)), format_duration(*step.longest_sync)),
+          .remedy = "put the WAL on a disk of its own; --data-dir measures that layout"};
+}
+
+Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
+  const double of_clients = step.offered_per_second * Seconds(result.workload.client_time).count() /
+                            result.workload.clients;
+  return {Limit::cpu,
+          std::max(step.cpu_share, of_clients),
+          std::nullopt,
+          WhichDisk::wal,
+          "the processors are used up before the disk is",
+          "a faster disk would gain nothing; more or faster cores would"};
+}
+
+Suspect likeliest(const Report& report, const CapacityStep& step) {
+  const CapacityResult& result = *report.probes.capacity;
+  std::vector<Suspect> caps{{}};
+  const std::vector<DiskInStep> disks = disks_in(report, step);
+  for (const DiskInStep& disk : disks) {
+    add_cgroups(disk, caps);
+    add_ceilings(disk, step, disks.size() == 1, caps);
+  }
+  const Suspect cap = std::ranges::max(caps, {}, &Suspect::used);
+  if (cap.used >= kUsedUp) return cap;
+  const Suspect busiest =
+      std::max({cap, the_sync(result, step), the_processors(result, step)},
+               [](const Suspect& one, const Suspect& other) { return one.used < other.used; });
+  const Latency& latency = step.latency;
+  // Shorter waits are stalls if even the lightest load has them.
+  const bool long_tail = busiest.used < kInvolved && latency.p50 && latency.p99 > 4 * *latency.p50;
+  const bool stalled = step.stalled > 0s || (long_tail && !result.commits_per_second);
+  if (!step.met && stalled && step.checkpoint_in_time && cap.used < kInvolved) {
+    return {Limit::stalls,
+            1,
+            std::nullopt,
+            WhichDisk::wal,
+            fmt::format("the disk stalls: most commits take {}, and one waited {}",
+                        format_duration(latency.p50.value_or(0us)),
+                        format_duration(latency.max.value_or(0us))),
+            "look for other users of this disk, throttling, or a failing drive"};
+  }
+  // Where syncs cost next to nothing, only the processors are left, however far the search got.
+  const bool disk_is_free = step.met && busiest.limit == Limit::cpu &&
+                            busiest.used > 3 * std::max(cap.used, the_sync(result, step).used);
+  if (busiest.used >= kInvolved || disk_is_free) return busiest;
+  if (!step.met && step.checkpoint_in_time && disks.size() == 1 &&
+      step.longest_sync > result.target_p99 / 2)
+    return the_bursts(result, step);
+  if (step.met)
+    return {.explanation = "the search ended before the disk did",
+            .remedy = "raise --time, --max-size or --max-write to go further"};
+  return {.disk = step.checkpoint_in_time ? WhichDisk::wal : WhichDisk::data,
+          .explanation = step.checkpoint_in_time
+                             ? "the p99 missed the target, with no sign of why"
+                             : "the checkpoint missed its deadline, with no sign of why",
+          .remedy = "run again with a longer --time, while nothing else uses the disk"};
+}
+
+}  // namespace
+
+void name_limit(Report& report) {
+  const CapacityStep* step =
+      if_ok(report.probes.capacity) != nullptr ? bounding_step(*report.probes.capacity) : nullptr;
+  if (step == nullptr) return;
+  const Suspect found = likeliest(report, *step);
+  CapacityResult& result = *report.probes.capacity;
+  result.limited_by = found.limit;
+  result.limit_per_second = found.per_second;
+  result.explanation = found.explanation;
+  result.remedy = found.remedy;
+  if (result.data_ceiling && !result.at_least) result.gave_way = found.disk;
+}
+
+void add_limit_findings(const Report& report, Findings& findings) {
+  std::vector<IoLimit> limits = report.target.io_limits;
+  if (report.data_target)
+    std::ranges::copy(report.data_target->io_limits, std::back_inserter(limits));
+  for (const IoLimit& limit : limits) {
+    const std::string message =
+        fmt::format("the cgroup {} allows {} on {}, so the figures may be its and not the disk's",
+                    limit.cgroup, describe_cap(limit), limit.device);
+    if (std::ranges::count(findings, message, &Finding::message) > 0) continue;
+    findings.push_back(raised("io_limit", message,
+                              "if the server will not run under this limit, measure outside it"));
+  }
+}
+
+}  // namespace walprobe::advice

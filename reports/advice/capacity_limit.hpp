@@ -1,0 +1,11 @@
+// What holds the capacity back, and what would raise it.
+#pragma once
+
+#include "reports/model/report.hpp"
+
+namespace walprobe::advice {
+
+// Fills in the parts of the capacity result that are advice.
+void name_limit(Report& report);
+
+}  // namespace walprobe::advice

@@ -1,0 +1,32 @@
+#include "reports/model/capacity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace walprobe {
+
+const CapacityStep* bounding_step(const CapacityResult& result) {
+  if (result.steps.empty()) return nullptr;
+  return &*std::ranges::min_element(result.steps, {}, [&](const CapacityStep& step) {
+    const bool bounds =
+        !step.met && step.offered_per_second >= result.commits_per_second.value_or(0);
+    return std::pair(!bounds, bounds ? step.offered_per_second : -step.offered_per_second);
+  });
+}
+
+void name_figures(const CapacityResult& result, Figures& figures) {
+  const CapacityStep* bound = bounding_step(result);
+  if (bound == nullptr) return;
+  Figure figure{.name = "capacity",
+                .conditions = fmt::format(" ({} workload, p99 within {})", result.workload.source,
+                                          format_duration(result.target_p99)),
+                .row = &result,
+                .limited_by = name(result.limited_by)};
+  if (result.at_least) figure.bound = Bound::at_least;
+  if (!result.commits_per_second) figure.bound = Bound::below;
+  figures.add(figure, Quantity::capacity,
+              result.commits_per_second.value_or(bound->offered_per_second), result.ci95);
+}
+
+}  // namespace walprobe

@@ -1,0 +1,42 @@
+// What a database asks of its disks. docs/capacity.md explains the model.
+#pragma once
+
+#include "wal/settings.hpp"
+
+namespace walprobe {
+
+struct DatabaseWorkload {
+  std::string source;
+  // As it was measured.
+  std::optional<double> commits_per_second;
+  double wal_bytes_per_second = 0;
+  double page_writes_per_second = 0;
+  double page_reads_per_second = 0;
+  unsigned clients = 8;
+  Seconds checkpoint_interval{};
+  // What it takes to know its demand at any other rate.
+  double record_bytes_per_commit = 0;  // Without page images.
+  double image_bytes = kPageBytes;
+  double pages_per_commit = 0;  // Changed, each at random among `hot_pages`.
+  double hot_pages = 0;
+  Micros client_time{};  // What the server and the client take for a transaction, the disk apart.
+
+  bool operator==(const DatabaseWorkload&) const = default;
+};
+
+DatabaseWorkload built_in_workload();
+
+// In the stretch of a checkpoint that sets its p99.
+struct Demand {
+  double images_per_commit = 0;
+  double wal_bytes_per_commit = 0;
+  double reads_per_commit = 0;
+  double pages_per_second = 0;
+  // The share of the hot pages that a checkpoint writes. That is also the chance that a page's
+  // neighbour is written next, which makes the two one operation for the disk.
+  double density = 0;
+};
+Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,
+                 const Settings& settings);
+
+}  // namespace walprobe

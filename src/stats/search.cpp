@@ -1,0 +1,85 @@
+#include "stats/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace walprobe::stats {
+namespace {
+
+constexpr double kFirstStride = 1.2;
+// Closer than this, noise decides a try.
+constexpr double kFinestStride = 1.05;
+
+}  // namespace
+
+RateSearch::RateSearch(double guess, double least, double most)
+    : guess_(std::clamp(guess, std::min(least, most), most)),
+      least_(std::min(least, most)),
+      most_(most) {}
+
+double RateSearch::best_pass() const {
+  const auto contradicting = [&](double rate) {
+    return std::ranges::count_if(tries_, [&](Try one) { return one.passed != (one.rate <= rate); });
+  };
+  // Noise can fail a rate that holds, and seldom passes one that does not. So a tie goes upwards.
+  double best = 0;
+  for (const Try one : tries_) {
+    if (one.passed && (best == 0 || std::pair(-contradicting(one.rate), one.rate) >
+                                        std::pair(-contradicting(best), best)))
+      best = one.rate;
+  }
+  return lowest_failure_above(0) == least_ && contradicting(0) < contradicting(best) ? 0 : best;
+}
+
+std::optional<double> RateSearch::lowest_failure_above(double rate) const {
+  std::optional<double> lowest;
+  for (const Try one : tries_) {
+    if (!one.passed && one.rate >= rate) lowest = std::min(lowest.value_or(one.rate), one.rate);
+  }
+  return lowest;
+}
+
+bool RateSearch::is_close() const {
+  return lowest_failure_above(best_pass()).value_or(HUGE_VAL) <=
+         best_pass() * kFinestStride * 1.001;
+}
+
+std::optional<double> RateSearch::next() const {
+  if (tries_.empty()) return guess_;
+  const double pass = best_pass();
+  const auto failure = lowest_failure_above(pass);
+  // The stride is squared with each try that finds no edge.
+  const double stride = std::pow(
+      kFirstStride, std::exp2(static_cast<double>(std::min<std::size_t>(tries_.size() - 1, 4))));
+  if (!failure) return pass < most_ ? std::optional(std::min(pass * stride, most_)) : std::nullopt;
+  if (pass == 0)
+    return *failure > least_
+               ? std::optional(std::max(std::min(*failure / stride, ceiling_), least_))
+               : std::nullopt;
+  // A failure with no pass beneath it leaves open how far down the doubt goes.
+  const double lowest = *lowest_failure_above(0);
+  const bool is_lowest_try =
+      std::ranges::none_of(tries_, [&](Try one) { return one.rate < lowest; });
+  if (is_lowest_try && lowest > least_) return std::max(lowest / kFirstStride, least_);
+  if (!is_close()) return std::sqrt(pass * *failure);
+  // One try on either side may have been luck, so go on past it: down after a failure, up after a
+  // pass.
+  const Try last = tries_.back();
+  return std::clamp(last.passed ? std::max(last.rate, pass) * kFinestStride * 1.01
+                                : std::min(last.rate, *failure) / kFinestStride / 1.01,
+                    least_, most_);
+}
+
+std::optional<Estimate> RateSearch::answer() const {
+  const double pass = best_pass();
+  if (pass == 0) return std::nullopt;
+  Estimate estimate{pass, std::min(pass, lowest_failure_above(0).value_or(pass)),
+                    lowest_failure_above(pass).value_or(pass)};
+  for (const Try one : tries_) {
+    if (one.passed) estimate.high = std::max(estimate.high, one.rate);
+  }
+  return Estimate{pass, estimate.low / (kFinestStride * kFinestStride),
+                  estimate.high * kFinestStride};
+}
+
+}  // namespace walprobe::stats
