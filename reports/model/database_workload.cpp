@@ -5,19 +5,19 @@
 
 namespace walprobe {
 
-// `pgbench -N`, as the benchmark [built_in] measured it on PostgreSQL 15.
+// `pgbench -N`, as the benchmark [server] measured it on PostgreSQL 15.
 DatabaseWorkload built_in_workload() {
   return {.source = "built_in",
           .commits_per_second = 1000,
-          .wal_bytes_per_second = 7.4e6,
-          .page_writes_per_second = 966,
+          .wal_bytes_per_second = 7.36e6,
+          .page_writes_per_second = 996,
           .clients = 16,
           .checkpoint_interval = 30s,
-          .record_bytes_per_commit = 260,
-          .image_bytes = 7400,
+          .record_bytes_per_commit = 240,
+          .image_bytes = 7350,
           .pages_per_commit = 1,
           .hot_pages = 363'637,
-          .client_time = 300us};
+          .client_time = 360us};
 }
 
 Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,

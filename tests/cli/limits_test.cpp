@@ -63,6 +63,24 @@ TEST_CASE("no options make a run write more than its dry run says", "[limits]") 
   CHECK(report.complete == (finding_of(report, "probe_failed") == nullptr));
 }
 
+TEST_CASE("under a short --time, capacity gives way and load keeps its share",
+          "[limits][untimed]") {
+  const TempDirectory directory;
+  const auto seconds_under = [&](Arguments arguments) {
+    arguments.emplace_back("--dry-run");
+    std::map<std::string, double> seconds;
+    const auto plan = nlohmann::json::parse(run_on(directory.path(), arguments).out);
+    for (const auto& probe : plan.at("probes"))
+      seconds[probe.at("name")] = probe.at("time_seconds");
+    return seconds;
+  };
+  CHECK(seconds_under({}).at("capacity") == 17);
+  CHECK(seconds_under({"--time", "20s"}).at("capacity") == 0);
+  CHECK(seconds_under({"--time", "20s"}).at("load") == Approx(6));
+  CHECK(seconds_under({"--time", "30s"}).at("capacity") == Approx(8));
+  CHECK(seconds_under({"--time", "30s"}).at("load") == Approx(9));
+}
+
 TEST_CASE("a second interrupt ends a run whose sync hangs", "[limits][unsanitized]") {
   const TempDirectory directory;
   Running running(walprobe_command({"run", directory.path(), "--probe", "methods"},

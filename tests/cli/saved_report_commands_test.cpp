@@ -123,4 +123,19 @@ TEST_CASE("every command takes an imported report", "[untimed]") {
 }
 
 }  // namespace
+TEST_CASE("limits for single rows, and etcd's rule, can be given", "[untimed]") {
+  const SavedReports saved;
+  Report report = sample_report();
+  report.probes.load->results[1].latency.p99 = 15ms;
+  saved.save("r.json", report);
+  CHECK(saved.run({"check", "r.json", "--max-p99", "10ms"}).status == 1);
+  CHECK(saved.run({"check", "r.json", "--policy", "etcd"}).status == 0);
+  CHECK(saved.run({"check", "r.json", "--max-p99", "idle=2ms, checkpoint=20ms"}).status == 0);
+  CHECK(saved.run({"check", "r.json", "--max-p99", "20ms,checkpoint=2ms"}).status == 1);
+  for (const char* bad : {"idel=2ms", "idle=2", "idle=2ms,idle=3ms", "1,5ms"})
+    CHECK(saved.run({"check", "r.json", "--max-p99", bad}).status == 2);
+  write_file(saved / "etcd", R"({"max_p99": "checkpoint=2ms"})");
+  CHECK(saved.run({"check", "r.json", "--policy", "etcd"}).status == 1);
+}
+
 }  // namespace walprobe::testing

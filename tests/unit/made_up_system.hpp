@@ -70,6 +70,10 @@ class MadeUpSystem : public device::System {
   std::optional<std::string> nvme_identify(const std::string& name) const override {
     return answer("identify " + name);
   }
+  std::optional<std::string> nvme_log_page(const std::string& name,
+                                           std::uint8_t /*page*/) const override {
+    return answer("log " + name);
+  }
   std::optional<bool> nvme_cache_enabled(const std::string& name) const override {
     const auto value = answer("feature " + name);
     return value ? std::optional(*value == "on") : std::nullopt;

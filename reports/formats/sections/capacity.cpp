@@ -44,7 +44,7 @@ std::string describe_ceiling(const char* disk, const DiskUse& ceiling) {
 
 }  // namespace
 
-Section section_of(const CapacityResult& result, const Report& /*report*/) {
+Section section_of(const CapacityResult& result, const Report& report) {
   Section section{
       fmt::format("capacity: commits at random moments through a checkpoint ({}, {} clients)",
                   name(result.method), result.workload.clients)};
@@ -65,6 +65,14 @@ Section section_of(const CapacityResult& result, const Report& /*report*/) {
                                                                  : "The data disk gave way.");
   if (!result.remedy.empty())
     section.notes.push_back("To raise the capacity: " + result.remedy + ".");
+  const double cores =
+      result.commits_per_second.value_or(0) * Seconds(result.workload.client_time).count();
+  if (report.host.cpus && 2 * cores > *report.host.cpus) {
+    section.notes.push_back(
+        fmt::format("At that rate a server and its clients would also keep {} of this host's {} "
+                    "cores busy, so the processors may give way first.",
+                    format_number(cores), *report.host.cpus));
+  }
   std::erase(section.notes, "");
   section.chart_title = "Capacity";
   section.chart = [&] { return capacity_chart(result); };

@@ -1,0 +1,238 @@
+#include <cmath>
+
+#include "base/bytes.hpp"
+#include "device/inspect.hpp"
+#include "device/limits.hpp"
+#include "reports/advice/check.hpp"
+#include "reports/advice/compare.hpp"
+#include "reports/advice/summarize.hpp"
+#include "reports/formats/render.hpp"
+#include "stats/search.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
+#include "tests/support/probe_rig.hpp"
+#include "tests/support/sample_report.hpp"
+#include "tests/support/simulated_clock.hpp"
+#include "tests/unit/made_up_system.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+std::optional<stats::Estimate> searched(double guess, const std::function<bool(double)>& passes) {
+  stats::RateSearch search(guess, 70, 30'000);
+  for (int tries = 0; tries < 9 && search.next(); ++tries)
+    search.add(*search.next(), passes(*search.next()));
+  return search.answer();
+}
+
+TEST_CASE("the search finds an edge from a poor guess, and through noise", "[capacity]") {
+  for (const double guess : {400.0, 1100.0, 3000.0}) {
+    const stats::Estimate found = searched(guess, [](double rate) { return rate <= 1000; }).value();
+    CHECK(found.value == Approx(960).margin(40));
+    CHECK(found.high > 1000);
+  }
+  int held = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    const auto found = searched(1100, [&](double rate) {
+      return rate <= 930 + 140 * random.fraction() && !random.chance(0.05);
+    });
+    held += found && found->low <= 1000 && 1000 <= found->high ? 1 : 0;
+  }
+  CHECK(held >= 90);
+  CHECK_FALSE(searched(1000, [](double) { return false; }));
+}
+
+TEST_CASE("pages that are changed again are written once, and logged whole once", "[capacity]") {
+  DatabaseWorkload workload = built_in_workload();
+  workload.hot_pages = 30'000;
+  const Demand light = demand_at(workload, 10, {});
+  const Demand heavy = demand_at(workload, 10'000, {});
+  CHECK(light.pages_per_second == Approx(10 / 0.9).epsilon(0.01));
+  CHECK(heavy.pages_per_second == Approx(30'000 / 27.0).epsilon(0.01));
+  CHECK(heavy.images_per_commit == Approx(std::exp(-0.1)));
+  CHECK(demand_at(workload, 10, {.full_page_writes = false}).wal_bytes_per_commit ==
+        workload.record_bytes_per_commit);
+}
+
+// Direct writes, writeback and flushes each take a token. There are a second's worth to begin with.
+class TokenBucket {
+ public:
+  explicit TokenBucket(double per_second) : each_(to_nanos(1s / per_second)) {}
+  Nanos cost(const DiskCall& call, Nanos now) {
+    const bool waits = is_flush(call) || (is_write(call) && call.mode.direct);
+    if (!waits && call.name != "sync_file_range") return 0ns;
+    const std::lock_guard lock(mutex_);
+    spent_until_ = std::max(spent_until_, now - 1s) + each_;
+    return waits ? std::max(spent_until_ - now, 0ns) + 2ms : 0ns;
+  }
+
+ private:
+  Nanos each_;
+  Nanos spent_until_{};
+  std::mutex mutex_;
+};
+
+TEST_CASE("capacity finds a cap on operations past its burst, and the rate that fits under it",
+          "[probes][capacity]") {
+  TokenBucket bucket(300);
+  os::Clock* clock = nullptr;
+  ProbeRig<SimulatedClock> rig(
+      [&](const DiskCall& call) { return bucket.cost(call, clock->now()); });
+  clock = &rig.clock;
+  rig.space_bytes = 32 * kMiB;
+  const CapacityResult& result = rig.run(&Probes::capacity, 12s);
+  CHECK(result.limited_by == Limit::iops);
+  CHECK(result.limit_per_second.value() == Approx(300).epsilon(0.05));
+  // Each commit costs a flush, and a page that is written in nine tenths of the time.
+  CHECK(result.commits_per_second.value() == Approx(300 / (1 + 1 / 0.9)).epsilon(0.2));
+  CHECK_FALSE(result.at_least);
+  CHECK(rig.report.run->stalls.empty());
+}
+
+TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capacity]") {
+  ProbeRig<SimulatedClock> rig([](const DiskCall& call) -> Nanos {
+    return is_flush(call) || call.mode.direct ? 15ms : 0ms;
+  });
+  rig.space_bytes = 32 * kMiB;
+  const CapacityResult& result = rig.run(&Probes::capacity, 6s);
+  CHECK_FALSE(result.commits_per_second);
+  CHECK(result.limited_by == Limit::sync_latency);
+  CHECK(contains(formats::render(rig.report, formats::Format::text),
+                 "no rate keeps the p99 within 20 ms: at 70/s"));
+  CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status == LimitStatus::fail);
+}
+
+Report with_capacity(double rate, const std::string& host = "db1") {
+  Report report = sample_report({.host = host});
+  report.probes.capacity = CapacityResult{.workload = built_in_workload(),
+                                          .target_p99 = 20ms,
+                                          .commits_per_second = rate,
+                                          .ci95 = Interval{0.9 * rate, 1.1 * rate},
+                                          .sync_time = 500us,
+                                          .steps = {{.offered_per_second = rate, .met = true},
+                                                    {.offered_per_second = 1.05 * rate,
+                                                     .latency = {.p50 = 2ms, .p99 = 40ms},
+                                                     .wal = {500, 8e6},
+                                                     .data = {900, 8e6},
+                                                     .syncs_per_second = 500}}};
+  return report;
+}
+
+TEST_CASE("the limit that a step used up is the one that is named", "[capacity]") {
+  Report report = with_capacity(1000);
+  CapacityResult& result = *report.probes.capacity;
+  const auto limit = [&] {
+    advice::conclude(report);
+    return name(result.limited_by) + " " + format_number(result.limit_per_second.value_or(0));
+  };
+  result.wal_ceiling = {50'000, 1e9};
+  CHECK(limit() == "unknown 0");
+  SECTION("bytes") {
+    result.wal_ceiling.bytes = 17e6;
+    CHECK(limit() == "bandwidth 17,000,000");
+  }
+  SECTION("a cgroup, which counts flushes too, and explains the ceiling") {
+    result.wal_ceiling.operations = 1950;
+    report.target.io_limits = {{"/sys/fs/cgroup/db", "nvme0n1", "wiops", 2000}};
+    CHECK(limit() == "cgroup_io 2,000");
+    CHECK(finding_of(report, "io_limit") != nullptr);
+  }
+  SECTION("the other disk") {
+    report.data_target = Target{};
+    result.data_ceiling = DiskUse{950, 1e9};
+    CHECK(limit() == "iops 950");
+    CHECK(result.gave_way == WhichDisk::data);
+  }
+  SECTION("what an Amazon volume says of itself") {
+    result.steps.back().throttled_by = "instance_iops";
+    CHECK(limit() == "iops 50,000");
+    CHECK(contains(result.remedy, "larger instance"));
+  }
+  SECTION("the processors") {
+    result.steps.back().cpu_share = 0.9;
+    CHECK(limit() == "cpu 0");
+  }
+  SECTION("stalls") {
+    result.steps.back().stalled = 200ms;
+    CHECK(limit() == "stalls 0");
+  }
+}
+
+TEST_CASE("a limit within a figure's interval is too close to call, and follows the figure",
+          "[capacity]") {
+  Report report = with_capacity(1000);
+  const auto outcome = [&](const Policy& policy) {
+    const LimitResult limit = advice::check(report, policy).limits.at(1);
+    return limit.name + " " + name(limit.status) + (limit.too_close ? " too close" : "");
+  };
+  CHECK(outcome({.min_capacity = 800}) == "min_capacity pass");
+  CHECK(outcome({.min_capacity = 950}) == "min_capacity pass too close");
+  CHECK(outcome({.min_capacity = 1050}) == "min_capacity fail too close");
+  CHECK(outcome({.min_capacity = 1200}) == "min_capacity fail");
+  CHECK(advice::leaves_doubt(report.probes, {.min_capacity = 950}));
+  CHECK_FALSE(advice::leaves_doubt(report.probes, {.max_sync_p99 = 1s, .min_capacity = 800}));
+  report.probes.capacity->at_least = true;
+  CHECK(outcome({.min_capacity = 1200}) == "min_capacity not_measured");
+
+  Latency& checkpoint = report.probes.load->results[1].latency;
+  checkpoint.p99 = 21ms;
+  checkpoint.p99_ci95 = Interval{18'000, 24'000};
+  CHECK(outcome({.max_p99 = 20ms}) == "max_p99 fail too close");
+  CHECK(outcome({.max_p99 = 10ms}) == "max_p99 fail");
+  CHECK(outcome({.max_row_p99 = {{Load::idle, 10ms}}}) == "max_p99_idle pass");
+  CHECK(outcome(advice::etcd_policy()) == "max_sync_p99 pass");
+  report.probes.load->results[0].sync_latency = {.p99 = 11ms};
+  CHECK(outcome(advice::etcd_policy()) == "max_sync_p99 fail");
+}
+
+TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity]") {
+  CHECK(advice::compare(with_capacity(1000), with_capacity(900)).passed);
+  Report less = with_capacity(500);
+  CHECK_FALSE(advice::compare(with_capacity(1000), less).passed);
+  less.probes.capacity->at_least = true;
+  CHECK(advice::compare(with_capacity(1000), less).passed);
+
+  const auto member = [](double rate, const char* host) {
+    return advice::member_of(with_capacity(rate, host), {}, host);
+  };
+  const Fleet fleet = advice::summarize({member(300, "a"), member(2000, "b"), member(900, "c")});
+  CHECK(fleet.hosts[0].host + fleet.hosts[1].host + fleet.hosts[2].host == "bca");
+  CHECK(contains(formats::render(fleet, formats::Format::text), "b holds 2,000/s"));
+}
+
+TEST_CASE("the tightest of the cgroups' limits is found, in either version", "[capacity]") {
+  MadeUpSystem system;
+  system.add_device("pci/nvme0n1", "259:0", {});
+  system.write("/proc/self/cgroup", "4:blkio:/old/db\n0::/outer/db\n");
+  system.write(
+      "/proc/self/mountinfo",
+      "1 0 0:1 / /cg rw - cgroup2 none rw\n2 0 0:2 /old /blkio rw - cgroup none rw,blkio\n");
+  system.write("/cg/outer/db/io.max", "8:0 wiops=5\n259:0 rbps=max wbps=max riops=max wiops=900\n");
+  system.write("/cg/outer/io.max", "259:0 rbps=max wbps=max riops=max wiops=600\n");
+  system.write("/cg/outer/cpu.max", "50000 100000\n");
+  system.write("/cg/outer/db/cpu.max", "max 100000\n");
+  system.write("/blkio/db/blkio.throttle.read_bps_device", "259:0 1048576\n");
+  const auto limits = device::find_io_limits(system, {.devices = {{.name = "nvme0n1"}}});
+  REQUIRE(limits.size() == 2);
+  CHECK(std::tie(limits[0].cgroup, limits[0].kind, limits[0].per_second) ==
+        std::tuple("/cg/outer", "wiops", 600));
+  CHECK(std::tie(limits[1].kind, limits[1].per_second) == std::tuple("rbps", 1048576));
+  CHECK(device::find_cpu_quota(system) == 0.5);
+}
+
+TEST_CASE("only an Amazon volume is asked for its statistics", "[capacity]") {
+  MadeUpSystem system;
+  std::string& page = system.answers["log nvme1n1"] = std::string(4096, '\0');
+  const MutableBytes bytes = std::as_writable_bytes(std::span(page));
+  store(bytes, std::uint32_t{0x3C23B510});
+  store(bytes.subspan(56), std::array<std::uint64_t, 4>{1, 2, 3, 4});
+  Target target{.devices = {{.name = "nvme1n1", .leaf = true, .model = "Another"}}};
+  CHECK_FALSE(device::read_throttling(system, target));
+  target.devices[0].model = "Amazon Elastic Block Store";
+  CHECK(device::read_throttling(system, target).value().instance_operations == 3us);
+}
+
+}  // namespace
+
+}  // namespace walprobe::testing
