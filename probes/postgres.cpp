@@ -141,9 +141,13 @@ SyncMethod method_advised_by(const Context& context, const PostgresResult& resul
 
 ServerCheckpointRun checkpoint_at_fixed_rate(const Context& context, postgres::Cluster& cluster,
                                              SyncMethod method) {
+  // Half of the table is dirtied: a page for each commit, as the offered rate itself would. A fixed
+  // size would ask more of a capped disk in these few seconds than a server would.
+  const auto dirtied_bytes = static_cast<std::uint64_t>(
+      2 * kPageBytes * context.options().rate * Seconds(context.share(kSpreadShare)).count());
   const std::uint64_t table_bytes =
       std::min({cluster.plan().settings.shared_buffers_bytes * 3 / 4,
-                context.workspace.space_bytes / 8, context.write_limit_bytes / 20});
+                context.workspace.space_bytes / 8, context.write_limit_bytes / 20, dirtied_bytes});
   const Seconds budget = context.budget;
   return run_through_checkpoint(context, cluster,
                                 {.method = method,

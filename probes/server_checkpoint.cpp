@@ -47,6 +47,18 @@ class Stretch {
   std::array<experiment::Samples, 10> parts_;
 };
 
+Stretch while_committing(Cluster& cluster, const Traffic& traffic,
+                         const std::function<void(const Pgbench&)>& wait) {
+  Pgbench pgbench(cluster, traffic);
+  pgbench.run_for(200ms);  // Each session plans its statement when it first runs it.
+  const Nanos start = os::wall_time();
+  wait(pgbench);
+  Stretch stretch(start, std::max<Nanos>(os::wall_time(), start + 100ms));
+  pgbench.run_for(300ms);  // For commits that the end held up.
+  pgbench.finish([&](const Transaction& transaction) { stretch.add(transaction); });
+  return stretch;
+}
+
 // CHECKPOINT writes flat out. The start of a base backup is the one way to ask for the paced kind,
 // which the server's timer would start; the backup is abandoned when the session ends.
 std::string checkpoint_statement(unsigned major, bool paced) {
@@ -79,24 +91,26 @@ ServerCheckpointRun run_through_checkpoint(const Context& context, Cluster& clus
   const RunOptions& options = context.options();
   const Workload workload = busiest_workload(options);
   const Nanos paused_before = context.clock.paused();
-  Pgbench pgbench(cluster, {update_script(plan.table_pages, workload.commit_bytes),
-                            workload.clients, options.rate, context.seed()});
-  pgbench.run_for(200ms);  // Each session plans its statement when it first runs it.
-  const Nanos idle_start = os::wall_time();
-  pgbench.run_for(to_nanos(plan.idle));
-  const std::size_t log_before = cluster.log().size();
-  const Nanos checkpoint_start = os::wall_time();
-  cluster.finish(
-      os::Process(cluster.session({checkpoint_statement(server.installation.major, run.paced)})),
-      plan.spread + 30s);
-  const Nanos checkpoint_end = os::wall_time();
-  pgbench.run_for(300ms);  // For commits that the end of the checkpoint held up.
+  const Traffic traffic{update_script(plan.table_pages, workload.commit_bytes), workload.clients,
+                        options.rate, context.seed()};
+  Stretch idle = while_committing(
+      cluster, traffic, [&](const Pgbench& pgbench) { pgbench.run_for(to_nanos(plan.idle)); });
 
-  Stretch idle(idle_start, checkpoint_start);
-  Stretch busy(checkpoint_start, checkpoint_end);
-  pgbench.finish([&](const Transaction& transaction) {
-    idle.add(transaction);
-    busy.add(transaction);
+  const std::size_t log_before = cluster.log().size();
+  std::optional<os::Process> checkpoint;
+  const auto start = [&] {
+    checkpoint.emplace(
+        cluster.session({checkpoint_statement(server.installation.major, run.paced)}));
+  };
+  // A base backup first switches to a new segment of WAL, which a timed checkpoint does not. So the
+  // commits begin when that is over.
+  if (run.paced) start();
+  while (run.paced && !checkpoint->status() &&
+         cluster.log().find("checkpoint starting", log_before) == std::string::npos)
+    context.clock.wait_until(context.clock.now() + 5ms);
+  Stretch busy = while_committing(cluster, traffic, [&](const Pgbench& /*pgbench*/) {
+    if (!run.paced) start();
+    cluster.finish(*checkpoint, plan.spread + 30s);
   });
   run.after = read_counters(cluster);
   // A server cannot be made to repeat this run, and its figures would hold the pause.
@@ -108,6 +122,11 @@ ServerCheckpointRun run_through_checkpoint(const Context& context, Cluster& clus
   const auto results = experiment.finish();
   run.results = {load_row(Load::idle, plan.method, options, results[0]),
                  load_row(Load::checkpoint, plan.method, options, results[1])};
+  // pgbench does not log those that it never began.
+  for (LoadRow& row : run.results)
+    row.unfinished_commits = static_cast<std::uint64_t>(
+        std::max(row.offered_per_second - row.achieved.per_second.value_or(0), 0.0) *
+        row.duration->count());
   run.results.back().checkpoint = parse_checkpoint(cluster.log().substr(log_before));
   if (!run.results.back().checkpoint) cluster.fail("the server did not log its checkpoint");
   return run;

@@ -139,24 +139,6 @@ Sweep sweep_ring(const Context& context, Workload workload) {
   return run_sweep(context, plan).sweep;
 }
 
-Sweep sweep_delay(const Context& context) {
-  const Workload workload = busiest_workload(context.options());
-  const Micros sync =
-      run_sweep(context, {workload, {Choice{{"commit_delay", "0"}}}, share_of_rest(context, 0.03)},
-                3)
-          .usual_sync;
-  SweepPlan plan{workload, {own_value(context, "commit_delay")}, share_of_rest(context, 0.55)};
-  for (const double share : {0.0, 0.125, 0.25, 0.5, 0.75}) {
-    const double delay = std::min(std::round(share * sync.count() / 10) * 10, 100'000.0);
-    const std::string value = fmt::format("{:.0f}", delay);
-    if (std::ranges::none_of(plan.choices,
-                             [&](const Choice& choice) { return choice.front().value == value; })) {
-      plan.choices.push_back({{"commit_delay", value}});
-    }
-  }
-  return run_sweep(context, plan).sweep;
-}
-
 Sweep sweep_segments(const Context& context, Workload workload) {
   const auto choice = [](bool init_zero, bool recycle) {
     return Choice{{"wal_init_zero", init_zero ? "on" : "off"},
@@ -174,11 +156,29 @@ Sweep sweep_segments(const Context& context, Workload workload) {
 
 }  // namespace
 
+Sweep sweep_delay(const Context& context, Workload workload) {
+  const Micros sync =
+      run_sweep(context, {workload, {Choice{{"commit_delay", "0"}}}, share_of_rest(context, 0.03)},
+                3)
+          .usual_sync;
+  SweepPlan plan{workload, {own_value(context, "commit_delay")}, share_of_rest(context, 0.55)};
+  for (const double share : {0.0, 0.125, 0.25, 0.5, 0.75}) {
+    const double delay = std::min(std::round(share * sync.count() / 10) * 10, 100'000.0);
+    const std::string value = fmt::format("{:.0f}", delay);
+    if (std::ranges::none_of(plan.choices,
+                             [&](const Choice& choice) { return choice.front().value == value; })) {
+      plan.choices.push_back({{"commit_delay", value}});
+    }
+  }
+  return run_sweep(context, plan).sweep;
+}
+
 std::vector<Sweep> sweep_wal_settings(const Context& context) {
   const Workload after_checkpoint = workloads_of(context.options()).back();
   std::vector<Sweep> sweeps;
   sweeps.push_back(sweep_ring(context, after_checkpoint));
-  if (context.left() > 0ns) sweeps.push_back(sweep_delay(context));
+  if (context.left() > 0ns)
+    sweeps.push_back(sweep_delay(context, busiest_workload(context.options())));
   if (context.left() > 0ns) sweeps.push_back(sweep_segments(context, after_checkpoint));
   return sweeps;
 }

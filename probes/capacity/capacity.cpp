@@ -1,12 +1,15 @@
 // The highest rate of a workload at which the p99 keeps to its target, and the checkpoint to its
 // deadline. docs/capacity.md explains the steps.
 #include <cmath>
+#include <utility>
 
 #include "device/limits.hpp"
 #include "os/wear.hpp"
 #include "probes/capacity/flood.hpp"
 #include "probes/capacity/replay.hpp"
+#include "probes/sweeps.hpp"
 #include "stats/search.hpp"
+#include "wal/setting_values.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -52,7 +55,7 @@ class CapacityProbe {
  public:
   explicit CapacityProbe(const Context& context)
       : context_(context),
-        result_{.workload = built_in_workload(),
+        result_{.workload = context.so_far.run->replayed.value_or(built_in_workload()),
                 .method = method_in_use(context),
                 .target_p99 = context.options().target_p99},
         wal_flood_(context, context.workspace.wal) {
@@ -63,16 +66,35 @@ class CapacityProbe {
     result_.sync_time = wal_flood_.time_sync(result_.method);
     find_ceilings();
     const double guess = likely_capacity();
-    Replay replay(context_, result_.workload, 1.5 * guess,
-                  std::max<Nanos>(kUsualStep, time_for_samples(guess)));
-    if (replay.most_commits() < 1.3 * kFewestStepCommits) return {too_small("space", "--max-size")};
-    search(replay, guess);
-    if (result_.steps.empty()) return {too_small("bytes to write", "--max-write")};
-    replay.read_back();
+    if (is_own())
+      kept_for_settings_ = context_.share((flush_after_could_matter(guess) ? 0.22 : 0) +
+                                          (delay_could_matter() ? 0.15 : 0));
+    {
+      Replay replay(context_, result_.workload, 1.5 * guess,
+                    std::max(usual_step(), time_for_samples(guess)));
+      if (replay.most_commits(guess) < 1.3 * kFewestStepCommits)
+        return {too_small("space", "--max-size")};
+      search(replay, guess);
+      if (result_.steps.empty()) return {too_small("bytes to write", "--max-write")};
+      if (is_own() && flush_after_could_matter(guess)) sweep_flush_after(replay);
+      replay.read_back();
+    }
+    if (is_own() && delay_could_matter() && context_.left() > 1s) sweep_commit_delay();
     return result_;
   }
 
  private:
+  bool is_own() const { return !result_.workload.is_built_in(); }
+  double own_rate() const { return *result_.workload.commits_per_second; }
+  Nanos usual_step() const { return std::max(kUsualStep, context_.budget / (is_own() ? 28 : 16)); }
+  // A lighter workload is tried at its own rate, if a fifth of the time gives that a p99.
+  double lightest_rate() const {
+    return is_own() ? std::min(kLightestRate,
+                               std::max(own_rate(),
+                                        kFewestStepCommits / Seconds(context_.share(0.2)).count()))
+                    : kLightestRate;
+  }
+
   bool has_two_disks() const {
     const auto& data = context_.so_far.data_target;
     const Target& wal = context_.so_far.target;
@@ -91,7 +113,7 @@ class CapacityProbe {
   }
 
   void find_ceilings() {
-    const Nanos time = context_.share(data_flood_ ? 0.12 : 0.17);
+    const Nanos time = context_.share((data_flood_ ? 0.12 : 0.17) / (is_own() ? 2 : 1));
     wal_flood_.find_ceilings(time);
     result_.wal_ceiling = wal_flood_.ceilings();
     if (!data_flood_) return;
@@ -115,11 +137,11 @@ class CapacityProbe {
   // Only where the search begins. Every figure of the result comes from a step.
   double likely_capacity() const {
     // A commit may have to wait out the sync before its own.
-    if (2 * *result_.sync_time > 0.75 * result_.target_p99) return kLightestRate;
+    if (2 * *result_.sync_time > 0.75 * result_.target_p99) return lightest_rate();
     const DatabaseWorkload& workload = result_.workload;
     double rate = 0.95 * workload.clients /
                   Seconds(2 * *result_.sync_time + workload.client_time / 2).count();
-    for (rate = std::min(rate, 0.9 * clients_ceiling()); rate > kLightestRate; rate *= 0.98) {
+    for (rate = std::min(rate, 0.9 * clients_ceiling()); rate > lightest_rate(); rate *= 0.98) {
       const auto [wal, data] = expected_use(rate);
       if (is_within(wal, result_.wal_ceiling) &&
           is_within(data, result_.data_ceiling.value_or(DiskUse{})))
@@ -139,9 +161,9 @@ class CapacityProbe {
 
   // Null if it does not fit in the time or the bytes that are left.
   std::optional<Nanos> time_for_step(const Replay& replay, double rate) const {
-    const Nanos by_room = to_nanos(Seconds(replay.most_commits() / rate)) - kSettling;
-    const Nanos left = context_.left() + context_.spare - kSettling - 300ms;
-    const Nanos wanted = std::max(kUsualStep, context_.budget / 16);
+    const Nanos by_room = to_nanos(Seconds(replay.most_commits(rate) / rate)) - kSettling;
+    const Nanos left = context_.left() + context_.spare - kept_for_settings_ - kSettling - 300ms;
+    const Nanos wanted = usual_step();
     const Nanos time = std::max(std::min({wanted, by_room, left}),
                                 std::max(time_for_samples(rate), kShortestStep));
     const auto [wal, data] = expected_use(rate);
@@ -154,18 +176,21 @@ class CapacityProbe {
                                                                  : std::nullopt;
   }
 
-  CapacityStep take_step(Replay& replay, double rate, Nanos time, bool light) {
+  CapacityStep take_step(Replay& replay, double rate, Nanos time, bool light,
+                         std::optional<std::uint64_t> flush_after = {}) {
     replay.get_ready(rate, time);
     const auto [wal, data] = expected_use(rate);
     wal_flood_.spend_tokens(wal);
     if (data_flood_) data_flood_->spend_tokens(data);
     const auto before = throttling();
     experiment::WaitLog own_waits;
-    CapacityStep step = replay.step(rate, time, light ? context_.waits : own_waits);
+    CapacityStep step =
+        replay.step(rate, time, light ? context_.waits : own_waits,
+                    flush_after.value_or(context_.settings().checkpoint_flush_after_bytes));
     if (const auto after = throttling(); before && after)
       step.throttled_by = throttled_by(*before, *after, kSettling + time);
     step.met =
-        step.checkpoint_in_time &&
+        step.checkpoint_in_time && step.reads_in_time &&
         step.latency.p99.value_or(step.latency.max.value_or(Micros::max())) <= result_.target_p99;
     return step;
   }
@@ -178,23 +203,91 @@ class CapacityProbe {
   }
 
   void search(Replay& replay, double guess) {
-    stats::RateSearch search(
-        guess, kLightestRate,
-        std::min(clients_ceiling(),
-                 replay.most_commits() / Seconds(kSettling + kShortestStep).count()));
-    while (const auto rate = search.next()) {
+    const double most = std::min(
+        clients_ceiling(), replay.most_commits(guess) / Seconds(kSettling + kShortestStep).count());
+    stats::RateSearch search(guess, lightest_rate(), most);
+    // The workload's own rate is tried whatever the search would do, and counts in it.
+    bool own_is_due = is_own() && own_rate() >= lightest_rate() && own_rate() <= most;
+    while (const auto rate = own_is_due ? own_rate() : search.next()) {
       const auto time = time_for_step(replay, *rate);
       if (!time) break;
       const Nanos paused = context_.clock.paused();
       const CapacityStep step = take_step(replay, *rate, *time, *rate <= guess / 2);
       if (context_.clock.paused() != paused) continue;
       result_.steps.push_back(step);
-      search.add(*rate, step.met, worth_trying_after(step));
+      if (std::exchange(own_is_due, false)) {
+        result_.latency = step.latency;
+        search.add_aside(*rate, step.met);
+      } else {
+        search.add(*rate, step.met, worth_trying_after(step));
+      }
       note_answer(search);
-      if (search.is_close() && context_.left() < kUsualStep &&
+      if (search.is_close() && context_.left() - kept_for_settings_ < kUsualStep &&
           !context_.leaves_doubt({.capacity = result_}))
         break;
     }
+  }
+
+  // A delay is slept only with enough others at work, and gains only where syncs are slow.
+  bool delay_could_matter() const {
+    return result_.workload.clients > context_.settings().commit_siblings &&
+           *result_.sync_time >= 500us;
+  }
+
+  // It shapes the bursts that share a disk with the log, if they are larger than its smallest
+  // value.
+  bool flush_after_could_matter(double rate) const {
+    return !data_flood_ && writeback_hints_work(context_) &&
+           demand_at(result_.workload, std::min(rate, own_rate()), context_.settings())
+                   .pages_per_second >= 80;
+  }
+
+  Workload as_commits() const {
+    return {result_.workload.clients,
+            static_cast<std::uint64_t>(
+                std::min<double>(result_.workload.wal_bytes_per_second / own_rate(), kMiB))};
+  }
+
+  // At the workload's own rate, or else just within what the disk holds.
+  void sweep_flush_after(Replay& replay) {
+    const double rate = std::max(std::min(own_rate(), 0.9 * result_.commits_per_second.value_or(0)),
+                                 kFewestStepCommits / 1.5);
+    const Nanos time = std::max(kUsualStep, time_for_samples(rate));
+    if (!result_.commits_per_second || rate > *result_.commits_per_second ||
+        replay.most_commits(rate) < rate * Seconds(kSettling + time).count())
+      return;
+    std::vector values{context_.settings().checkpoint_flush_after_bytes};
+    for (const std::uint64_t bytes : {64 * kKiB, 256 * kKiB, 2 * kMiB}) {
+      if (values.size() < 3 && bytes != values.front()) values.push_back(bytes);
+    }
+    experiment::WaitLog own_waits;
+    const auto results =
+        context_
+            .experiment(values.size(),
+                        {.time = context_.share(0.22),
+                         .write_bytes = context_.write_limit_bytes / 8,
+                         .least_rounds = 1},
+                        &own_waits)
+            .run([&](experiment::Turn& turn) {
+              const CapacityStep step =
+                  take_step(replay, rate, time, false, values[turn.candidate]);
+              turn.record(
+                  {static_cast<std::uint64_t>(step.achieved_per_second * Seconds(time).count()),
+                   time, *stats::Histogram::decode(*step.latency.histogram)});
+            });
+    Sweep& sweep = result_.sweeps.emplace_back(Sweep{Aim::p99, result_.method, as_commits()});
+    for (std::size_t at = 0; at < values.size(); ++at)
+      sweep.trials.push_back({{{"checkpoint_flush_after", show_memory(values[at])}},
+                              results[at].rate,
+                              results[at].latency,
+                              results[at].p99_rounds_us});
+  }
+
+  void sweep_commit_delay() {
+    for (os::Directory* directory : {&context_.workspace.wal, &context_.workspace.data}) {
+      for (const std::string& name : directory->list()) directory->remove(name);
+    }
+    result_.sweeps.push_back(sweep_delay(context_, as_commits()));
   }
 
   void note_answer(const stats::RateSearch& search) {
@@ -203,6 +296,7 @@ class CapacityProbe {
     const auto answer = search.answer();
     result_.commits_per_second = answer ? std::optional(answer->value) : std::nullopt;
     result_.ci95 = answer ? std::optional(Interval{answer->low, answer->high}) : std::nullopt;
+    if (is_own()) result_.headroom = result_.commits_per_second.value_or(0) / own_rate();
     result_.at_least =
         answer && (!search.is_bounded() || bounding_step(result_)->cpu_share >= kBusyProcessors);
   }
@@ -210,6 +304,7 @@ class CapacityProbe {
   const Context& context_;
   std::uint64_t written_before_ = os::bytes_written();
   CapacityResult result_;
+  Nanos kept_for_settings_{};
   Flood wal_flood_;
   std::optional<Flood> data_flood_;
 };

@@ -17,6 +17,11 @@ std::uint32_t pages_for(const Demand& demand, Nanos time) {
       std::ceil(demand.pages_per_second * Seconds(kSettling + time + kLastNap).count()));
 }
 
+// With room for a gap after each page, and some pages to read even where none are written.
+std::uint64_t relation_bytes_for(const Demand& demand, Nanos time) {
+  return std::max(2 * kPageBytes * pages_for(demand, time), 4 * kMiB);
+}
+
 // A whole number with this mean.
 std::uint64_t about(double mean, Random& random) {
   return static_cast<std::uint64_t>(mean + random.fraction());
@@ -30,9 +35,8 @@ Replay::Replay(const Context& context, const DatabaseWorkload& workload, double 
       workload_(workload),
       database_(context, {.method = method_in_use(context),
                           .workload = {workload.clients},
-                          .relation_bytes =
-                              2 * kPageBytes *
-                              pages_for(demand_at(workload, top_rate, context.settings()), time),
+                          .relation_bytes = relation_bytes_for(
+                              demand_at(workload, top_rate, context.settings()), time),
                           .file_bytes = kGiB,
                           .fill_time = context.share(0.1)}),
       random_(context.seed()),
@@ -46,14 +50,14 @@ Replay::Replay(const Context& context, const DatabaseWorkload& workload, double 
                          {.access = os::Access::read, .direct = !direct_io_refusal(data)});
 }
 
-double Replay::most_commits() const {
-  // A commit costs most at a low rate, where no page is changed twice.
-  const Demand demand = demand_at(workload_, 1, context_.settings());
+double Replay::most_commits(double rate) const {
+  const Demand demand = demand_at(workload_, rate, context_.settings());
   // Two segments are partly used, and the number of arrivals is random.
   const double log_room =
       0.8 * static_cast<double>(database_.log_bytes() - 2 * database_.wal().segment_bytes());
   return std::min(log_room / demand.wal_bytes_per_commit,
-                  database_.shape().pages / 2.0 / demand.pages_per_second);
+                  database_.shape().pages / (2 - demand.density) /
+                      std::max(demand.pages_per_second / rate, 1e-9));
 }
 
 void Replay::get_ready(double rate, Nanos time) {
@@ -65,22 +69,31 @@ void Replay::get_ready(double rate, Nanos time) {
 }
 
 void Replay::transact(unsigned number, const Demand& demand) {
-  Client& client = clients_[number];
+  Random& random = clients_[number].random;
   context_.clock.sleep_for(to_nanos(workload_.client_time));
-  for (std::uint64_t reads = about(demand.reads_per_commit, client.random); reads > 0; --reads) {
-    const checkpoint::RelationShape shape = database_.shape();
-    read_from_->read_at(
-        client.random.below(std::min(shape.pages, shape.pages_per_file)) * kPageBytes,
-        client.page.bytes());
-    ++reads_;
-  }
   const double images =
-      static_cast<double>(about(demand.images_per_commit, client.random)) * workload_.image_bytes;
+      static_cast<double>(about(demand.images_per_commit, random)) * workload_.image_bytes;
   database_.wal().session(number).commit(
       {static_cast<std::uint64_t>(workload_.record_bytes_per_commit + images)});
 }
 
-CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits) {
+double Replay::read_pages(double per_second, Nanos time, const std::atomic<bool>& stop) {
+  constexpr unsigned kReaders = 32;
+  if (per_second == 0) return 0;
+  os::AlignedBuffer pages(kReaders * kPageBytes);
+  std::atomic<std::uint64_t> reads = 0;
+  const std::uint32_t in_file = std::min(database_.shape().pages, database_.shape().pages_per_file);
+  const auto read = [&](unsigned reader) {
+    read_from_->read_at(Random(++reads).below(in_file) * kPageBytes,
+                        pages.bytes().subspan(reader * kPageBytes, kPageBytes));
+  };
+  return experiment::Arrivals(per_second, context_.seed(), time)
+      .take_turn(context_.clock, {.clients = kReaders, .abort = &stop}, time, read)
+      .per_second();
+}
+
+CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits,
+                          std::uint64_t flush_after_bytes) {
   const Demand demand = demand_at(workload_, rate, context_.settings());
   wal::Log& log = database_.wal().log();
   // With writeback hints the sync at a checkpoint's end is short, and far rarer in a server than it
@@ -90,16 +103,23 @@ CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits) {
   pacing.timeout = writing;
   pacing.completion_target = 1;
   pacing.log_budget_bytes = 0;
+  if (writeback_hints_work(context_)) pacing.flush_after_bytes = flush_after_bytes;
   checkpoint::CheckpointStats stats;
   os::Task checkpoint(
       [&] { stats = database_.checkpointer().run(checkpoint::todays_schedule(), pacing); },
       [&] { database_.checkpointer().cancel(); });
 
   CapacityStep step{.offered_per_second = rate};
+  std::atomic<bool> stop = false;
+  os::Task reading(
+      [&] {
+        step.reads_per_second = read_pages(rate * demand.reads_per_commit, kSettling + time, stop);
+      },
+      [&] { stop = true; });
   const auto play = [&](experiment::Turn& turn) {
     const bool timed = turn.candidate == 1;
     const wal::Lsn from = log.end();
-    reads_ = 0;
+
     const experiment::Load load{
         .clients = workload_.clients,
         .abort = &checkpoint.failed(),
@@ -113,9 +133,7 @@ CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits) {
     // Each write of the log repeats the page that the last one ended in.
     step.wal = {static_cast<double>(counters.writes) / seconds,
                 static_cast<double>(log.end() - from + counters.writes * kPageBytes) / seconds};
-    const double reads = static_cast<double>(reads_) / seconds;
-    step.data = {runs_ / Seconds(writing).count() + reads,
-                 (demand.pages_per_second + reads) * kPageBytes};
+
     step.syncs_per_second = static_cast<double>(counters.flushes.count()) / seconds;
     step.cpu_share = Seconds(samples.cpu).count() / seconds / cores_;
   };
@@ -129,8 +147,12 @@ CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits) {
   experiment.tally(1).beside_other_load = true;
   const experiment::Result result = experiment.run(play).back();
   checkpoint.finish();
+  reading.finish();
 
   step.achieved_per_second = *result.rate.per_second;
+  step.data = {runs_ / Seconds(writing).count() + step.reads_per_second,
+               (demand.pages_per_second + step.reads_per_second) * kPageBytes};
+  step.reads_in_time = step.reads_per_second + 1 >= 0.95 * rate * demand.reads_per_commit;
   step.latency = result.latency;
   step.longest_sync = result.sync_latency.max;
   step.stalled = result.stalled;

@@ -14,19 +14,21 @@ class Replay {
   Replay(const Context& context, const DatabaseWorkload& workload, double top_rate, Nanos time);
 
   // That the files have room for in one step.
-  double most_commits() const;
+  double most_commits(double rate) const;
   // Makes and recycles the segments that a step will need.
   void get_ready(double rate, Nanos time);
   // Fills in all but `met` and `throttled_by`. Its stalls go to `waits`.
-  CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits);
+  CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits,
+                    std::uint64_t flush_after_bytes);
   ReadBack read_back() { return database_.wal().read_back(); }
 
  private:
   struct alignas(64) Client {
     Random random;
-    os::AlignedBuffer page{kPageBytes};
   };
   void transact(unsigned number, const Demand& demand);
+  // They are other queries', so no commit waits for one. Returns how many a second were done.
+  double read_pages(double per_second, Nanos time, const std::atomic<bool>& stop);
 
   const Context& context_;
   const DatabaseWorkload& workload_;
@@ -36,7 +38,6 @@ class Replay {
   Random random_;
   double cores_;
   std::uint32_t runs_ = 0;
-  std::atomic<std::uint64_t> reads_ = 0;
 };
 
 }  // namespace walprobe::probes

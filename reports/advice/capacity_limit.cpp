@@ -40,6 +40,7 @@ struct DiskInStep {
   double operations = 0;
   double bytes = 0;
   double flushes = 0;
+  bool holds_pages = true;
 };
 
 std::vector<DiskInStep> disks_in(const Report& report, const CapacityStep& step) {
@@ -53,6 +54,7 @@ std::vector<DiskInStep> disks_in(const Report& report, const CapacityStep& step)
                  step.wal.operations.value_or(0),
                  step.wal.bytes.value_or(0),
                  step.syncs_per_second};
+  wal.holds_pages = !result.data_ceiling;
   if (result.data_ceiling && report.data_target)
     return {wal,
             {WhichDisk::data, "the data disk", *report.data_target, *result.data_ceiling,
@@ -64,14 +66,16 @@ std::vector<DiskInStep> disks_in(const Report& report, const CapacityStep& step)
 }
 
 // The kernel charges a flush as a write.
-void add_cgroups(const DiskInStep& disk, std::vector<Suspect>& suspects) {
+void add_cgroups(const DiskInStep& disk, double reads_per_second, std::vector<Suspect>& suspects) {
   for (const IoLimit& limit : disk.target.io_limits) {
-    if (!limit.of_writes()) continue;
+    if (!limit.of_writes() && !disk.holds_pages) continue;
     const auto device = std::ranges::find(disk.target.devices, limit.device, &Device::name);
     const bool flushed = device != disk.target.devices.end() && device->gets_flushes();
-    const double used =
-        (limit.of_bytes() ? disk.bytes : disk.operations + (flushed ? disk.flushes : 0)) /
-        limit.per_second;
+    const double reads =
+        (disk.holds_pages ? reads_per_second : 0) * (limit.of_bytes() ? kPageBytes : 1);
+    const double all =
+        limit.of_bytes() ? disk.bytes : disk.operations + (flushed ? disk.flushes : 0);
+    const double used = (limit.of_writes() ? all - reads : reads) / limit.per_second;
     suspects.push_back({Limit::cgroup_io, used, limit.per_second, disk.which,
                         fmt::format("a cgroup allows {} on {}", describe_cap(limit), limit.device),
                         "raise or remove that limit in " + limit.cgroup + ", for the server too"});
@@ -154,7 +158,7 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
   std::vector<Suspect> caps{{}};
   const std::vector<DiskInStep> disks = disks_in(report, step);
   for (const DiskInStep& disk : disks) {
-    add_cgroups(disk, caps);
+    add_cgroups(disk, step.reads_per_second, caps);
     add_ceilings(disk, step, disks.size() == 1, caps);
   }
   const Suspect cap = std::ranges::max(caps, {}, &Suspect::used);
@@ -220,6 +224,19 @@ void add_limit_findings(const Report& report, Findings& findings) {
     findings.push_back(raised("io_limit", message,
                               "if the server will not run under this limit, measure outside it"));
   }
+}
+
+void add_workload_findings(const Report& report, Findings& findings) {
+  if (!report.run || !report.run->workload) return;
+  for (const Finding& finding : report.run->workload->findings) {
+    // A rate that was missing has been added since, or the run would have been refused.
+    if (finding.code != "rate_unknown") findings.push_back(finding);
+  }
+  findings.push_back(
+      raised("workload_simplified",
+             "the replay has the workload's commits, WAL, page writes and reads. It has no row "
+             "locks, query time or replication, and the server may meet those limits first",
+             "leave room for them, as with --min-headroom 2"));
 }
 
 }  // namespace walprobe::advice

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array kFindingRules{
     add_run_findings,      add_durability_findings, add_disk_findings,     add_cluster_findings,
     add_postgres_findings, add_fio_findings,        add_method_findings,   add_load_findings,
-    add_stall_findings,    add_limit_findings,      add_slowdown_findings,
+    add_stall_findings,    add_limit_findings,      add_workload_findings, add_slowdown_findings,
 };
 
 }  // namespace

@@ -116,6 +116,23 @@ LimitResult capacity_limit(const std::vector<Figure>& figures, double least) {
   return limit;
 }
 
+LimitResult headroom_limit(const std::vector<Figure>& figures, double least) {
+  const auto figure = std::ranges::find(figures, Quantity::capacity, &Figure::quantity);
+  const double own_rate = figure == figures.end() ? 0 : figure->own_rate.value_or(0);
+  LimitResult limit =
+      capacity_limit(own_rate > 0 ? figures : std::vector<Figure>{}, least * own_rate);
+  if (own_rate <= 0) limit.note = "needs `run --workload`";
+  if (limit.measured_value) {
+    *limit.measured_value /= own_rate;
+    limit.measured = fmt::format("{:.2f} times ({})", *limit.measured_value, limit.measured);
+  }
+  limit.name = "min_headroom";
+  limit.allowed = fmt::format("at least {} times", least);
+  limit.allowed_value = least;
+  limit.unit = "times";
+  return limit;
+}
+
 }  // namespace
 
 std::vector<LimitResult> figure_limits(const Report& report, const Policy& policy) {
@@ -132,6 +149,7 @@ std::vector<LimitResult> figure_limits(const Report& report, const Policy& polic
   if (policy.max_stall) limits.push_back(stall_limit(report, figures, *policy.max_stall));
   if (policy.min_commits) limits.push_back(commits_limit(report, figures, *policy.min_commits));
   if (policy.min_capacity) limits.push_back(capacity_limit(figures, *policy.min_capacity));
+  if (policy.min_headroom) limits.push_back(headroom_limit(figures, *policy.min_headroom));
   return limits;
 }
 

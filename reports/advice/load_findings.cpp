@@ -13,26 +13,28 @@ namespace {
 // A short row ends with a few commits under way, and a stall leaves a backlog on any disk.
 bool falls_behind(const LoadRow& row) {
   const double offered = row.offered_per_second;
-  const double excused = 3.0 * row.workload.clients + offered * row.stalled.value_or(0s).count();
+  // The square root is for pgbench, whose number of arrivals is random.
+  const double excused = 3.0 * row.workload.clients +
+                         3 * std::sqrt(offered * row.duration.value_or(0s).count()) +
+                         offered * row.stalled.value_or(0s).count();
   return row.achieved.per_second.value_or(
       offered)<0.9 * offered&& static_cast<double>(row.unfinished_commits)>
       excused;
 }
 
-void add_row_findings(const Report& report, const LoadRow& row, Findings& findings) {
+void add_row_findings(const Report& report, const LoadRow& row, const std::string& where,
+                      Findings& findings) {
   if (falls_behind(row)) {
-    findings.push_back(
-        raised("cannot_keep_up",
-               fmt::format("{} the disk took {} of the {} commits offered each second",
-                           while_under(row.load), format_number(*row.achieved.per_second),
-                           format_number(row.offered_per_second)),
-               "that row's latency grows with the length of the run; set --rate to your real peak, "
-               "and if it still falls behind, give the WAL a faster disk or one of its own"));
+    findings.push_back(raised(
+        "cannot_keep_up",
+        fmt::format("{} the disk took {} of the {} commits offered each second", where,
+                    format_number(*row.achieved.per_second), format_number(row.offered_per_second)),
+        "that row's latency grows with the length of the run; set --rate to your real peak, "
+        "and if it still falls behind, give the WAL a faster disk or one of its own"));
   } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
     findings.push_back(
         raised("commit_stall",
-               fmt::format("a commit waited {} {}", format_duration(*row.latency.max),
-                           while_under(row.load)),
+               fmt::format("a commit waited {} {}", format_duration(*row.latency.max), where),
                row.load == Load::idle
                    ? "look for other users of this disk, throttling, or a failing drive"
                    : "give the WAL a disk of its own; --data-dir measures that layout"));
@@ -41,8 +43,7 @@ void add_row_findings(const Report& report, const LoadRow& row, Findings& findin
     constexpr double kSamplesForP99 = 250;
     const auto samples = static_cast<double>(row.latency.count.value_or(0));
     findings.push_back(raised(
-        "too_few_samples",
-        fmt::format("{:.0f} commits {} are too few for a p99", samples, while_under(row.load)),
+        "too_few_samples", fmt::format("{:.0f} commits {} are too few for a p99", samples, where),
         fmt::format("use {}, or a higher --rate",
                     longer_time(report, kSamplesForP99 / std::max(samples, 1.0)))));
   }
@@ -51,6 +52,11 @@ void add_row_findings(const Report& report, const LoadRow& row, Findings& findin
 }  // namespace
 
 void add_load_findings(const Report& report, Findings& findings) {
+  if (const auto* server = if_ok(report.probes.postgres);
+      server != nullptr && server->checkpoint_run) {
+    for (const LoadRow& row : server->checkpoint_run->results)
+      add_row_findings(report, row, while_under(row.load) + " with the real server", findings);
+  }
   const LoadResult* load = if_ok(report.probes.load);
   if (load == nullptr) return;
   for (const LoadRow& row : load->results) {
@@ -61,7 +67,7 @@ void add_load_findings(const Report& report, Findings& findings) {
                                 "cure that and run again: the other rows may flatter this disk"));
       continue;
     }
-    add_row_findings(report, row, findings);
+    add_row_findings(report, row, while_under(row.load), findings);
     if (row.checkpoint && row.checkpoint->bytes_written * 2 < load->planned_checkpoint_bytes) {
       findings.push_back(raised(
           "small_checkpoint",

@@ -18,7 +18,7 @@ std::vector<std::string> obstacles(const Report& report) {
             "syncs do not reach stable storage; cure the critical findings and run again"};
   }
   if (report.run && report.run->error) {
-    return {"the run failed", *report.run->error + "; cure that and run again"};
+    return {"the run failed", without_log(*report.run->error) + "; cure that and run again"};
   }
   if (report.run && report.run->erased) {
     return {

@@ -19,6 +19,7 @@ void add_disk_findings(const Report& report, Findings& findings);
 void add_method_findings(const Report& report, Findings& findings);
 void add_load_findings(const Report& report, Findings& findings);
 void add_limit_findings(const Report& report, Findings& findings);
+void add_workload_findings(const Report& report, Findings& findings);
 void add_stall_findings(const Report& report, Findings& findings);
 void add_slowdown_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);

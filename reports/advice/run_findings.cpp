@@ -14,7 +14,7 @@ void add_run_findings(const Report& report, Findings& findings) {
   const RunRecord& run = *report.run;
   if (run.error) {
     findings.push_back(
-        raised("run_failed", *run.error,
+        raised("run_failed", without_log(*run.error),
                run.cure.value_or("check the kernel log (dmesg) and the drive's health; PostgreSQL "
                                  "stops with a PANIC when its WAL meets an I/O error")));
   } else if (!run.interrupted_by) {

@@ -63,6 +63,8 @@ std::string from_to(std::optional<Seconds> before, std::optional<Seconds> after)
 
 std::string describe_cost(const Trial& own, const Trial& trial) {
   const SettingValue& setting = trial.settings.front();
+  if (setting.name == "checkpoint_flush_after" && !own.checkpoint_duration)
+    return "p50 goes from " + from_to(own.latency.p50, trial.latency.p50);
   if (setting.name == "checkpoint_flush_after") {
     return fmt::format("the checkpoint's length goes from {}, and p50 from {}",
                        from_to(own.checkpoint_duration, trial.checkpoint_duration),
@@ -110,6 +112,7 @@ void pick_trial(Sweep& sweep) {
 
 // `probes` may be const or not.
 void for_each_sweep(auto& probes, auto visit) {
+  if (probes.capacity) std::ranges::for_each(probes.capacity->sweeps, visit);
   if (probes.writer) std::ranges::for_each(probes.writer->sweeps, visit);
   if (probes.checkpoint) std::ranges::for_each(probes.checkpoint->sweeps, visit);
 }
@@ -134,9 +137,16 @@ void pick_winners(Probes& probes) {
 void advise_settings(const Report& report, Recommendation& advice) {
   for_each_sweep(report.probes, [&](const Sweep& sweep) {
     if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
-    for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings)
-      advice.settings.push_back({setting.name, setting.value, sweep.conclusion});
+    for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings) {
+      // The first was tried under the user's own workload.
+      if (std::ranges::count(advice.settings, setting.name, &AdvisedSetting::name) == 0)
+        advice.settings.push_back({setting.name, setting.value, sweep.conclusion});
+    }
   });
+  if (!report.run || !report.run->workload) return;
+  for (const AdvisedSetting& setting : report.run->workload->settings) {
+    if (setting.name == "max_wal_size") advice.settings.push_back(setting);
+  }
 }
 
 }  // namespace walprobe::advice

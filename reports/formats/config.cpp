@@ -35,18 +35,14 @@ constexpr std::array kConfigSyntaxes{
 };
 
 // Each value is parsed by the server's rules, to be printed afresh.
-Settings checked_settings(const Recommendation& advice) {
-  Settings settings{.wal_sync_method = *advice.wal_sync_method};
-  for (const AdvisedSetting& setting : advice.settings) {
+Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
+  Settings settings;
+  for (const AdvisedSetting& setting : advised) {
     if (std::ranges::count(kAdvisable, setting.name) == 0) {
       throw UsageError("the report advises '" + setting.name + "', which walprobe never does",
                        "use the report as walprobe wrote it");
     }
     apply_setting(settings, setting.name, setting.value);
-  }
-  if (settings.wal_sync_method != advice.wal_sync_method) {
-    throw UsageError("the report's settings name another wal_sync_method than it recommends",
-                     "use the report as walprobe wrote it");
   }
   return settings;
 }
@@ -59,13 +55,22 @@ std::string config_text(const Recommendation& advice, Format format) {
                                                        ? "no method is recommended"
                                                        : join(advice.reasons, "; ")));
   }
-  const Settings settings = checked_settings(advice);
+  std::vector<AdvisedSetting> advised = advice.settings;
+  advised.insert(advised.begin(), {"wal_sync_method", name(*advice.wal_sync_method)});
+  if (checked_settings(advised).wal_sync_method != advice.wal_sync_method) {
+    throw UsageError("the report's settings name another wal_sync_method than it recommends",
+                     "use the report as walprobe wrote it");
+  }
+  return config_text(advised, format);
+}
+
+std::string config_text(const std::vector<AdvisedSetting>& advised, Format format) {
+  if (advised.empty()) throw NothingToPrint("no setting to give: the rate of WAL is not known");
+  const Settings settings = checked_settings(advised);
   const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
   std::string out(syntax.head);
   for (const std::string_view setting : kAdvisable) {
-    if (setting != kAdvisable.front() &&
-        std::ranges::count(advice.settings, setting, &AdvisedSetting::name) == 0)
-      continue;
+    if (std::ranges::count(advised, setting, &AdvisedSetting::name) == 0) continue;
     out += fmt::format(fmt::runtime(syntax.line), setting, show_setting(settings, setting));
   }
   return out.append(syntax.tail);

@@ -11,4 +11,6 @@ namespace walprobe::formats {
 // advises.
 std::string config_text(const Recommendation& advice, Format format);
 
+std::string config_text(const std::vector<AdvisedSetting>& advised, Format format);
+
 }  // namespace walprobe::formats

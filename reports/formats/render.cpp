@@ -7,6 +7,7 @@
 #include "reports/formats/prometheus.hpp"
 #include "reports/formats/report_document.hpp"
 #include "reports/formats/result_documents.hpp"
+#include "reports/formats/workload_document.hpp"
 #include "reports/json/json.hpp"
 
 namespace walprobe::formats {
@@ -28,6 +29,7 @@ struct FormatRow {
   Printer<Check> check = nullptr;
   Printer<Comparison> comparison = nullptr;
   Printer<Fleet> fleet = nullptr;
+  Printer<WorkloadFile> workload = nullptr;
 };
 
 std::string drawn_report(const Report& report, const Request& request) {
@@ -57,6 +59,10 @@ std::string fleet_config(const Fleet& fleet, const Request& request) {
                      request.format);
 }
 
+std::string workload_config(const WorkloadFile& file, const Request& request) {
+  return config_text(file.settings, request.format);
+}
+
 constexpr auto kDrawn = [](const auto& result, const Request& request) {
   return draw(document_of(result), request.format, request.style);
 };
@@ -76,17 +82,18 @@ std::string check_metrics(const Check& check, const Request& /*request*/) {
 
 // In the order of `Format`.
 constexpr auto kFormatRows = std::to_array<FormatRow>({
-    {".txt .text .log", drawn_report, kDrawn, kDrawn, kDrawn},
-    {".json .fact", kJson, kJson, kJson, kJson},
-    {".md .markdown", drawn_report, kDrawn, kDrawn, kDrawn},
-    {".html .htm", drawn_report, kDrawn, kDrawn, kDrawn},
+    {".txt .text .log", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
+    {".json .fact", kJson, kJson, kJson, kJson, kJson},
+    {".md .markdown", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
+    {".html .htm", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
     {".csv", kCsv, kCsv, kCsv, kCsv},
     {".xml .junit", report_junit, kJunit, kJunit, kJunit},
     {".prom", report_metrics, check_metrics},
-    {".conf", report_config, nullptr, nullptr, fleet_config},
-    {".sql", report_config, nullptr, nullptr, fleet_config},
-    {".patroni.yaml .patroni.yml .patroni", report_config, nullptr, nullptr, fleet_config},
-    {".cnpg.yaml .cnpg.yml .cnpg", report_config, nullptr, nullptr, fleet_config},
+    {".conf", report_config, nullptr, nullptr, fleet_config, workload_config},
+    {".sql", report_config, nullptr, nullptr, fleet_config, workload_config},
+    {".patroni.yaml .patroni.yml .patroni", report_config, nullptr, nullptr, fleet_config,
+     workload_config},
+    {".cnpg.yaml .cnpg.yml .cnpg", report_config, nullptr, nullptr, fleet_config, workload_config},
 });
 static_assert(kFormatRows.size() == names_of(Format{}).size());
 
@@ -106,6 +113,7 @@ std::vector<Format> report_formats() { return formats_with(&FormatRow::report); 
 std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }
 std::vector<Format> comparison_formats() { return formats_with(&FormatRow::comparison); }
 std::vector<Format> fleet_formats() { return formats_with(&FormatRow::fleet); }
+std::vector<Format> workload_formats() { return formats_with(&FormatRow::workload); }
 std::vector<std::string_view> extensions_of(Format format) {
   return words(row_of(format).extensions);
 }
@@ -124,6 +132,10 @@ std::string render(const Comparison& comparison, Format format, Style style) {
 
 std::string render(const Fleet& fleet, Format format, Style style) {
   return row_of(format).fleet(fleet, {format, style});
+}
+
+std::string render(const WorkloadFile& file, Format format, Style style) {
+  return row_of(format).workload(file, {format, style});
 }
 
 }  // namespace walprobe::formats

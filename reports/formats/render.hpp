@@ -12,6 +12,7 @@ std::vector<Format> report_formats();
 std::vector<Format> check_formats();
 std::vector<Format> comparison_formats();
 std::vector<Format> fleet_formats();
+std::vector<Format> workload_formats();
 // In lower case, with the dot. The first is the usual one.
 std::vector<std::string_view> extensions_of(Format format);
 
@@ -22,5 +23,6 @@ std::string render(const Report& report, Format format, Style style = {},
 std::string render(const Check& check, Format format, Style style = {});
 std::string render(const Comparison& comparison, Format format, Style style = {});
 std::string render(const Fleet& fleet, Format format, Style style = {});
+std::string render(const WorkloadFile& file, Format format, Style style = {});
 
 }  // namespace walprobe::formats

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace walprobe::formats {
@@ -47,9 +48,30 @@ std::string tail_summary(const Report& report) {
   return known || parts.empty() ? join(parts, ", ") : "too few samples";
 }
 
+Headline enough_headline(const CapacityResult& result) {
+  const std::string own = format_number(result.workload.commits_per_second.value_or(0)) + "/s";
+  const std::string at_peak =
+      "at your peak of " + own +
+      (result.latency && result.latency->p99 ? " the p99 was " + cell(result.latency->p99)
+                                             : " no p99 could be measured");
+  const double room = result.headroom.value_or(0);
+  if (room >= 1)
+    return {"Enough?", "yes",
+            fmt::format("with {}{} times the room; {}", result.at_least ? "at least " : "",
+                        format_number(room), at_peak),
+            Tone::good};
+  if (result.at_least)
+    return {"Enough?", "cannot tell", "the search ended below your peak of " + own, Tone::warning};
+  return {"Enough?", "no",
+          (room > 0 ? fmt::format("it holds {:.0f}% of the load; ", std::floor(100 * room)) : "") +
+              at_peak,
+          Tone::bad};
+}
+
 void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
   const CapacityStep* bound = bounding_step(result);
   if (bound == nullptr) return;
+  if (!result.workload.is_built_in()) answer.insert(answer.begin(), enough_headline(result));
   const std::string target = format_duration(result.target_p99);
   if (!result.commits_per_second) {
     answer.push_back(
@@ -65,7 +87,10 @@ void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
     answer.push_back({"Capacity",
                       describe_value(*result.commits_per_second, true,
                                      result.at_least ? Bound::at_least : Bound::exact),
-                      interval + "commits like pgbench -N's, with the p99 within " + target});
+                      interval +
+                          (result.workload.is_built_in() ? "commits like pgbench -N's"
+                                                         : "commits of your workload") +
+                          ", with the p99 within " + target});
   }
   answer.push_back({"Limit", name(result.limited_by), result.explanation});
 }
@@ -127,13 +152,13 @@ std::string describe_stack(const Target& target) {
   return text;
 }
 
-Section advice_section(const Report& report) {
+Section advice_section(const std::vector<AdvisedSetting>& settings) {
   Table table{{{"setting", Align::left},
                {"current", Align::left},
                {"value", Align::left},
                {"needs", Align::left},
                {"why", Align::left}}};
-  for (const AdvisedSetting& setting : report.recommendation.settings) {
+  for (const AdvisedSetting& setting : settings) {
     table.rows.push_back({setting.name, setting.current.value_or("-"), setting.value,
                           setting.needs ? name(*setting.needs) : "-", setting.reason});
   }
@@ -152,7 +177,7 @@ Document document_of(const Report& report) {
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
   if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))
-    document.sections.push_back(advice_section(report));
+    document.sections.push_back(advice_section(report.recommendation.settings));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
   if (Section why = reasons_section(report); !why.notes.empty())
     document.sections.push_back(std::move(why));

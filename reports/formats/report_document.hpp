@@ -8,7 +8,7 @@ namespace walprobe::formats {
 Document document_of(const Report& report);
 // For HTML: with charts, the device stack, every advised setting and how the run was made.
 Document illustrated_document_of(const Report& report);
-Section advice_section(const Report& report);
+Section advice_section(const std::vector<AdvisedSetting>& settings);
 // "xfs on nvme0n1, write-back cache"
 std::string describe_stack(const Target& target);
 

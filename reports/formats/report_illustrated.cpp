@@ -74,7 +74,7 @@ Document illustrated_document_of(const Report& report) {
 
   // The text report spares its reader a table of one setting.
   if (report.recommendation.settings.size() == 1 && !(report.run && report.run->cluster))
-    sections.push_back(advice_section(report));
+    sections.push_back(advice_section(report.recommendation.settings));
   if (report.recommendation.basis != Basis::imported)
     sections.push_back(stack_section("Device stack, from the top down", report.target));
   if (report.data_target)

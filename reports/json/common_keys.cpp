@@ -108,6 +108,12 @@ void list_keys(RunOptions& options, FieldList& field) {
   field("user", options.user);
   field("settings_from", options.settings_from);
   field.added("target_p99_us", options.target_p99);
+  field.added("workload", options.workload);
+}
+
+void list_keys(SettingValue& value, FieldList& field) {
+  field("name", value.name);
+  field("value", value.value);
 }
 
 }  // namespace walprobe::codec

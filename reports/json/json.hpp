@@ -14,6 +14,7 @@ struct ReadRules {
   // For files that people write: `kind` may be left out and comments are allowed, but an unknown
   // key or a null is an error.
   bool hand_written = false;
+  bool takes_null = false;  // For one of those that walprobe also writes.
 };
 
 std::string write_slot(Slot value);
@@ -25,7 +26,9 @@ struct UnknownName {
 };
 std::vector<UnknownName> read_slot(std::string_view bytes, Slot value, const ReadRules& rules);
 // Overwrites `sample`, as it fills every optional and list to see what they hold.
-std::string schema_of_slot(Slot sample, const std::string& kind);
+// `only_required` is the one key that a hand-written file must have.
+std::string schema_of_slot(Slot sample, const std::string& kind,
+                           const char* only_required = nullptr);
 
 // Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 template <class T>

@@ -30,6 +30,8 @@ void list_keys(ErasedRegion& region, FieldList& field);
 void list_keys(Host& host, FieldList& field);
 void list_keys(Tool& tool, FieldList& field);
 void list_keys(Finding& finding, FieldList& field);
+void list_keys(AdvisedSetting& setting, FieldList& field);
+void list_keys(SettingValue& value, FieldList& field);
 void list_keys(Probes& results, FieldList& field);
 void list_keys(LimitResult& result, FieldList& field);
 void list_keys(FigureChange& change, FieldList& field);
@@ -37,6 +39,7 @@ void list_keys(Member& member, FieldList& field);
 
 // Whole documents.
 void list_keys(Report& report, FieldList& field);
+void list_keys(WorkloadFile& file, FieldList& field);
 void list_keys(Check& check, FieldList& field);
 void list_keys(Comparison& comparison, FieldList& field);
 void list_keys(Fleet& fleet, FieldList& field);

@@ -159,11 +159,6 @@ void list_keys(FioResult& result, FieldList& field) {
   field("fio", result.fio);
 }
 
-void list_keys(SettingValue& value, FieldList& field) {
-  field("name", value.name);
-  field("value", value.value);
-}
-
 void list_keys(Trial& trial, FieldList& field) {
   field("settings", trial.settings);
   list_keys(trial.commits, field, "commits_per_second");
@@ -315,6 +310,7 @@ void list_keys(DatabaseWorkload& workload, FieldList& field) {
   field("image_bytes", workload.image_bytes);
   field("pages_per_commit", workload.pages_per_commit);
   field("hot_pages", workload.hot_pages);
+  field("new_pages_per_commit", workload.new_pages_per_commit);
   field("client_time_us", workload.client_time);
 }
 
@@ -328,9 +324,11 @@ void list_keys(CapacityStep& step, FieldList& field) {
   field("achieved_per_second", step.achieved_per_second);
   field("latency_us", step.latency);
   field("checkpoint_in_time", step.checkpoint_in_time);
+  field("reads_in_time", step.reads_in_time);
   field("met", step.met);
   field("wal", step.wal);
   field("data", step.data);
+  field("reads_per_second", step.reads_per_second);
   field("syncs_per_second", step.syncs_per_second);
   field("longest_sync_us", step.longest_sync);
   field("cpu_share", step.cpu_share);
@@ -357,6 +355,7 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field("wal_ceiling", result.wal_ceiling);
   field("data_ceiling", result.data_ceiling);
   field("steps", result.steps);
+  field("sweeps", result.sweeps);
 }
 
 void list_keys(Probes& results, FieldList& field) {

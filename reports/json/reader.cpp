@@ -159,7 +159,7 @@ bool Filler::null() {
   const Slot slot = next_slot();
   if (slot.shape == nullptr) return true;
   const Field* field = frames_.empty() ? nullptr : frames_.back().current;
-  if (rules_.hand_written) {
+  if (rules_.hand_written && !rules_.takes_null) {
     // An unset variable in a template would otherwise drop a limit unseen.
     reject(path() + " is null", "give it a value, or leave it out");
   } else if (slot.shape->kind == Kind::optional) {

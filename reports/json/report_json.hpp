@@ -13,4 +13,7 @@ std::string report_schema();
 
 Policy read_policy(std::string_view bytes, const std::string& source);
 
+WorkloadFile read_workload(std::string_view bytes, const std::string& source);
+std::string workload_schema();
+
 }  // namespace walprobe

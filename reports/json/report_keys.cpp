@@ -71,6 +71,7 @@ void list_keys(RunRecord& record, FieldList& field) {
   field.added("cure", record.cure);
   field.added("stalls", record.stalls);
   field.added("paused_seconds", record.paused);
+  field.added("workload", record.workload);
 }
 
 void list_keys(Report& report, FieldList& field) {

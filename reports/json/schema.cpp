@@ -78,7 +78,7 @@ SchemaNode describe_slot(Slot slot, SchemaNode& shared) {
 
 }  // namespace
 
-std::string schema_of_slot(Slot sample, const std::string& kind) {
+std::string schema_of_slot(Slot sample, const std::string& kind, const char* only_required) {
   SchemaNode schema;
   schema["$schema"] = "https://json-schema.org/draft/2020-12/schema";
   schema["title"] = "walprobe " + kind;
@@ -87,6 +87,11 @@ std::string schema_of_slot(Slot sample, const std::string& kind) {
       "know.";
   SchemaNode shared = SchemaNode::object();
   schema.update(describe_slot(sample, shared));
+  if (only_required != nullptr) {
+    schema["description"] = "It may be typed by hand, so an unknown key is an error.";
+    schema["required"] = SchemaNode::array({only_required});
+    schema["additionalProperties"] = false;
+  }
   schema["properties"]["kind"]["const"] = kind;
   schema["properties"]["schema_version"]["const"] = kNewestVersion;
   schema["$defs"] = std::move(shared);

@@ -5,6 +5,18 @@
 #include <algorithm>
 
 namespace walprobe {
+namespace {
+
+// With enough figures to tell two apart.
+std::string describe_workload(const DatabaseWorkload& workload) {
+  if (workload.is_built_in()) return "the built-in workload";
+  return fmt::format("{} commits, {} WAL bytes and {} pages a second from {} clients",
+                     format_number(workload.commits_per_second.value_or(0)),
+                     format_number(workload.wal_bytes_per_second),
+                     format_number(workload.page_writes_per_second), workload.clients);
+}
+
+}  // namespace
 
 const CapacityStep* bounding_step(const CapacityResult& result) {
   if (result.steps.empty()) return nullptr;
@@ -18,11 +30,13 @@ const CapacityStep* bounding_step(const CapacityResult& result) {
 void name_figures(const CapacityResult& result, Figures& figures) {
   const CapacityStep* bound = bounding_step(result);
   if (bound == nullptr) return;
-  Figure figure{.name = "capacity",
-                .conditions = fmt::format(" ({} workload, p99 within {})", result.workload.source,
-                                          format_duration(result.target_p99)),
-                .row = &result,
-                .limited_by = name(result.limited_by)};
+  Figure figure{
+      .name = "capacity",
+      .conditions = fmt::format(" ({}, p99 within {})", describe_workload(result.workload),
+                                format_duration(result.target_p99)),
+      .row = &result,
+      .limited_by = name(result.limited_by)};
+  if (!result.workload.is_built_in()) figure.own_rate = result.workload.commits_per_second;
   if (result.at_least) figure.bound = Bound::at_least;
   if (!result.commits_per_second) figure.bound = Bound::below;
   figures.add(figure, Quantity::capacity,

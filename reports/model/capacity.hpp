@@ -3,6 +3,7 @@
 
 #include "reports/model/database_workload.hpp"
 #include "reports/model/figure.hpp"
+#include "reports/model/sweep.hpp"
 
 namespace walprobe {
 
@@ -18,9 +19,11 @@ struct CapacityStep {
   double achieved_per_second = 0;
   Latency latency;
   bool checkpoint_in_time = true;
+  bool reads_in_time = true;
   bool met = false;
   DiskUse wal;
   DiskUse data;
+  double reads_per_second = 0;  // They are in `data` too.
   double syncs_per_second = 0;
   std::optional<Micros> longest_sync;
   double cpu_share = 0;  // Of the processors that walprobe may use.
@@ -55,6 +58,8 @@ struct CapacityResult {
   DiskUse wal_ceiling;
   std::optional<DiskUse> data_ceiling;  // If the pages are on another disk.
   std::vector<CapacityStep> steps;      // In the order in which they ran.
+
+  std::vector<Sweep> sweeps;  // With --workload, where a setting could matter.
 
   // From the advice.
   Limit limited_by = Limit::unknown;

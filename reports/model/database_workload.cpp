@@ -35,8 +35,11 @@ Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,
     demand.images_per_commit = workload.pages_per_commit * std::exp(-kMoment * changes_per_page);
   demand.wal_bytes_per_commit =
       workload.record_bytes_per_commit + demand.images_per_commit * workload.image_bytes;
-  demand.pages_per_second = demand.density * workload.hot_pages /
-                            (interval * std::max(settings.checkpoint_completion_target, 0.1));
+  const double changed = demand.density * workload.hot_pages / interval;
+  const double added = workload.new_pages_per_commit * commits_per_second;
+  if (added > 0) demand.density = (demand.density * changed + added) / (changed + added);
+  demand.pages_per_second =
+      (changed + added) / std::max(settings.checkpoint_completion_target, 0.1);
   return demand;
 }
 

@@ -19,9 +19,10 @@ struct DatabaseWorkload {
   double image_bytes = kPageBytes;
   double pages_per_commit = 0;  // Changed, each at random among `hot_pages`.
   double hot_pages = 0;
+  double new_pages_per_commit = 0;  // That tables grow by. They are neighbours, and need no image.
   Micros client_time{};  // What the server and the client take for a transaction, the disk apart.
 
-  bool operator==(const DatabaseWorkload&) const = default;
+  bool is_built_in() const { return source == "built_in"; }
 };
 
 DatabaseWorkload built_in_workload();
@@ -32,8 +33,8 @@ struct Demand {
   double wal_bytes_per_commit = 0;
   double reads_per_commit = 0;
   double pages_per_second = 0;
-  // The share of the hot pages that a checkpoint writes. That is also the chance that a page's
-  // neighbour is written next, which makes the two one operation for the disk.
+  // The chance that a page's neighbour is written next, which makes the two one operation for the
+  // disk. For hot pages that is the share of them that a checkpoint writes.
   double density = 0;
 };
 Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,

@@ -51,6 +51,7 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
+  std::optional<double> own_rate;  // Of the workload, for a capacity.
 
   // `Figures` fills in the rest.
   std::string_view probe;

@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace walprobe {
 
-void name_figures(const LoadResult& result, Figures& figures) {
+void name_figures(const std::vector<LoadRow>& rows, std::optional<std::uint64_t> planned_bytes,
+                  Figures& figures) {
   using enum Quantity;
-  for (const LoadRow& row : result.results) {
+  // Limits are on one set of such rows: those of the first probe that has them.
+  if (std::ranges::count(figures.all, commit_p99, &Figure::quantity) > 0) return;
+  for (const LoadRow& row : rows) {
     const Figure common{
         .conditions = fmt::format(" ({}, {}, {}/s)", name(row.method), describe(row.workload),
                                   format_number(row.offered_per_second)),
@@ -15,8 +20,7 @@ void name_figures(const LoadResult& result, Figures& figures) {
         .method = row.method,
         .workload = row.workload,
         .load = name(row.load),
-        .volume_bytes =
-            row.load == Load::checkpoint ? result.planned_checkpoint_bytes : std::nullopt,
+        .volume_bytes = row.load == Load::checkpoint ? planned_bytes : std::nullopt,
         .latency = &row.latency,
         .sync_latency = &row.sync_latency,
         .series = row.series ? &*row.series : nullptr};

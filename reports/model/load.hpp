@@ -51,6 +51,10 @@ struct LoadResult {
   std::optional<ReadBack> read_back;
 };
 
-void name_figures(const LoadResult& result, Figures& figures);
+void name_figures(const std::vector<LoadRow>& rows, std::optional<std::uint64_t> planned_bytes,
+                  Figures& figures);
+inline void name_figures(const LoadResult& result, Figures& figures) {
+  name_figures(result.results, result.planned_checkpoint_bytes, figures);
+}
 
 }  // namespace walprobe

@@ -44,6 +44,7 @@ struct RunOptions {
   std::optional<std::string> user;
   std::optional<std::string> settings_from;
   Micros target_p99 = 20ms;
+  std::optional<std::string> workload;
 };
 
 // Each client count with each commit size. By default: small commits, and large ones as well at the

@@ -13,6 +13,14 @@ double parse_rate_limit(std::string_view text, const std::string& what) {
                    "give commits a second as a plain number, such as 500");
 }
 
+double parse_headroom(std::string_view text, const std::string& what) {
+  std::string_view number = trim(text);
+  if (number.ends_with('x')) number.remove_suffix(1);
+  if (const auto times = parse_number(number); times > 0) return *times;
+  throw UsageError(fmt::format("{}: '{}' is not a headroom", what, text),
+                   "give how many times the workload must fit, such as 2");
+}
+
 template <auto member, auto parse>
 void set_limit(Policy& policy, std::string_view text, const std::string& what) {
   policy.*member = parse(text, what);
@@ -46,6 +54,9 @@ constexpr std::array kLimitOptions{
                 set_limit<&Policy::max_sync_p99, parse_time_limit>},
     LimitOption{"min_capacity", "N", "Fail if the capacity is fewer commits a second",
                 set_limit<&Policy::min_capacity, parse_rate_limit>},
+    LimitOption{"min_headroom", "N",
+                "Fail if the capacity is under this many times the workload's own rate",
+                set_limit<&Policy::min_headroom, parse_headroom>},
     LimitOption{"max_stall", "TIME", "Fail if any commit waited longer",
                 set_limit<&Policy::max_stall, parse_time_limit>},
     LimitOption{"min_commits", "N", "Fail if one client commits fewer times a second",

@@ -15,6 +15,7 @@ struct Policy {
   std::map<Load, Micros> max_row_p99;
   std::optional<Micros> max_sync_p99;
   std::optional<double> min_capacity;
+  std::optional<double> min_headroom;
 
   bool operator==(const Policy&) const = default;
   bool empty() const { return *this == Policy{}; }

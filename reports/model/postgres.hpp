@@ -34,6 +34,7 @@ struct PostgresResult {
 
 inline void name_figures(const PostgresResult& result, Figures& figures) {
   name_figures(result.results, figures);
+  if (result.checkpoint_run) name_figures(result.checkpoint_run->results, std::nullopt, figures);
 }
 
 }  // namespace walprobe

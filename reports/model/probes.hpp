@@ -47,6 +47,7 @@ struct ProbeFacts {
   Seconds time;
   unsigned traits;
   std::string_view question;
+  unsigned files = 40;  // The most that it makes.
 
   constexpr bool is(unsigned trait) const { return (traits & trait) != 0; }
 };
@@ -68,14 +69,14 @@ void for_each_probe(auto visit) {
                        "Is there a write cache, and do flushes get through it?"});
   row(&Probes::load, {"load", 6, 9s, kDefault | kLeading,
                       "Latency at a fixed rate: idle, in a checkpoint, under other I/O"});
-  row(&Probes::postgres, {"postgres", 5, 50s, 0, "The same questions, put to a real server"});
+  row(&Probes::postgres, {"postgres", 5, 50s, 0, "The same questions, put to a real server", 1200});
   row(&Probes::fio, {"fio", 8, 12s, 0, "Does fio agree with these timings?"});
   row(&Probes::writer,
       {"writer", 8, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling suit it?"});
   row(&Probes::insertion,
       {"insertion", 8, 30s, 0, "Is the lock, the CPU or the disk the limit on inserting?"});
   row(&Probes::checkpoint,
-      {"checkpoint", 8, 120s, 0, "Which checkpoint schedule disturbs commits least?"});
+      {"checkpoint", 8, 120s, 0, "Which checkpoint schedule disturbs commits least?", 300});
   row(&Probes::sustained, {"sustained", 8, 60s, 0, "Does the disk slow down with time?"});
   row(&Probes::rotation,
       {"rotation", 8, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});

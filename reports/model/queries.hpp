@@ -26,4 +26,9 @@ const MethodRow* engine_twin(const Report& report, const MethodRow& server);
 std::vector<stats::Pairing> pairings_of(const std::vector<const MethodRow*>& rows,
                                         SyncMethod method, SyncMethod holder);
 
+// Without the end of a server's log, which is shown once, with the error itself.
+inline std::string without_log(const std::string& error) {
+  return error.substr(0, error.find("; the server's log ends"));
+}
+
 }  // namespace walprobe

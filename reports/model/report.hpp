@@ -8,6 +8,7 @@
 #include "postgres/existing_cluster.hpp"
 #include "reports/model/options.hpp"
 #include "reports/model/probes.hpp"
+#include "reports/model/workload_file.hpp"
 #include "wal/settings.hpp"
 
 namespace walprobe {
@@ -17,19 +18,6 @@ constexpr auto names_of(Confidence) { return names("clear", "tie", "inconclusive
 
 enum class Basis { engine, postgres, imported };
 constexpr auto names_of(Basis) { return names("engine", "postgres", "imported"); }
-
-// What it takes for a running server to use an advised value.
-enum class Activation { nothing, reload, restart };
-constexpr auto names_of(Activation) { return names("nothing", "reload", "restart"); }
-
-struct AdvisedSetting {
-  std::string name;
-  std::string value;
-  std::string reason;
-  // With --settings-from.
-  std::optional<std::string> current;
-  std::optional<Activation> needs;
-};
 
 struct Recommendation {
   std::optional<SyncMethod> wal_sync_method;
@@ -48,17 +36,6 @@ struct Durability {
   std::vector<std::string> evidence;  // The first is short enough for a headline.
 };
 
-enum class Severity { info, warning, critical };
-constexpr auto names_of(Severity) { return names("info", "warning", "critical"); }
-constexpr Severity if_unknown(Severity) { return Severity::critical; }
-
-struct Finding {
-  std::string code;
-  Severity severity = Severity::info;
-  std::string message;
-  std::string hint;
-};
-
 // When and how the report was made. Absent from an imported one.
 struct RunRecord {
   std::string started_at;
@@ -69,7 +46,9 @@ struct RunRecord {
   RunOptions options;
   Settings settings;
   std::optional<ErasedRegion> erased;
-  std::optional<ExistingCluster> cluster;  // With --settings-from.
+  std::optional<ExistingCluster> cluster;    // With --settings-from.
+  std::optional<WorkloadFile> workload;      // With --workload.
+  std::optional<DatabaseWorkload> replayed;  // The model of that. The capacity result stores it.
   bool postgres_installed = false;
   std::optional<int> interrupted_by;  // A signal's number.
   std::optional<std::string> error;   // What ended the run early, if not a signal.

@@ -25,4 +25,10 @@ std::string to_utf8(std::string_view bytes) {
   return {text.GetString(), text.GetSize()};
 }
 
+bool is_wide(std::string_view bytes) {
+  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+  return rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>(memory).GetType() !=
+         rapidjson::kUTF8;
+}
+
 }  // namespace walprobe

@@ -14,6 +14,7 @@ namespace {
 std::vector<Command> commands() {
   return {
       {"run", "Measure a directory's disk", define_run},
+      {"capture", "Describe a running database's workload, to try a disk with it", define_capture},
       {"probes", "List the probes, what each asks and how long it takes", define_probes},
       {"render", "Print a saved report in another format", define_render},
       {"check", "Pass or fail a report", define_check},
@@ -23,7 +24,7 @@ std::vector<Command> commands() {
       {"import", "Turn pg_test_fsync's output into a report", define_import},
       {"pg_test_fsync", "Run that tool's tests, with its flags and output", define_pg_test_fsync},
       {"powercut", "Prove durability by cutting the power", define_powercut},
-      {"schema", "Print the JSON Schema of a report", define_schema},
+      {"schema", "Print the JSON Schema of a report or a workload", define_schema},
   };
 }
 

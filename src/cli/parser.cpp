@@ -71,8 +71,9 @@ void Parser::option(const std::string& flags, const std::string& value_name,
                     const std::string& help, Setter set, Count count) {
   CLI::Option* added = app_.add_option(flags, each_value(std::move(set)), help);
   added->type_name(value_name);
-  added->multi_option_policy(count == Count::many ? CLI::MultiOptionPolicy::TakeAll
-                                                  : CLI::MultiOptionPolicy::TakeLast);
+  if (count == Count::list) added->expected(1, -1)->allow_extra_args();
+  added->multi_option_policy(count != Count::one ? CLI::MultiOptionPolicy::TakeAll
+                                                 : CLI::MultiOptionPolicy::TakeLast);
 }
 
 void Parser::flag(const std::string& flags, const std::string& help, std::function<void()> set) {

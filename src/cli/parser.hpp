@@ -28,7 +28,8 @@ struct Command {
   Action (*define)(Parser& parser);
 };
 
-enum class Count { one, many };
+// `many`: the option may be repeated. `list`: each time, it may also take several values.
+enum class Count { one, many, list };
 
 struct Given {
   const char* flag;

@@ -12,6 +12,20 @@
 namespace walprobe::cli {
 namespace {
 
+// As with bytes, a run takes at most half of what is free.
+std::optional<std::string> lack_of_inodes(const RunOptions& options, const Probe& probe) {
+  for (const std::string& path :
+       options.erase ? std::vector<std::string>{} : directories_of(options)) {
+    const auto free = os::PosixDirectory(path).free_inodes();
+    if (!free || *free / 2 >= probe.files) continue;
+    return fmt::format(
+        "{} has {} free inodes, and the {} probe needs {} within half of those; free some, or "
+        "leave that probe out",
+        path, *free, probe.name, probe.files);
+  }
+  return std::nullopt;
+}
+
 // `capacity` gets its time from `methods`, which nearly always ends in a tie. So under a given
 // --time every other probe has what it would have without `capacity`, and `load` keeps its p99s.
 void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
@@ -26,6 +40,7 @@ void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
   const bool borrows = methods != probes.end() && capacity != probes.end();
   const bool gives_way =
       borrows && options.time > 0s && std::ranges::count(options.named_probes, "capacity") == 0;
+  if (options.workload) capacity->time = 98s;  // With the others, two minutes.
   if (gives_way) capacity->time = 0s;
   if (borrows && !gives_way) methods->time = kEnoughForMethods;
 
@@ -86,8 +101,11 @@ Plan make_plan(RunRecord run) {
 
   for (const std::string& name : options.probes) {
     const Probe& probe = probe_named(name);
-    const auto missing = probe.missing(options);
-    if (missing && std::ranges::count(options.named_probes, name) > 0) throw MeasureError(*missing);
+    const auto no_inodes = lack_of_inodes(options, probe);
+    const auto missing = no_inodes ? no_inodes : probe.missing(options);
+    if (missing &&
+        (probe.is(Probe::kDefault) || std::ranges::count(options.named_probes, name) > 0))
+      throw MeasureError(*missing);
     plan.probes.push_back({&probe, missing ? 0s : probe.time, missing});
   }
   share_out_time(options, plan.probes);

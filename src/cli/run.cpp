@@ -60,8 +60,13 @@ Report measure(const RunRequest& request, const Plan& plan) {
 
 Exit run_command(RunRequest& request) {
   const RunRecord run = request.arguments.resolve();
-  request.output.prepare(request.gate.files());
+  std::vector<std::string> inputs = request.gate.files();
+  if (run.options.workload) inputs.push_back(*run.options.workload);
+  request.output.prepare(inputs);
   request.gate.prepare();
+  if (request.gate.limits().min_headroom && !run.workload)
+    throw UsageError("--min-headroom needs a workload with a rate of its own",
+                     "add --workload FILE, or use --min-capacity");
   Plan plan = make_plan(run);
   plan.limits = request.gate.limits();
   if (!request.dry_run) return deliver_report(request, measure(request, plan));

@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
+#include "cli/input.hpp"
 #include "cli/plan.hpp"
 #include "os/host.hpp"
+#include "os/user_files.hpp"
 #include "postgres/existing_cluster.hpp"
 #include "postgres/installation.hpp"
+#include "reports/advice/workload_model.hpp"
+#include "reports/json/report_json.hpp"
 #include "reports/model/policy.hpp"
 
 namespace walprobe::cli {
@@ -65,6 +69,14 @@ Micros parse_target(Given given) {
                    "give from 100us to 1s");
 }
 
+void take_workload(const std::string& path, RunRecord& run) {
+  WorkloadFile& file = run.workload.emplace(read_workload(os::read_input(path), source_name(path)));
+  run.replayed = advice::model_of(file, source_name(path));
+  advice::apply_server_settings(file, run.settings);
+  if (file.source == WorkloadSource::file && file.settings.empty())
+    advice::advise_on(file, run.replayed->wal_bytes_per_second);
+}
+
 constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
     {"--probe", "LIST", "Names from `walprobe probes`, `default` or `all`",
      [](RunArguments& to, Given given) {
@@ -86,6 +98,8 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
      [](RunArguments& to, Given given) { to.options.commit_bytes = parse_commit_sizes(given); }},
     {"--rate", "N", "Commits per second when timing latency (default: 250)",
      [](RunArguments& to, Given given) { to.options.rate = parse_rate(given); }},
+    {"--workload", "FILE", "Try this workload, from `capture` or typed by hand (takes 2min)",
+     [](RunArguments& to, Given given) { to.options.workload = given.text; }},
     {"--target-p99", "TIME", "The p99 that the capacity must keep to (default: 20ms)",
      [](RunArguments& to, Given given) { to.options.target_p99 = parse_target(given); }},
     {"-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
@@ -152,7 +166,9 @@ RunRecord RunArguments::resolve() const {
   RunRecord run{.seed = seed.value_or(os::fresh_seed() >> 32U), .options = options};
   std::vector<std::string> names = probes.empty() ? std::vector<std::string>{"default"} : probes;
   if (with_postgres) names.emplace_back("postgres");
+  if (options.workload) names.emplace_back("capacity");
   select_probes(run.options, names);
+  if (options.workload) take_workload(*options.workload, run);
   run.postgres_installed = !postgres::likely_bindirs().empty();
   if (options.settings_from) {
     run.cluster = postgres::read_existing_cluster(*options.settings_from, options.pg_bindir,

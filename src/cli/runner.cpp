@@ -80,7 +80,7 @@ Report Runner::finished(Report report) const {
   report.complete = !run.error && !run.interrupted_by && failed_probes(report.probes).empty();
   for (std::size_t position = done_; position < plan_.probes.size(); ++position) {
     plan_.probes[position].probe->record(
-        report.probes, position == current_ ? failed(run.error.value_or("interrupted"))
+        report.probes, position == current_ ? failed(without_log(run.error.value_or("interrupted")))
                                             : skipped("the run ended before it"));
   }
   advice::conclude(report);

@@ -221,4 +221,10 @@ std::uint64_t PosixDirectory::free_bytes() const {
   return std::uint64_t{space.f_bavail} * space.f_frsize;
 }
 
+std::optional<std::uint64_t> PosixDirectory::free_inodes() const {
+  struct statvfs space{};
+  watched("statvfs", path_, [&] { return ::fstatvfs(descriptor(), &space); });
+  return space.f_files == 0 ? std::nullopt : std::optional<std::uint64_t>(space.f_favail);
+}
+
 }  // namespace walprobe::os

@@ -60,6 +60,8 @@ class PosixDirectory final : public Directory {
   PosixDirectory make_directory(const std::string& name) const;
   void remove_empty_directory(const std::string& name) const;
   std::uint64_t free_bytes() const;
+  // Null where the file system has no fixed number.
+  std::optional<std::uint64_t> free_inodes() const;
   // syncfs: writes back all that is dirty on its file system.
   void sync_filesystem() const;
 

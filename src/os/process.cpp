@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -22,7 +23,17 @@ constexpr Nanos kProcessPoll = 2ms;
 // PostgreSQL itself kills those of its children that have not obeyed after five seconds.
 constexpr Nanos kStopGrace = 6s;
 
-std::vector<std::string> clean_environment() {
+std::vector<std::string> environment_for(const Launch& launch) {
+  if (std::vector<std::string> all = launch.environment; !all.empty()) {
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+      const std::string_view name =
+          std::string_view(*variable).substr(0, std::string_view(*variable).find('=') + 1);
+      if (std::ranges::none_of(launch.environment,
+                               [&](const std::string& given) { return given.starts_with(name); }))
+        all.emplace_back(*variable);
+    }
+    return all;
+  }
   std::vector<std::string> variables{"LC_ALL=C", "TZ=UTC", "PATH=/usr/local/bin:/usr/bin:/bin"};
   for (const char* kept : {"LD_LIBRARY_PATH", "LD_PRELOAD"}) {
     if (const char* value = std::getenv(kept)) variables.push_back(std::string(kept) + "=" + value);
@@ -114,7 +125,7 @@ Process::Process(const Launch& launch)
   // If our caller ignored SIGCHLD, the kernel would discard the exit status.
   if (std::signal(SIGCHLD, SIG_DFL) == SIG_ERR) throw IoError(errno, "signal", program_);
   const Descriptor input = memory_file(program_);
-  const std::vector<std::string> environment = clean_environment();
+  const std::vector<std::string> environment = environment_for(launch);
   const ChildPlan plan{launch,
                        null_terminated(launch.arguments),
                        null_terminated(environment),

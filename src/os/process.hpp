@@ -25,6 +25,8 @@ struct Launch {
   // Must make the program end at once, and take its own children with it. The kernel sends it
   // when the thread that started the program ends, even by SIGKILL.
   int stop_signal = SIGKILL;
+  // NAME=VALUE. If there are any, they come first, and then all of our own environment.
+  std::vector<std::string> environment;
 };
 
 // It gets no input, no terminal, the C locale, and of our environment only what finds libraries.

@@ -51,18 +51,37 @@ bool names_a_descriptor(const std::string& path) {
 
 }  // namespace
 
-std::string read_input(const std::string& path, std::uint64_t limit) {
+void read_in_pieces(const std::string& path, const std::function<void(std::string_view)>& take) {
   const std::string shown = path == "-" ? "standard input" : path;
   try {
     const Descriptor file = path == "-" ? Descriptor() : open_path(path, O_RDONLY);
-    std::string text = read_beyond(file ? file.get() : STDIN_FILENO, shown, limit);
-    if (text.size() <= limit) return text;
+    std::array<char, 128 * kKiB> piece;
+    for (std::size_t filled = piece.size(); filled == piece.size();) {
+      filled = 0;
+      for (ssize_t got = 1; got > 0 && filled < piece.size();
+           filled += static_cast<std::size_t>(got))
+        got = checked("read", shown, [&] {
+          return ::read(file ? file.get() : STDIN_FILENO, piece.data() + filled,
+                        piece.size() - filled);
+        });
+      take({piece.data(), filled});
+    }
   } catch (const IoError& error) {
     throw UsageError("cannot read " + shown + ": " + error_text(error.code()),
                      "name a readable file, or - for standard input");
   }
-  throw UsageError(shown + " is larger than " + format_size(limit),
-                   "check that it is the right file");
+}
+
+std::string read_input(const std::string& path, std::uint64_t limit) {
+  std::string text;
+  read_in_pieces(path, [&](std::string_view piece) {
+    text += piece;
+    if (text.size() <= limit) return;
+    throw UsageError(
+        (path == "-" ? "standard input" : path) + " is larger than " + format_size(limit),
+        "check that it is the right file");
+  });
+  return text;
 }
 
 std::optional<std::string> read_if_readable(const std::string& path) {

@@ -55,7 +55,7 @@ std::string configuration_directory(const std::string& given) {
 // Which version the cluster has is not known until its data directory is, so any may have to tell.
 std::string data_directory_of(const std::string& configuration,
                               const std::optional<std::string>& bindir) {
-  std::vector<Installation> all = find_installations(bindir);
+  std::vector<Installation> all = find_installations(bindir, {"postgres"});
   for (; all.size() > 1; all.pop_back()) {
     try {
       return ask_setting(all.back(), configuration, "data_directory");
@@ -101,7 +101,8 @@ ExistingCluster read_existing_cluster(const std::string& directory,
     throw UsageError("--settings-from: cannot read " + data + "/PG_VERSION",
                      "name a cluster's data directory, and run as its owner");
   }
-  const Installation installation = find_installation(bindir, cluster.settings.server_major);
+  const Installation installation =
+      find_installation(bindir, cluster.settings.server_major, {"postgres"});
   cluster.read_by_version = installation.version;
   for (const std::string_view name : setting_names()) {
     if (name == "debug_io_direct" && installation.major < kFirstWithDebugIoDirect) continue;

@@ -15,16 +15,16 @@ constexpr const char* kHowToInstall =
     "install PostgreSQL 14 or later (apt install postgresql, or dnf install postgresql-server "
     "postgresql-contrib), or name its programs' directory with --pg-bindir";
 
-std::optional<std::string> lacking_program(const std::string& bindir) {
-  for (const char* name : {"postgres", "initdb", "pgbench", "psql"}) {
+std::optional<std::string> lacking_program(const std::string& bindir, const Programs& needed) {
+  for (const char* name : needed) {
     if (!os::is_program(bindir + "/" + name)) return name;
   }
   return std::nullopt;
 }
 
-Installation identify(const std::string& bindir) {
+Installation identify(const std::string& bindir, const Programs& needed) {
   Installation found{.bindir = os::resolve_path(bindir).value_or(bindir)};
-  if (const auto name = lacking_program(found.bindir)) {
+  if (const auto name = lacking_program(found.bindir, needed)) {
     throw MeasureError(fmt::format("there is no program `{}` in {}", *name, bindir));
   }
   // "postgres (PostgreSQL) 15.4 (Debian 15.4-1)", or "... 18beta1"
@@ -52,7 +52,7 @@ std::optional<std::string> bindir_from_pg_config() {
 
 }  // namespace
 
-std::vector<std::string> likely_bindirs() {
+std::vector<std::string> likely_bindirs(const Programs& needed) {
   constexpr unsigned kNewestMajorSought = 30;
   std::vector<std::string> places = os::search_path();
   for (unsigned major = kNewestMajorSought; major >= kOldestMajor; --major) {
@@ -61,13 +61,14 @@ std::vector<std::string> likely_bindirs() {
     places.push_back(fmt::format("/usr/lib/postgresql{}/bin", major));   // SUSE
   }
   places.emplace_back("/usr/local/pgsql/bin");
-  std::erase_if(places,
-                [](const std::string& place) { return lacking_program(place).has_value(); });
+  std::erase_if(
+      places, [&](const std::string& place) { return lacking_program(place, needed).has_value(); });
   return places;
 }
 
-std::vector<Installation> find_installations(const std::optional<std::string>& bindir) {
-  std::vector<std::string> places = bindir ? std::vector{*bindir} : likely_bindirs();
+std::vector<Installation> find_installations(const std::optional<std::string>& bindir,
+                                             const Programs& needed) {
+  std::vector<std::string> places = bindir ? std::vector{*bindir} : likely_bindirs(needed);
   if (const auto configured = bindir ? std::nullopt : bindir_from_pg_config()) {
     std::erase(places, *configured);
     places.insert(places.begin(), *configured);
@@ -76,7 +77,7 @@ std::vector<Installation> find_installations(const std::optional<std::string>& b
   std::string problem = "no PostgreSQL installation was found";
   for (const std::string& place : places) {
     try {
-      found.push_back(identify(place));
+      found.push_back(identify(place, needed));
     } catch (const MeasureError& error) {
       problem = error.what();
     }
@@ -86,8 +87,8 @@ std::vector<Installation> find_installations(const std::optional<std::string>& b
 }
 
 Installation find_installation(const std::optional<std::string>& bindir,
-                               std::optional<unsigned> wanted_major) {
-  const std::vector<Installation> all = find_installations(bindir);
+                               std::optional<unsigned> wanted_major, const Programs& needed) {
+  const std::vector<Installation> all = find_installations(bindir, needed);
   const auto wanted = std::ranges::find(all, wanted_major.value_or(0), &Installation::major);
   return wanted != all.end() ? *wanted : all.front();
 }

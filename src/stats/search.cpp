@@ -45,12 +45,13 @@ bool RateSearch::is_close() const {
 }
 
 std::optional<double> RateSearch::next() const {
-  if (tries_.empty()) return guess_;
+  if (tries_.size() == aside_) return guess_;
   const double pass = best_pass();
   const auto failure = lowest_failure_above(pass);
   // The stride is squared with each try that finds no edge.
   const double stride = std::pow(
-      kFirstStride, std::exp2(static_cast<double>(std::min<std::size_t>(tries_.size() - 1, 4))));
+      kFirstStride,
+      std::exp2(static_cast<double>(std::min<std::size_t>(tries_.size() - aside_ - 1, 4))));
   if (!failure) return pass < most_ ? std::optional(std::min(pass * stride, most_)) : std::nullopt;
   if (pass == 0)
     return *failure > least_
@@ -61,7 +62,10 @@ std::optional<double> RateSearch::next() const {
   const bool is_lowest_try =
       std::ranges::none_of(tries_, [&](Try one) { return one.rate < lowest; });
   if (is_lowest_try && lowest > least_) return std::max(lowest / kFirstStride, least_);
-  if (!is_close()) return std::sqrt(pass * *failure);
+  // Where one end of the gap is a try from aside, the edge is still likelier near the other.
+  if (!is_close())
+    return tries_.back().passed ? std::min(std::sqrt(pass * *failure), pass * stride)
+                                : std::max(std::sqrt(pass * *failure), *failure / stride);
   // One try on either side may have been luck, so go on past it: down after a failure, up after a
   // pass.
   const Try last = tries_.back();

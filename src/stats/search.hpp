@@ -18,6 +18,11 @@ class RateSearch {
     tries_.push_back({rate, passed});
     ceiling_ = ceiling;
   }
+  // A try that the search did not choose. It counts, but the search still begins at its guess.
+  void add_aside(double rate, bool passed) {
+    tries_.push_back({rate, passed});
+    ++aside_;
+  }
   // Null when more tries could not change the answer: the least has failed, or the most has passed.
   std::optional<double> next() const;
 
@@ -41,6 +46,7 @@ class RateSearch {
   double most_;
   double ceiling_ = HUGE_VAL;
   std::vector<Try> tries_;
+  std::size_t aside_ = 0;
 };
 
 }  // namespace walprobe::stats

@@ -1,5 +1,6 @@
 #include "reports/model/policy.hpp"
 
+#include "reports/json/report_json.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace walprobe {

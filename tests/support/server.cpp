@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "postgres/server_user.hpp"
+#include "reports/json/report_json.hpp"
 
 namespace walprobe::testing {
 
@@ -33,6 +34,18 @@ void wrap_server(const Path& bindir, const std::string& shell_prefix) {
   for (const Path& path : {bindir, bindir / "postgres"}) {
     std::filesystem::permissions(path, std::filesystem::perms(0755));
   }
+}
+
+std::string conninfo_of(postgres::Cluster& cluster, const std::string& role) {
+  return fmt::format("host='{}' port=5432 dbname=postgres user={}", cluster.data_directory().path(),
+                     role);
+}
+
+WorkloadFile captured(Arguments arguments, std::string_view input) {
+  arguments.insert(arguments.begin(), {"capture", "--quiet", "--format", "json"});
+  const Finished run = run_walprobe(arguments, input);
+  if (run.status != 0) throw std::runtime_error(run.err);
+  return read_workload(run.out, "capture");
 }
 
 }  // namespace walprobe::testing

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "postgres/cluster.hpp"
+#include "reports/model/workload_file.hpp"
 #include "tests/support/cli.hpp"
 
 namespace walprobe::testing {
@@ -12,5 +13,12 @@ postgres::ClusterPlan test_cluster_plan(const Path& directory);
 // Links to the installation's programs in a new `bindir`, but for a `postgres` that first runs
 // `shell_prefix` when it is started as a server.
 void wrap_server(const Path& bindir, const std::string& shell_prefix);
+
+// For `capture --dbname`.
+std::string conninfo_of(postgres::Cluster& cluster, const std::string& role = "walprobe");
+
+// From `walprobe capture --quiet --format json` and `arguments`. Throws, with the standard error,
+// if that fails.
+WorkloadFile captured(Arguments arguments, std::string_view input = {});
 
 }  // namespace walprobe::testing

@@ -202,7 +202,7 @@ TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity
 }
 
 TEST_CASE("the tightest of the cgroups' limits is found, in either version", "[capacity]") {
-  MadeUpSystem system;
+  test::MadeUpSystem system;
   system.add_device("pci/nvme0n1", "259:0", {});
   system.write("/proc/self/cgroup", "4:blkio:/old/db\n0::/outer/db\n");
   system.write(
@@ -222,7 +222,7 @@ TEST_CASE("the tightest of the cgroups' limits is found, in either version", "[c
 }
 
 TEST_CASE("only an Amazon volume is asked for its statistics", "[capacity]") {
-  MadeUpSystem system;
+  test::MadeUpSystem system;
   std::string& page = system.answers["log nvme1n1"] = std::string(4096, '\0');
   const MutableBytes bytes = std::as_writable_bytes(std::span(page));
   store(bytes, std::uint32_t{0x3C23B510});

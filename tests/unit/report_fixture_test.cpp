@@ -79,7 +79,8 @@ TEST_CASE("a policy of format version 1 is read whole") {
 }
 
 TEST_CASE("the manual names every key of the report") {
-  const std::string manual = read_file(source_directory() / "docs/report.md");
+  const std::string manual = read_file(source_directory() / "docs/report.md") +
+                             read_file(source_directory() / "docs/workloads.md");
   const std::string schema = report_schema();
   std::set<std::string_view> missing;
   for (const std::string_view line : split(schema, '\n')) {

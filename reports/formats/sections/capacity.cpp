@@ -53,6 +53,7 @@ Section section_of(const CapacityResult& result, const Report& report) {
     table.rows.push_back({cell(step.offered_per_second), cell(step.achieved_per_second),
                           cell(step.latency.p50), cell(step.latency.p99), cell(step.latency.max),
                           step.met                  ? "met"
+                          : !step.reads_in_time     ? "missed; the reads fell behind"
                           : step.checkpoint_in_time ? "missed"
                                                     : "missed; the checkpoint was late"});
   }
@@ -74,6 +75,7 @@ Section section_of(const CapacityResult& result, const Report& report) {
                     format_number(cores), *report.host.cpus));
   }
   std::erase(section.notes, "");
+  add_sweep_table(result.sweeps, section);
   section.chart_title = "Capacity";
   section.chart = [&] { return capacity_chart(result); };
   return section;

@@ -1,0 +1,226 @@
+#include "reports/advice/captured_statistics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/advice/workload_model.hpp"
+#include "reports/model/findings.hpp"
+#include "wal/settings.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+// Every counter added up over the gaps between samples, leaving out those in which any was reset.
+class Counted {
+ public:
+  explicit Counted(std::span<const ServerSample> samples) {
+    for (std::size_t at = 1; at < samples.size(); ++at) {
+      const ServerSample& before = samples[at - 1];
+      const ServerSample& after = samples[at];
+      // A dropped database takes its counts with it.
+      if (before.era != after.era || after.time <= before.time || after.commits < before.commits ||
+          after.reads < before.reads || after.rows_changed < before.rows_changed) {
+        ++gaps;
+        continue;
+      }
+      ServerSample sum = sums_.back();
+      sum.time += after.time - before.time;
+      for (const auto counter : kCounters)
+        sum.*counter += std::max(after.*counter - before.*counter, 0.0);
+      for (const auto counter :
+           {&ServerSample::wal_bytes, &ServerSample::wal_records, &ServerSample::images}) {
+        if (after.*counter)
+          sum.*counter =
+              (sum.*counter).value_or(0) + *(after.*counter) - (before.*counter).value_or(0);
+      }
+      sum.major = after.major;
+      sum.standby = after.standby;
+      sums_.push_back(sum);
+    }
+  }
+
+  std::size_t last() const { return sums_.size() - 1; }
+  Seconds time() const { return sums_.back().time; }
+  // The first sample that is at least `length` later, give or take; or the last.
+  std::size_t after(std::size_t first, Seconds length) const {
+    const auto found =
+        std::ranges::lower_bound(sums_, sums_[first].time + 0.98 * length, {}, &ServerSample::time);
+    return std::min(static_cast<std::size_t>(found - sums_.begin()), last());
+  }
+  double per_second(double ServerSample::* counter, std::size_t from, std::size_t to) const {
+    return (sums_[to].*counter - sums_[from].*counter) /
+           (sums_[to].time - sums_[from].time).count();
+  }
+  WorkloadRates rates(std::size_t from, std::size_t to, bool reads_are_timed) const;
+
+  unsigned gaps = 0;
+
+ private:
+  static constexpr std::array kCounters{&ServerSample::transaction_ids,
+                                        &ServerSample::commits,
+                                        &ServerSample::rows_changed,
+                                        &ServerSample::wal_position,
+                                        &ServerSample::reads,
+                                        &ServerSample::read_milliseconds,
+                                        &ServerSample::checkpoint_writes,
+                                        &ServerSample::background_writes,
+                                        &ServerSample::backend_writes};
+  std::vector<ServerSample> sums_{{}};
+};
+
+WorkloadRates Counted::rates(std::size_t from, std::size_t to, bool reads_are_timed) const {
+  using Sample = ServerSample;
+  constexpr double kQuickestReadMilliseconds = 0.1;
+  const Sample& end = sums_[to];
+  const auto rate = [&](double Sample::* counter) { return per_second(counter, from, to); };
+  const auto if_counted = [&](std::optional<double> Sample::* counter) -> std::optional<double> {
+    if (!(end.*counter)) return std::nullopt;
+    return (*(end.*counter) - (sums_[from].*counter).value_or(0)) /
+           (end.time - sums_[from].time).count();
+  };
+  WorkloadRates rates{
+      .wal_bytes = if_counted(&Sample::wal_bytes).value_or(rate(&Sample::wal_position)),
+      .page_reads = rate(&Sample::reads),
+      .images = if_counted(&Sample::images),
+      .wal_records = if_counted(&Sample::wal_records)};
+  // Only a writer takes an id, but so does each of its subtransactions, and one that aborts.
+  rates.commits = end.standby ? rate(&Sample::transaction_ids)
+                              : std::min(rate(&Sample::transaction_ids), rate(&Sample::commits));
+  if (!end.standby) rates.rows_changed = rate(&Sample::rows_changed);
+  if (reads_are_timed)
+    rates.page_reads =
+        std::min(*rates.page_reads, rate(&Sample::read_milliseconds) / kQuickestReadMilliseconds);
+  const double flushed = rate(&Sample::checkpoint_writes) + rate(&Sample::background_writes);
+  double evicted = rate(&Sample::backend_writes);
+  // Those that a table grew by are counted there too. They are all the pages written, less those
+  // with an image.
+  if (end.major < 16)
+    evicted = std::clamp((evicted - flushed + rates.images.value_or(flushed)) / 2, 0.0, evicted);
+  rates.page_writes = flushed + evicted;
+  return rates;
+}
+
+// A checkpoint writes the work of the interval before it. Each image is a page that one will write.
+WorkloadRates peak_of(const Counted& counted, Seconds interval, bool reads_are_timed) {
+  const WorkloadRates mean = counted.rates(0, counted.last(), reads_are_timed);
+  std::size_t busiest = 0;
+  double most = -1;
+  for (std::size_t first = 0; first == 0 || counted.after(first - 1, interval) < counted.last();
+       ++first) {
+    const WorkloadRates rates =
+        counted.rates(first, counted.after(first, interval), reads_are_timed);
+    const double busy = *rates.commits / std::max(*mean.commits, 1e-9) +
+                        *rates.wal_bytes / std::max(*mean.wal_bytes, 1e-9);
+    if (busy > most) std::tie(most, busiest) = std::pair(busy, first);
+  }
+  const std::size_t end = counted.after(busiest, interval);
+  WorkloadRates peak = counted.rates(busiest, end, reads_are_timed);
+  for (std::size_t first = busiest;
+       first <= end && (first == busiest || counted.after(first - 1, interval) < counted.last());
+       ++first)
+    peak.page_writes =
+        std::max(peak.page_writes,
+                 counted.rates(first, counted.after(first, interval), reads_are_timed).page_writes);
+  peak.page_writes = std::max(peak.page_writes, peak.images);
+  return peak;
+}
+
+double peak_wal_position(const Counted& counted, Seconds interval) {
+  double most = 0;
+  for (std::size_t first = 0; first == 0 || counted.after(first - 1, interval) < counted.last();
+       ++first)
+    most = std::max(most, counted.per_second(&ServerSample::wal_position, first,
+                                             counted.after(first, interval)));
+  return most;
+}
+
+// The counters of checkpoints include those that were skipped or asked for by hand, so this goes by
+// the control file. Returns the shortest time from a forced one's predecessor to it.
+std::optional<Seconds> read_checkpoints(std::span<const ServerSample> samples,
+                                        const Settings& settings, WorkloadFile& file) {
+  const double segments =
+      std::max(std::floor(static_cast<double>(settings.max_wal_bytes / settings.wal_segment_bytes) /
+                          (1 + settings.checkpoint_completion_target)),
+               1.0);
+  const double forcing_bytes = (segments - 1) * static_cast<double>(settings.wal_segment_bytes);
+  CheckpointHistory& history = file.checkpoints.emplace();
+  std::optional<Seconds> shortest;
+  bool saw_whole = false;
+  for (std::size_t at = 1; at < samples.size(); ++at) {
+    const ServerSample& before = samples[at - 1];
+    const ServerSample& after = samples[at];
+    if (before.era == after.era && after.sync_milliseconds > before.sync_milliseconds)
+      history.longest_sync =
+          std::max(history.longest_sync.value_or(0s),
+                   Seconds((after.sync_milliseconds - before.sync_milliseconds) / 1000));
+    if (!before.redo_position || !(after.redo_position > before.redo_position)) continue;
+    const double distance = *after.redo_position - *before.redo_position;
+    const Seconds gap = *after.checkpoint_started - *before.checkpoint_started;
+    ++history.count;
+    history.largest_distance_bytes =
+        std::max(history.largest_distance_bytes.value_or(0), static_cast<std::uint64_t>(distance));
+    saw_whole |= *after.checkpoint_started + 1s >= samples.front().time;
+    if (distance < forcing_bytes || gap + 1s >= settings.checkpoint_timeout) continue;
+    ++history.forced_by_wal;
+    shortest = std::min(shortest.value_or(Seconds::max()), std::max<Seconds>(gap, 1s));
+  }
+  if (!saw_whole) {
+    file.findings.push_back(
+        raised("no_whole_checkpoint",
+               "no checkpoint was seen from its start to its end, so the WAL and the page writes "
+               "may be far off",
+               fmt::format("capture for --time {:.0f}s or more, while the server is busy",
+                           2 * settings.checkpoint_timeout.count())));
+  }
+  return shortest;
+}
+
+}  // namespace
+
+WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSettings& shown,
+                         unsigned missed) {
+  constexpr double kMostClients = 128;
+  WorkloadFile file{.source = WorkloadSource::statistics};
+  for (const auto& [name, value] : shown) file.server_settings.push_back({name, value});
+  Settings settings;
+  apply_server_settings(file, settings);
+  const Counted counted(samples);
+  if (counted.last() == 0)
+    throw MeasureError("no two samples in a row could be compared; capture for longer");
+
+  const Seconds interval =
+      read_checkpoints(samples, settings, file).value_or(settings.checkpoint_timeout);
+  const bool reads_are_timed = file.server_setting("track_io_timing") == "on";
+  file.peak = peak_of(counted, interval, reads_are_timed);
+  file.mean = counted.rates(0, counted.last(), reads_are_timed);
+  file.observed = counted.time();
+  file.checkpoint_interval = interval;
+  // Any connection may commit when the disk is slow. A standby's are not those that write.
+  if (!samples.back().standby)
+    file.clients = static_cast<unsigned>(std::clamp(
+        std::ranges::max(samples, {}, &ServerSample::connections).connections, 1.0, kMostClients));
+
+  if (counted.gaps + missed > 0) {
+    file.findings.push_back(raised(
+        "capture_gaps",
+        std::string("part of the time is missing: ") + (counted.gaps > 0 ? "the server restarted or reset its statistics" : "the server did not always answer"),
+        "the figures are from the rest of the time; capture again if the peak fell in a gap"));
+  }
+  if (!reads_are_timed && file.peak.page_reads >= 10) {
+    file.findings.push_back(raised(
+        "reads_may_be_cached",
+        "the page reads include those that the kernel's cache answered, and a replay sends them "
+        "all to the disk",
+        "turn track_io_timing on and capture again, or lower page_reads_per_second by hand"));
+  }
+  if (file.peak.commits == 0)
+    file.findings.push_back(raised(
+        "rate_unknown", "the server wrote nothing meanwhile, so there is no workload to replay",
+        "capture while it is busy"));
+  advise_on(file, peak_wal_position(counted, interval));
+  return file;
+}
+
+}  // namespace walprobe::advice

@@ -1,0 +1,35 @@
+// What any document may advise or warn of.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/names.hpp"
+
+namespace walprobe {
+
+// What it takes for a running server to use an advised value.
+enum class Activation { nothing, reload, restart };
+constexpr auto names_of(Activation) { return names("nothing", "reload", "restart"); }
+
+struct AdvisedSetting {
+  std::string name;
+  std::string value;
+  std::string reason;
+  // With --settings-from.
+  std::optional<std::string> current;
+  std::optional<Activation> needs;
+};
+
+enum class Severity { info, warning, critical };
+constexpr auto names_of(Severity) { return names("info", "warning", "critical"); }
+constexpr Severity if_unknown(Severity) { return Severity::critical; }
+
+struct Finding {
+  std::string code;
+  Severity severity = Severity::info;
+  std::string message;
+  std::string hint;
+};
+
+}  // namespace walprobe

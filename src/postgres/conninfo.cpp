@@ -1,0 +1,115 @@
+#include "postgres/conninfo.hpp"
+
+#include <charconv>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace walprobe::postgres {
+namespace {
+
+[[noreturn]] void refuse_conninfo(const std::string& cause) {
+  throw UsageError(
+      "--dbname " + cause,
+      "write it like 'host=db1 user=monitor', and keep secrets in ~/.pgpass or a service file");
+}
+
+// False if it is the password, which it takes.
+bool may_be_shown(std::string_view key, const std::string& value, Conninfo& conninfo) {
+  if (key == "password") {
+    conninfo.password = value;
+    return false;
+  }
+  // libpq has no variable for these.
+  if (key == "sslpassword" || key == "oauth_client_secret" || key.starts_with("scram_"))
+    refuse_conninfo("holds a secret that psql would show to other users");
+  return true;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    if (byte == '%') {
+      const char* digits = text.data() + at + 1;
+      if (at + 2 >= text.size() ||
+          std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2 || byte == 0)
+        refuse_conninfo("has a % that starts no escape");
+      at += 2;
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+Conninfo split_uri(std::string_view text) {
+  Conninfo conninfo;
+  const std::size_t start = text.find("//") + 2;
+  // A password may hold any of the marks that would end it, if it was pasted without escapes.
+  const std::size_t query = text.find('?', text.substr(0, text.find('=')).rfind('@') + 1);
+  std::string address(text.substr(0, query));
+  const std::size_t user_end = address.rfind('@');
+  if (const std::size_t colon = address.find(':', start);
+      user_end != std::string::npos && colon < user_end) {
+    conninfo.password =
+        percent_decoded(std::string_view(address).substr(colon + 1, user_end - colon - 1));
+    address.erase(colon, user_end - colon);
+  }
+  std::vector<std::string_view> kept;
+  for (const std::string_view parameter :
+       split(query == std::string_view::npos ? "" : text.substr(query + 1), '&')) {
+    if (parameter.empty()) continue;
+    const std::size_t equals = parameter.find('=');
+    if (equals == std::string_view::npos) refuse_conninfo("has a parameter without a value");
+    if (may_be_shown(percent_decoded(parameter.substr(0, equals)),
+                     percent_decoded(parameter.substr(equals + 1)), conninfo))
+      kept.push_back(parameter);
+  }
+  conninfo.without_password = address + (kept.empty() ? "" : "?") + join(kept, "&");
+  return conninfo;
+}
+
+// Takes a value, bare or in quotes, from the start of `text`.
+std::string take_value(std::string_view& text) {
+  const bool quoted = text.starts_with('\'');
+  std::string value;
+  for (std::size_t at = quoted ? 1 : 0; at < text.size(); ++at) {
+    if (quoted ? text[at] == '\'' : trim(text.substr(at, 1)).empty()) {
+      text.remove_prefix(at + 1);
+      return value;
+    }
+    if (text[at] == '\\' && at + 1 < text.size()) ++at;
+    value += text[at];
+  }
+  if (quoted) refuse_conninfo("has a quote that is not closed");
+  text = {};
+  return value;
+}
+
+Conninfo split_keywords(std::string_view text) {
+  Conninfo conninfo;
+  for (text = trim(text); !text.empty(); text = trim(text)) {
+    const std::string_view from_key = text;
+    const std::size_t equals = text.find('=');
+    const std::string_view key = trim(text.substr(0, equals));
+    if (equals == std::string_view::npos || words(key).size() != 1)
+      refuse_conninfo("has a word that is not KEY=VALUE");
+    text = trim(text.substr(equals + 1));
+    if (may_be_shown(key, take_value(text), conninfo))
+      conninfo.without_password += from_key.substr(0, from_key.size() - text.size());
+  }
+  return conninfo;
+}
+
+}  // namespace
+
+Conninfo split_off_password(std::string_view text) {
+  if (text.starts_with("postgresql://") || text.starts_with("postgres://")) return split_uri(text);
+  if (text.find("://") < text.find('='))
+    refuse_conninfo("is a URI that does not start with postgresql://");
+  return text.find('=') == std::string_view::npos ? Conninfo{std::string(text)}
+                                                  : split_keywords(text);
+}
+
+}  // namespace walprobe::postgres

@@ -1,0 +1,113 @@
+// `capture` against what a real server did, and `run --workload` against what it can do.
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "postgres/workloads.hpp"
+#include "tests/bench/bench_server.hpp"
+#include "tests/lab/require.hpp"
+#include "tests/support/bench.hpp"
+#include "tests/support/server.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+void print_accuracy(const std::string& measure, const WorkloadRates& seen,
+                    const BenchServer::Cycle& truth) {
+  std::vector<std::string> parts;
+  bool met = seen.wal_bytes && seen.page_writes;
+  for (const auto& [what, rate, count] :
+       {std::tuple{"commits", seen.commits, static_cast<double>(truth.latency.count())},
+        {"WAL", seen.wal_bytes, truth.wal_bytes},
+        {"page writes", seen.page_writes, truth.pages}}) {
+    if (!rate) continue;
+    parts.push_back(fmt::format("{} {}", what, format_change(*rate * 30 / count)));
+    met = met && std::abs(*rate * 30 / count - 1) <= 0.1;
+  }
+  print_result(measure, join(parts, ", "), "10%", met);
+}
+
+TEST_CASE("a captured workload is true, and a real server holds its capacity",
+          "[workload][replay]") {
+  REQUIRE_LAB();
+  BenchServer& server = BenchServer::shared();
+  const TempDirectory directory;
+  const std::string file = directory / "workload.json";
+  for (const ServerLoad& load : server.loads()) {
+    WorkloadFile workload;
+    const BenchServer::Cycle truth = server.steady_cycle(load, 500, [&] {
+      workload = captured(
+          {"--dbname", conninfo_of(server.cluster()), "--time", "29.7s", "--output", file});
+    });
+    print_accuracy(load.name + ", from the statistics", workload.peak, truth);
+    print_accuracy(load.name + ", from the log", captured({"--log", "-"}, truth.log).peak, truth);
+    const Arguments replay{"--workload", file, "--time", "30s"};
+    server.try_capacity(load, "SSD", lab::preset("ssd"), replay);
+    server.try_capacity(load, "volume of 300 operations", volume_capped_at(300), replay);
+    server.try_capacity(load, "volume of 600 operations", volume_capped_at(600), replay);
+  }
+}
+
+TEST_CASE("the advised max_wal_size forces no checkpoint", "[workload][wal_size]") {
+  const TempDirectory directory;
+  const os::PosixDirectory parent(directory.path());
+  postgres::ClusterPlan plan = test_cluster_plan(directory.path());
+  plan.connections = 4;
+  plan.settings.max_wal_bytes = 256 * kMiB;
+  plan.settings.checkpoint_timeout = 30s;
+  postgres::Cluster cluster(plan, parent, parent);
+  postgres::define_functions(cluster);
+  const postgres::Pgbench pgbench(cluster, {postgres::commit_script(56 * kKiB), 4, 500});
+  const WorkloadFile before = captured({"--dbname", conninfo_of(cluster), "--time", "20s"});
+  const std::string advised = before.settings.at(0).value;
+  cluster.reconfigure({{"max_wal_size", advised}});
+  cluster.query({"checkpoint"});
+  const std::size_t log_start = cluster.log().size();
+  pgbench.run_for(62s);
+  const CheckpointHistory after =
+      captured({"--log", "-"}, cluster.log().substr(log_start)).checkpoints.value();
+  print_result(fmt::format("Checkpoints forced by {} of WAL a second",
+                           format_size(static_cast<std::uint64_t>(before.peak.wal_bytes.value()))),
+               fmt::format("{} in 20 s at 256MB; {} in 62 s at the advised {}",
+                           before.checkpoints->forced_by_wal, after.forced_by_wal, advised),
+               "none", before.checkpoints->forced_by_wal > 0 && after.forced_by_wal == 0);
+}
+
+// Slow statements, with a checkpoint after each 2,000 of them.
+void write_log(const Path& path, std::uint64_t bytes) {
+  std::string statements;
+  for (int line = 0; line < 2000; ++line)
+    statements += fmt::format(
+        "2026-03-01 10:00:00.{:03} UTC [{}] shop@web LOG:  duration: {}.5 ms  statement: select "
+        "id, total from orders where customer = {} order by placed\n",
+        line % 1000, 4000 + line % 50, line, line * 7919);
+  std::ofstream log(path);
+  for (std::uint64_t count = 0; count * statements.size() < bytes; ++count)
+    log << statements << 1'700'000'000 + 300 * count
+        << ".000 [7] LOG:  checkpoint complete: wrote 900 buffers (5.5%); write=90.0 s, sync=0.010 "
+           "s, total=90.1 s; sync files=9; distance=9000 kB, estimate=9000 kB\n";
+}
+
+TEST_CASE("a log of 1 GB is read nearly as fast as grep reads it", "[workload][log]") {
+  const TempDirectory directory("/dev/shm");
+  const std::string path = directory / "postgresql.log";
+  const auto read = [&](std::uint64_t bytes) {
+    write_log(path, bytes);
+    return run_program(walprobe_command({"capture", "--log", path}, {"time", "-f", "%M"}));
+  };
+  const Finished small = read(kGiB / 10);
+  const Finished large = read(kGiB);
+  REQUIRE(large.status == 0);
+  const Seconds peer = run_program({"grep", "-c", "checkpoint", path}).wall;
+  print_result(
+      "`capture --log` on 1 GiB",
+      fmt::format("{}, {:.2f} times `grep -c`; {} KiB of memory, against {} for a tenth of it",
+                  format_duration(large.wall), large.wall / peer, trim(large.err), trim(small.err)),
+      "3 times; flat",
+      large.wall <= 3 * peer &&
+          parse_number(trim(large.err)).value() < 1.2 * parse_number(trim(small.err)).value());
+}
+
+}  // namespace
+
+}  // namespace walprobe::testing
