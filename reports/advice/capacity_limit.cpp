@@ -232,6 +232,17 @@ void add_workload_findings(const Report& report, Findings& findings) {
     // A rate that was missing has been added since, or the run would have been refused.
     if (finding.code != "rate_unknown") findings.push_back(finding);
   }
+  if (const auto* capacity = if_ok(report.probes.capacity);
+      capacity != nullptr && capacity->workload.grows_in_bursts()) {
+    findings.push_back(raised(
+        "growth_not_replayed",
+        "the tables grow by " +
+            format_size(static_cast<std::uint64_t>(capacity->workload.growth_burst_bytes())) +
+            " in half a minute, which the kernel writes in one burst. The replay has no such "
+            "burst, so the true capacity may be much lower",
+        "give the WAL a disk of its own, or lower vm.dirty_background_bytes; and try the real load "
+        "before you rely on this disk"));
+  }
   findings.push_back(
       raised("workload_simplified",
              "the replay has the workload's commits, WAL, page writes and reads. It has no row "

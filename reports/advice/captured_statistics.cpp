@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "reports/advice/workload_model.hpp"
 #include "reports/model/findings.hpp"
@@ -16,6 +17,7 @@ namespace {
 class Counted {
  public:
   explicit Counted(std::span<const ServerSample> samples) {
+    bool backends_reported = false;
     for (std::size_t at = 1; at < samples.size(); ++at) {
       const ServerSample& before = samples[at - 1];
       const ServerSample& after = samples[at];
@@ -35,6 +37,11 @@ class Counted {
           sum.*counter =
               (sum.*counter).value_or(0) + *(after.*counter) - (before.*counter).value_or(0);
       }
+      // Before version 16 these are added up only while the checkpointer is awake, so the first
+      // rise is of an unknown time.
+      if (after.major < 16 && after.backend_writes > before.backend_writes &&
+          !std::exchange(backends_reported, true))
+        sum.backend_writes = sums_.back().backend_writes;
       sum.major = after.major;
       sum.standby = after.standby;
       sums_.push_back(sum);
@@ -205,7 +212,9 @@ WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSett
   if (counted.gaps + missed > 0) {
     file.findings.push_back(raised(
         "capture_gaps",
-        std::string("part of the time is missing: ") + (counted.gaps > 0 ? "the server restarted or reset its statistics" : "the server did not always answer"),
+        std::string("part of the time is missing: ") +
+            (counted.gaps > 0 ? "the server restarted or reset its statistics"
+                              : "the server did not always answer"),
         "the figures are from the rest of the time; capture again if the peak fell in a gap"));
   }
   if (!reads_are_timed && file.peak.page_reads >= 10) {

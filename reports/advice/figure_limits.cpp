@@ -112,6 +112,9 @@ LimitResult capacity_limit(const std::vector<Figure>& figures, double least) {
   } else if (figure->bound == Bound::at_least && !limit.passed()) {
     limit.status = LimitStatus::not_measured;
     limit.note = "the search ended before the disk did";
+  } else if (!figure->may_be_lower_because.empty() && limit.passed()) {
+    limit.status = LimitStatus::not_measured;
+    limit.note = figure->may_be_lower_because;
   }
   return limit;
 }

@@ -55,6 +55,11 @@ Headline enough_headline(const CapacityResult& result) {
       (result.latency && result.latency->p99 ? " the p99 was " + cell(result.latency->p99)
                                              : " no p99 could be measured");
   const double room = result.headroom.value_or(0);
+  if (room >= 1 && result.workload.grows_in_bursts())
+    return {"Enough?", "cannot tell",
+            fmt::format("{} times the room, but without the bursts from the tables' growth; {}",
+                        format_number(room), at_peak),
+            Tone::warning};
   if (room >= 1)
     return {"Enough?", "yes",
             fmt::format("with {}{} times the room; {}", result.at_least ? "at least " : "",

@@ -22,6 +22,14 @@ struct DatabaseWorkload {
   double new_pages_per_commit = 0;  // That tables grow by. They are neighbours, and need no image.
   Micros client_time{};  // What the server and the client take for a transaction, the disk apart.
 
+  // What tables grow by in the half minute for which the kernel keeps dirty pages. The server
+  // extends a file with zeros and gives no writeback hint for those, so they reach the disk in one
+  // burst.
+  double growth_burst_bytes() const {
+    return new_pages_per_commit * commits_per_second.value_or(0) * 30 * kPageBytes;
+  }
+  // A smaller burst is like those of a checkpoint, which a replay has.
+  bool grows_in_bursts() const { return growth_burst_bytes() >= 16 * kMiB; }
   bool is_built_in() const { return source == "built_in"; }
 };
 

@@ -51,7 +51,8 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
-  std::optional<double> own_rate;  // Of the workload, for a capacity.
+  std::optional<double> own_rate;    // Of the workload, for a capacity.
+  std::string may_be_lower_because;  // If so, it can fail a limit but not pass one.
 
   // `Figures` fills in the rest.
   std::string_view probe;

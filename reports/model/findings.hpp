@@ -33,6 +33,7 @@ inline constexpr auto kFindingKinds = [] {
       {"flush_not_offered", warning},
       {"flushes_disabled", critical},
       {"fsync_off", critical},
+      {"growth_not_replayed", warning},
       {"import_descriptor_ignored", critical},
       {"import_incomplete", warning},
       {"import_means_only", info},

@@ -82,8 +82,9 @@ std::optional<Estimate> RateSearch::answer() const {
   for (const Try one : tries_) {
     if (one.passed) estimate.high = std::max(estimate.high, one.rate);
   }
-  return Estimate{pass, estimate.low / (kFinestStride * kFinestStride),
-                  estimate.high * kFinestStride};
+  // Noise may have decided the try at either end, and the one beyond it.
+  constexpr double kMargin = kFinestStride * kFinestStride;
+  return Estimate{pass, estimate.low / kMargin, estimate.high * kMargin};
 }
 
 }  // namespace walprobe::stats

@@ -5,6 +5,7 @@
 #include "postgres/workloads.hpp"
 #include "reports/json/report_json.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/input_variants.hpp"
 #include "tests/support/server.hpp"
 
 namespace walprobe::testing {
@@ -108,6 +109,10 @@ TEST_CASE("a typed workload is replayed, gated and given its settings", "[worklo
   CHECK(contains(run_walprobe({"render", "-", "--format", "conf"}, run.out).out,
                  "max_wal_size = '3GB'"));
   CHECK(run_walprobe({"check", "-", "--min-headroom", "0.5"}, run.out).status == 0);
+  const std::string growing =
+      replaced(run.out, R"("new_pages_per_commit": 0)", R"("new_pages_per_commit": 1)");
+  CHECK(contains(run_walprobe({"render", "-"}, growing).out, "cannot tell"));
+  CHECK(run_walprobe({"check", "-", "--min-headroom", "0.5"}, growing).status == 1);
   CHECK(run_on(directory.path(), {"--min-headroom", "2"}).status == 2);
 }
 

@@ -62,6 +62,18 @@ TEST_CASE("a reset of the statistics leaves a gap, not a false figure", "[captur
   CHECK(has_finding(file, "capture_gaps"));
 }
 
+TEST_CASE("before version 16, a table's growth is counted once, however late it is reported",
+          "[capture]") {
+  std::vector<ServerSample> samples = busy_server();
+  samples.resize(31);
+  for (ServerSample& sample : samples) {
+    sample.major = 15;
+    sample.images = 0;
+    sample.backend_writes = sample.checkpoint_writes + (sample.time > 0s ? 7500 : 0);
+  }
+  CHECK(advice::workload_of(samples, {}, 0).peak.page_writes == 25);
+}
+
 TEST_CASE("a capture says what makes its figures less than they seem", "[capture]") {
   const std::vector<ServerSample> samples = busy_server();
   const WorkloadFile file =
@@ -98,6 +110,8 @@ TEST_CASE("pages that a table grows by keep in proportion to the commits", "[wor
   const Demand demand = demand_at(model, 1000, {.checkpoint_completion_target = 1});
   CHECK(demand.pages_per_second == Approx(1000));
   CHECK(demand.wal_bytes_per_commit == Approx(6000));
+  CHECK(model.grows_in_bursts());
+  CHECK_FALSE(built_in_workload().grows_in_bursts());
 }
 
 TEST_CASE("a mistake in a workload file is named", "[workload]") {
