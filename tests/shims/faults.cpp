@@ -129,6 +129,7 @@ int shim_unlink(int directory, const char* name, int flags) {
 
 int shim_mkdir(int directory, const char* name, mode_t mode) {
   if (std::string_view(name) == "wal") ++workspaces;
+  if (std::string_view(name).starts_with("walprobe-powercut")) workspaces = 2;
   return fail_or_forward("mkdir", "mkdirat", directory, name, mode);
 }
 
