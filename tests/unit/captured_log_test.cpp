@@ -55,7 +55,8 @@ void check_is_the_sample(const WorkloadFile& file) {
 }
 
 TEST_CASE("a log gives the same workload whatever wraps its lines", "[capture]") {
-  const std::string shape = GENERATE(as<std::string>{}, kPlain, "2026-03-01 09:{0}:00 UTC::@:[71]:LOG:  {1}",
+  const std::string shape = GENERATE(
+      as<std::string>{}, kPlain, "2026-03-01 09:{0}:00 UTC::@:[71]:LOG:  {1}",
       "[71] app=,db= 2026-03-01 09:{0}:00.000 +02 LOG:  00000: {1}",
       "Mar  1 09:{0}:00 db1 postgres[71]: [9-1] LOG:  {1}",
       R"(2026-03-01 09:{0}:00.000 UTC,,,71,,65e1.47,1,,2026-02-01 08:00:00 UTC,,0,LOG,00000,"{1}",,,,,,,,,"","checkpointer",,0)",
