@@ -171,7 +171,8 @@ class CapacityProbe {
         (*wal.bytes + (data_flood_ ? *data.bytes : 0)) * Seconds(kSettling + time).count();
     const bool affordable =
         static_cast<double>(os::bytes_written() - written_before_) + 1.3 * bytes <=
-        static_cast<double>(context_.write_limit_bytes + context_.workspace.space_bytes / 4);
+        static_cast<double>(context_.write_limit_bytes) +
+            static_cast<double>(context_.workspace.space_bytes) / 4;
     return affordable && (time <= left || result_.steps.empty()) ? std::optional(time)
                                                                  : std::nullopt;
   }

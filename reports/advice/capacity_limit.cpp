@@ -72,7 +72,7 @@ void add_cgroups(const DiskInStep& disk, double reads_per_second, std::vector<Su
     const auto device = std::ranges::find(disk.target.devices, limit.device, &Device::name);
     const bool flushed = device != disk.target.devices.end() && device->gets_flushes();
     const double reads =
-        (disk.holds_pages ? reads_per_second : 0) * (limit.of_bytes() ? kPageBytes : 1);
+        (disk.holds_pages ? reads_per_second : 0) * (limit.of_bytes() ? double{kPageBytes} : 1.0);
     const double all =
         limit.of_bytes() ? disk.bytes : disk.operations + (flushed ? disk.flushes : 0);
     const double used = (limit.of_writes() ? all - reads : reads) / limit.per_second;
@@ -161,9 +161,9 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
     add_cgroups(disk, step.reads_per_second, caps);
     add_ceilings(disk, step, disks.size() == 1, caps);
   }
-  const Suspect cap = std::ranges::max(caps, {}, &Suspect::used);
+  Suspect cap = std::ranges::max(caps, {}, &Suspect::used);
   if (cap.used >= kUsedUp) return cap;
-  const Suspect busiest =
+  Suspect busiest =
       std::max({cap, the_sync(result, step), the_processors(result, step)},
                [](const Suspect& one, const Suspect& other) { return one.used < other.used; });
   const Latency& latency = step.latency;

@@ -147,10 +147,10 @@ double peak_wal_position(const Counted& counted, Seconds interval) {
 // the control file. Returns the shortest time from a forced one's predecessor to it.
 std::optional<Seconds> read_checkpoints(std::span<const ServerSample> samples,
                                         const Settings& settings, WorkloadFile& file) {
-  const double segments =
-      std::max(std::floor(static_cast<double>(settings.max_wal_bytes / settings.wal_segment_bytes) /
-                          (1 + settings.checkpoint_completion_target)),
-               1.0);
+  const std::uint64_t most_segments = settings.max_wal_bytes / settings.wal_segment_bytes;
+  const double segments = std::max(
+      std::floor(static_cast<double>(most_segments) / (1 + settings.checkpoint_completion_target)),
+      1.0);
   const double forcing_bytes = (segments - 1) * static_cast<double>(settings.wal_segment_bytes);
   CheckpointHistory& history = file.checkpoints.emplace();
   std::optional<Seconds> shortest;

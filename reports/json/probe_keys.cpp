@@ -360,6 +360,8 @@ void list_keys(CapacityResult& result, FieldList& field) {
 
 void list_keys(Probes& results, FieldList& field) {
   for_each_probe([&](auto member, const ProbeFacts& facts) {
+    // The names are literals, so they end in a zero.
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     field.if_present(facts.name.data(), results.*member);
   });
 }

@@ -4,9 +4,18 @@
 
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
 
 namespace walprobe {
+namespace {
+
+// RapidJSON's own buffer does arithmetic on a null pointer, which is undefined.
+struct TextSink {
+  using Ch = char;
+  void Put(char byte) { bytes += byte; }
+  std::string bytes;
+};
+
+}  // namespace
 
 std::string to_utf8(std::string_view bytes) {
   rapidjson::MemoryStream memory(bytes.data(), bytes.size());
@@ -16,13 +25,13 @@ std::string to_utf8(std::string_view bytes) {
     return utf8::is_valid(bytes) ? std::string(bytes) : utf8::replace_invalid(bytes);
   }
   // The stream reads one character ahead, and gives 0 at its end.
-  rapidjson::StringBuffer text;
+  TextSink text;
   while (input.Peek() != 0 || input.Tell() < bytes.size()) {
     if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(input,
                                                                                            text))
       rapidjson::UTF8<>::Encode(text, U'\uFFFD');
   }
-  return {text.GetString(), text.GetSize()};
+  return text.bytes;
 }
 
 bool is_wide(std::string_view bytes) {

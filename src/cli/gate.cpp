@@ -42,7 +42,7 @@ void Gate::prepare() {
   if (path == "default") {
     limits_ = advice::default_policy();
   } else if (path == "etcd" &&
-             !(file && file->kind == os::PathKind::file && !os::is_program(path))) {
+             (!file || file->kind != os::PathKind::file || os::is_program(path))) {
     limits_ = advice::etcd_policy();
   } else {
     limits_ = read_policy(os::read_input(path), source_name(path));

@@ -96,11 +96,12 @@ TEST_CASE("logs may come in any order, overlap, and be cut into pieces anywhere"
 TEST_CASE("a statement that quotes a checkpoint's line is no checkpoint", "[capture]") {
   const std::string quoted = completion(999'999, 999'999'999);
   const std::string start = "2026-03-01 09:26:00.000 UTC [90] ";
-  for (const std::string& line : {start + "LOG:  statement: select '" + quoted + "'",
-                                  start + "STATEMENT:  select 'LOG:  " + quoted + "'",
-                                  start + "LOG:  statement: insert into notes values ('\n\t" +
-                                      start + "LOG:  " + quoted + "')",
-                                  start + "LOG:  duration: 3 ms  plan: LOG:  " + quoted}) {
+  const std::array lines{
+      start + "LOG:  statement: select '" + quoted + "'",
+      start + "STATEMENT:  select 'LOG:  " + quoted + "'",
+      start + "LOG:  statement: insert into notes values ('\n\t" + start + "LOG:  " + quoted + "')",
+      start + "LOG:  duration: 3 ms  plan: LOG:  " + quoted};
+  for (const std::string& line : lines) {
     CAPTURE(line);
     check_is_the_sample(workload_in({plain_log() + line}));
   }
