@@ -25,7 +25,8 @@ void add_flags(Words& facts) {
 void add_keys(const nlohmann::json& value, const std::string& path, Words& facts) {
   if (!value.is_structured()) return;
   for (const auto& [key, inner] : value.items()) {
-    const std::string inner_path = path + (value.is_array() ? "[]" : "." + key);
+    std::string inner_path = path;
+    inner_path.append(value.is_array() ? "[]" : ".").append(value.is_array() ? "" : key);
     if (value.is_object()) facts.insert(inner_path);
     add_keys(inner, inner_path, facts);
   }
