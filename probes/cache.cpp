@@ -2,6 +2,7 @@
 // synced, and, if they are as slow as a platter, after pauses.
 #include <utility>
 
+#include "device/activity.hpp"
 #include "device/leaf_tally.hpp"
 #include "os/aligned_buffer.hpp"
 #include "probes/direct_io.hpp"

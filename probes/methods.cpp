@@ -1,6 +1,7 @@
 // Commit rate and latency of each wal_sync_method, through the WAL.
 #include <algorithm>
 
+#include "device/activity.hpp"
 #include "device/inspect.hpp"
 #include "probes/scratch_log.hpp"
 #include "reports/model/queries.hpp"

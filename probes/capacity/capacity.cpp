@@ -100,9 +100,7 @@ class CapacityProbe {
     const Target& wal = context_.so_far.target;
     if (!data) return false;
     if (wal.leaves().empty()) return data->filesystem.mount_point != wal.filesystem.mount_point;
-    return std::ranges::none_of(data->leaves(), [&](const Device* leaf) {
-      return std::ranges::count(wal.leaves(), leaf->name, &Device::name) > 0;
-    });
+    return !share_a_drive(wal, *data);
   }
 
   // In a default run it gives way, so that options which worked without it still do.
@@ -162,13 +160,15 @@ class CapacityProbe {
   // Null if it does not fit in the time or the bytes that are left.
   std::optional<Nanos> time_for_step(const Replay& replay, double rate) const {
     const Nanos by_room = to_nanos(Seconds(replay.most_commits(rate) / rate)) - kSettling;
-    const Nanos left = context_.left() + context_.spare - kept_for_settings_ - kSettling - 300ms;
+    const Nanos left = context_.left() + context_.spare - kept_for_settings_ - kept_for_growth_ -
+                       kSettling - 300ms;
     const Nanos wanted = usual_step();
     const Nanos time = std::max(std::min({wanted, by_room, left}),
                                 std::max(time_for_samples(rate), kShortestStep));
     const auto [wal, data] = expected_use(rate);
     const double bytes =
-        (*wal.bytes + (data_flood_ ? *data.bytes : 0)) * Seconds(kSettling + time).count();
+        (*wal.bytes + (data_flood_ ? *data.bytes : 0)) * Seconds(kSettling + time).count() +
+        growth_to_replay(rate);
     const bool affordable =
         static_cast<double>(os::bytes_written() - written_before_) + 1.3 * bytes <=
         static_cast<double>(context_.write_limit_bytes) +
@@ -190,17 +190,36 @@ class CapacityProbe {
                     flush_after.value_or(context_.settings().checkpoint_flush_after_bytes));
     if (const auto after = throttling(); before && after)
       step.throttled_by = throttled_by(*before, *after, kSettling + time);
-    step.met =
-        step.checkpoint_in_time && step.reads_in_time &&
-        step.latency.p99.value_or(step.latency.max.value_or(Micros::max())) <= result_.target_p99;
+    step.met = meets_target(step);
     return step;
   }
 
+  bool meets_target(const CapacityStep& step) const {
+    return step.checkpoint_in_time && step.reads_in_time &&
+           step.latency.p99.value_or(step.latency.max.value_or(Micros::max())) <=
+               result_.target_p99;
+  }
+
+  // As much of a burst as the disk takes in a second, or as one step in forty may write.
+  double growth_to_replay(double rate) const {
+    const DiskUse ceiling = result_.data_ceiling.value_or(result_.wal_ceiling);
+    return std::min({demand_at(result_.workload, rate, context_.settings()).growth_bytes,
+                     ceiling.bytes.value_or(HUGE_VAL),
+                     static_cast<double>(context_.write_limit_bytes) / 40});
+  }
+
+  void add_growth(Replay& replay, CapacityStep& step, Nanos time) {
+    const double bytes = growth_to_replay(step.offered_per_second);
+    if (!step.met || bytes == 0) return;
+    const Nanos began = context_.clock.running();
+    replay.add_growth(step, time, bytes);
+    step.met = meets_target(step);
+    kept_for_growth_ = context_.clock.running() - began;
+  }
+
   std::optional<device::Throttling> throttling() const {
-    Target both = context_.so_far.target;
-    if (data_flood_)
-      std::ranges::copy(context_.so_far.data_target->devices, std::back_inserter(both.devices));
-    return device::read_throttling(context_.system, both);
+    return device::read_throttling(
+        context_.system, with_devices_of(context_.so_far.target, context_.so_far.data_target));
   }
 
   void search(Replay& replay, double guess) {
@@ -213,7 +232,8 @@ class CapacityProbe {
       const auto time = time_for_step(replay, *rate);
       if (!time) break;
       const Nanos paused = context_.clock.paused();
-      const CapacityStep step = take_step(replay, *rate, *time, *rate <= guess / 2);
+      CapacityStep step = take_step(replay, *rate, *time, *rate <= guess / 2);
+      add_growth(replay, step, *time);
       if (context_.clock.paused() != paused) continue;
       result_.steps.push_back(step);
       if (std::exchange(own_is_due, false)) {
@@ -306,6 +326,7 @@ class CapacityProbe {
   std::uint64_t written_before_ = os::bytes_written();
   CapacityResult result_;
   Nanos kept_for_settings_{};
+  Nanos kept_for_growth_{};
   Flood wal_flood_;
   std::optional<Flood> data_flood_;
 };

@@ -4,6 +4,7 @@
 
 #include "device/limits.hpp"
 #include "os/host.hpp"
+#include "os/signals.hpp"
 #include "os/threads.hpp"
 
 namespace walprobe::probes {
@@ -22,6 +23,38 @@ std::uint64_t relation_bytes_for(const Demand& demand, Nanos time) {
   return std::max(2 * kPageBytes * pages_for(demand, time), 4 * kMiB);
 }
 
+// Leaves the bytes in the kernel's cache.
+void extend(os::File& file, std::uint64_t bytes, Random& random) {
+  std::vector<std::byte> piece(kMiB);
+  for (std::uint64_t offset = 0; offset < bytes; offset += piece.size()) {
+    os::throw_if_interrupted();
+    random.fill(piece);
+    file.write_at(offset, piece);
+  }
+}
+
+// Each sample stands for `weight` commits.
+struct Weighted {
+  const stats::Histogram& samples;
+  double weight;
+};
+
+Latency mixed(Weighted one, Weighted other) {
+  stats::Histogram all;
+  for (const Weighted part : {one, other})
+    all.merge(part.samples, static_cast<std::uint64_t>(std::ceil(100 * part.weight)));
+  Latency latency = latency_of(all);
+  latency.count = one.samples.count() + other.samples.count();
+  latency.histogram.reset();
+  return latency;
+}
+
+// A third of the space is kept for the growth, if there is any.
+std::uint64_t relation_bytes_within(const Context& context, const Demand& demand, Nanos time) {
+  return std::min(relation_bytes_for(demand, time),
+                  context.workspace.space_bytes / (demand.growth_bytes > 0 ? 3 : 1));
+}
+
 // A whole number with this mean.
 std::uint64_t about(double mean, Random& random) {
   return static_cast<std::uint64_t>(mean + random.fraction());
@@ -35,8 +68,8 @@ Replay::Replay(const Context& context, const DatabaseWorkload& workload, double 
       workload_(workload),
       database_(context, {.method = method_in_use(context),
                           .workload = {workload.clients},
-                          .relation_bytes = relation_bytes_for(
-                              demand_at(workload, top_rate, context.settings()), time),
+                          .relation_bytes = relation_bytes_within(
+                              context, demand_at(workload, top_rate, context.settings()), time),
                           .file_bytes = kGiB,
                           .fill_time = context.share(0.1)}),
       random_(context.seed()),
@@ -160,6 +193,72 @@ CapacityStep Replay::step(double rate, Nanos time, experiment::WaitLog& waits,
   const double target = std::clamp(context_.settings().checkpoint_completion_target, 0.1, 0.9);
   step.checkpoint_in_time = stats.write + stats.sync <= writing / target + kLastNap;
   return step;
+}
+
+std::pair<experiment::Samples, Seconds> Replay::commit_during_sync(os::File& file, double rate) {
+  // Commits that are late for this long have missed any p99.
+  constexpr Nanos kLongest = 1500ms;
+  const Demand demand = demand_at(workload_, rate, context_.settings());
+  const double commits = std::min(rate * Seconds(kLongest).count(), most_commits(rate));
+  Seconds sync_time{};
+  os::Task sync(
+      [&] {
+        const Nanos began = context_.clock.now();
+        file.sync();
+        sync_time = context_.clock.now() - began;
+      },
+      [] {});
+  const experiment::Load load{.clients = workload_.clients,
+                              .most_operations = static_cast<std::uint64_t>(commits) + 1,
+                              .abort = &sync.failed(),
+                              .at_random = true,
+                              .hold = &sync.running(),
+                              .until_caught_up = true};
+  experiment::Samples samples = experiment::Arrivals(rate, random_(), kLongest)
+                                    .take_turn(context_.clock, load, kLastNap,
+                                               [&](unsigned client) { transact(client, demand); });
+  sync.finish();
+  return {std::move(samples), sync_time};
+}
+
+void Replay::add_growth(CapacityStep& step, Nanos step_time, double most_bytes) {
+  const std::string name = "growth";
+  const double rate = step.offered_per_second;
+  const Demand demand = demand_at(workload_, rate, context_.settings());
+  const std::uint64_t room = context_.workspace.space_bytes - database_.log_bytes() -
+                             std::uint64_t{database_.shape().pages} * kPageBytes;
+  const auto bytes =
+      std::max(std::min(static_cast<std::uint64_t>(std::min(demand.growth_bytes, most_bytes)),
+                        room / 8 * 7) /
+                   kMiB * kMiB,
+               kMiB);
+  database_.wal().release_all();
+  database_.wal().prepare(static_cast<std::uint64_t>(2 * rate * demand.wal_bytes_per_commit));
+  auto file = context_.workspace.data.open(name, {.access = os::Access::create});
+  extend(*file, bytes, random_);
+  const auto [during, sync_time] = commit_during_sync(*file, rate);
+  file.reset();
+  context_.workspace.data.remove(name);
+  context_.workspace.data.sync();
+  database_.wal().log().take_counters();
+
+  const double larger = demand.growth_bytes / static_cast<double>(bytes);
+  step.growth = {static_cast<std::uint64_t>(demand.growth_bytes), bytes, sync_time * larger};
+  step.checkpoint_in_time &= step.growth->sync <= demand.growth_period;
+  const Seconds seen(static_cast<double>(during.latency.count()) / rate);
+  const stats::Histogram steady = *stats::Histogram::decode(*step.latency.histogram);
+  const auto with_bursts = [&](double bursts) {
+    const double weight = bursts * larger * std::max(sync_time / std::max<Seconds>(seen, 1ms), 1.0);
+    return mixed({steady, std::max((demand.growth_period - weight * seen) / step_time, 0.0)},
+                 {during.latency, weight});
+  };
+  // One burst was seen. The next may do half as much harm, or twice as much.
+  const auto interval = step.latency.p99_ci95;
+  step.latency = with_bursts(1);
+  step.latency.p99_ci95 = interval;
+  if (!interval) return;
+  step.latency.p99_ci95 = Interval{std::min((*interval)[0], with_bursts(0.5).p99->count()),
+                                   std::max((*interval)[1], with_bursts(2).p99->count())};
 }
 
 }  // namespace walprobe::probes

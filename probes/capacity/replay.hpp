@@ -20,6 +20,9 @@ class Replay {
   // Fills in all but `met` and `throttled_by`. Its stalls go to `waits`.
   CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits,
                     std::uint64_t flush_after_bytes);
+  // Plays one burst of the tables' growth beside the commits of `step`, whose latency becomes that
+  // of a whole period with such a burst in it. The disk is sent at most `most_bytes`.
+  void add_growth(CapacityStep& step, Nanos step_time, double most_bytes);
   ReadBack read_back() { return database_.wal().read_back(); }
 
  private:
@@ -27,6 +30,8 @@ class Replay {
     Random random;
   };
   void transact(unsigned number, const Demand& demand);
+  // Until the sync is over and the commits have caught up. Returns them, and the sync's time.
+  std::pair<experiment::Samples, Seconds> commit_during_sync(os::File& file, double rate);
   // They are other queries', so no commit waits for one. Returns how many a second were done.
   double read_pages(double per_second, Nanos time, const std::atomic<bool>& stop);
 

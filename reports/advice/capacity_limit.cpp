@@ -15,14 +15,6 @@ constexpr double kUsedUp = 0.85;
 // Below this there is no evidence that it is the limit at all.
 constexpr double kInvolved = 0.5;
 
-std::string describe_cap(const IoLimit& limit) {
-  const char* what = limit.of_writes() ? "writes" : "reads";
-  return limit.of_bytes()
-             ? fmt::format("{} of {} a second",
-                           format_size(static_cast<std::uint64_t>(limit.per_second)), what)
-             : fmt::format("{} {} a second", format_number(limit.per_second), what);
-}
-
 struct Suspect {
   Limit limit = Limit::unknown;
   double used = 0;  // How much of it the step used.
@@ -142,6 +134,17 @@ Suspect the_bursts(const CapacityResult& result, const CapacityStep& step) {
           .remedy = "put the WAL on a disk of its own; --data-dir measures that layout"};
 }
 
+Suspect the_growth(const GrowthBurst& burst) {
+  return {.limit = Limit::bandwidth,
+          .disk = WhichDisk::data,
+          .explanation = fmt::format(
+              "the tables' growth reaches the disk in bursts of {}, and each takes it {}",
+              format_size(burst.bytes), format_duration(burst.sync)),
+          .remedy =
+              "give the WAL a disk of its own, lower vm.dirty_background_bytes, or use a disk with "
+              "more throughput"};
+}
+
 Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
   const double of_clients = step.offered_per_second * Seconds(result.workload.client_time).count() /
                             result.workload.clients;
@@ -153,8 +156,30 @@ Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
           "a faster disk would gain nothing; more or faster cores would"};
 }
 
+// What a step used of the disk or the processors says little while others were using them too.
+std::optional<Suspect> the_neighbours(const Report& report, const Suspect& found) {
+  const CapacityResult& result = *report.probes.capacity;
+  if (found.limit == Limit::cgroup_io || found.limit == Limit::cpu || !report.run)
+    return std::nullopt;
+  if (shared_disk(report, "capacity"))
+    return Suspect{.limit = Limit::other_io,
+                   .disk = found.disk,
+                   .explanation = "others were using the disk, so it may hold more",
+                   .remedy = "run again when the disk is quiet"};
+  const bool disk_is_plainly_it =
+      found.per_second || 2 * result.sync_time.value_or(0us) > kUsedUp * result.target_p99;
+  if (report.run->other_cpu.value_or(0) <= kBusyHost || disk_is_plainly_it) return std::nullopt;
+  return Suspect{.limit = Limit::cpu,
+                 .explanation = fmt::format(
+                     "other programs used {:.0f}% of the processors, so the disk may hold more",
+                     100 * *report.run->other_cpu),
+                 .remedy = "run again when the host is quiet"};
+}
+
 Suspect likeliest(const Report& report, const CapacityStep& step) {
   const CapacityResult& result = *report.probes.capacity;
+  // A burst is played only after the rest of the step has met the target.
+  if (!step.met && step.growth) return the_growth(*step.growth);
   std::vector<Suspect> caps{{}};
   const std::vector<DiskInStep> disks = disks_in(report, step);
   for (const DiskInStep& disk : disks) {
@@ -199,11 +224,20 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
 
 }  // namespace
 
+std::string describe_cap(const IoLimit& limit) {
+  const char* what = limit.of_writes() ? "writes" : "reads";
+  return limit.of_bytes()
+             ? fmt::format("{} of {} a second",
+                           format_size(static_cast<std::uint64_t>(limit.per_second)), what)
+             : fmt::format("{} {} a second", format_number(limit.per_second), what);
+}
+
 void name_limit(Report& report) {
   const CapacityStep* step =
       if_ok(report.probes.capacity) != nullptr ? bounding_step(*report.probes.capacity) : nullptr;
   if (step == nullptr) return;
-  const Suspect found = likeliest(report, *step);
+  const Suspect alone = likeliest(report, *step);
+  const Suspect found = the_neighbours(report, alone).value_or(alone);
   CapacityResult& result = *report.probes.capacity;
   result.limited_by = found.limit;
   result.limit_per_second = found.per_second;
@@ -232,16 +266,13 @@ void add_workload_findings(const Report& report, Findings& findings) {
     // A rate that was missing has been added since, or the run would have been refused.
     if (finding.code != "rate_unknown") findings.push_back(finding);
   }
-  if (const auto* capacity = if_ok(report.probes.capacity);
-      capacity != nullptr && capacity->workload.grows_in_bursts()) {
+  if (const WorkloadFile& file = *report.run->workload;
+      !file.peak.images || file.server_setting("full_page_writes") == "off") {
     findings.push_back(raised(
         "growth_not_replayed",
-        "the tables grow by " +
-            format_size(static_cast<std::uint64_t>(capacity->workload.growth_burst_bytes())) +
-            " in half a minute, which the kernel writes in one burst. The replay has no such "
-            "burst, so the true capacity may be much lower",
-        "give the WAL a disk of its own, or lower vm.dirty_background_bytes; and try the real load "
-        "before you rely on this disk"));
+        "the workload does not show how fast its tables grow, so the replay has no growth. If the "
+        "load is mostly inserts, the true capacity may be much lower",
+        "capture with --dbname from a primary of version 14 or later, or give images_per_second"));
   }
   findings.push_back(
       raised("workload_simplified",

@@ -8,4 +8,7 @@ namespace walprobe::advice {
 // Fills in the parts of the capacity result that are advice.
 void name_limit(Report& report);
 
+// "2,000 writes a second"
+std::string describe_cap(const IoLimit& limit);
+
 }  // namespace walprobe::advice

@@ -75,6 +75,14 @@ LimitResult durability_limit(const Durability& durability, std::optional<Verdict
   return limit;
 }
 
+// A watch never commits flat out, and a passive one never commits.
+Policy default_for(const Report& report) {
+  Policy policy = default_policy();
+  if (report.probes.watch) policy.min_commits.reset();
+  if (report.probes.watch && report.probes.watch->passive) policy.max_p99.reset();
+  return policy;
+}
+
 LimitResult critical_limit(const std::vector<Finding>& findings) {
   std::vector<std::string> codes;
   for (const Finding& finding : findings) {
@@ -101,7 +109,9 @@ Check check(const Report& report, const Policy& policy, const std::vector<Powerc
   if (!cuts.empty()) limits.push_back(powercut_limit(report, cuts));
   limits.push_back(durability_limit(report.durability, policy.min_durability,
                                     !cuts.empty() && limits.front().passed()));
-  for (LimitResult& limit : figure_limits(report, policy)) limits.push_back(std::move(limit));
+  for (LimitResult& limit :
+       figure_limits(report, result.default_policy ? default_for(report) : policy))
+    limits.push_back(std::move(limit));
   limits.push_back(critical_limit(report.findings));
   limits.push_back({"complete", pass_if(report.complete),
                     report.complete ? "complete" : "incomplete", "complete"});

@@ -79,6 +79,14 @@ void add_busy_host(Comparison& comparison) {
       "measure again while the machine is quiet"));
 }
 
+void repeat_other_io(const Report& report, const char* which, Comparison& comparison) {
+  const auto found = std::ranges::find(report.findings, "other_io", &Finding::code);
+  if (found == report.findings.end()) return;
+  comparison.findings.push_back(
+      raised("other_io", fmt::format("in the {} report, {}", which, found->message),
+             "a change in the figures that are marked so may not be the disk's"));
+}
+
 std::string conclusion_of(const Comparison& comparison) {
   for (const Finding& finding : comparison.findings) {
     if (finding.severity == Severity::critical) return finding.message;
@@ -89,7 +97,9 @@ std::string conclusion_of(const Comparison& comparison) {
         (worst == nullptr || figure.speed_ratio() < worst->speed_ratio()))
       worst = &figure;
   }
-  if (worst != nullptr) return fmt::format("{} went from {}", worst->name, describe(*worst));
+  if (worst != nullptr)
+    return fmt::format("{} went from {}{}", worst->name, describe(*worst),
+                       worst->other_io ? ", while others were using the disk" : "");
   const bool has_latency = std::ranges::any_of(comparison.figures, [](const FigureChange& figure) {
     return !figure.is_rate() && figure.probe != "syncs";
   });
@@ -138,6 +148,8 @@ Comparison compare(const Report& before, const Report& after, double tolerance) 
   }
   add_speed_questions(before, after, comparison);
   add_busy_host(comparison);
+  repeat_other_io(before, "old", comparison);
+  repeat_other_io(after, "new", comparison);
   add_unlike_workloads(setting_changes(before, after), comparison);
   comparison.passed = !less_safe && std::ranges::count(comparison.figures, Shift::regression,
                                                        &FigureChange::shift) == 0;

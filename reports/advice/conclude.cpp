@@ -4,6 +4,7 @@
 
 #include "reports/advice/cache_behaviour.hpp"
 #include "reports/advice/capacity_limit.hpp"
+#include "reports/advice/other_io.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/advice/tuning.hpp"
 
@@ -14,11 +15,13 @@ constexpr std::array kFindingRules{
     add_run_findings,      add_durability_findings, add_disk_findings,     add_cluster_findings,
     add_postgres_findings, add_fio_findings,        add_method_findings,   add_load_findings,
     add_stall_findings,    add_limit_findings,      add_workload_findings, add_slowdown_findings,
+    add_watch_findings,    add_other_io_findings,
 };
 
 }  // namespace
 
 void conclude(Report& report) {
+  if (report.run) report.run->other_io = judge_other_io(*report.run);
   report.durability = judge_durability(report);
   report.recommendation = recommend(report);
   compare_with_cluster(report);

@@ -79,6 +79,8 @@ Durability judge_durability(const Report& report) {
   if (report.run && report.run->error) {
     durability.verdict = Verdict::unverified;
     durability.evidence.front() = "the run failed";
+  } else if (durability.verdict == Verdict::unverified && shared_disk(report, "cache")) {
+    durability.evidence = {"others were using the disk, so its timing says nothing either way"};
   }
   const Hazards hazards = all_hazards(report);
   const auto worst = std::ranges::min_element(hazards, {}, &Hazard::limit);
@@ -106,7 +108,8 @@ Durability judge_durability(const Report& report) {
 void add_durability_findings(const Report& report, Findings& findings) {
   for (const Hazard& hazard : all_hazards(report)) findings.push_back(hazard.finding);
   const Verdict verdict = report.durability.verdict;
-  const bool timed = if_ok(report.probes.cache) != nullptr && !(report.run && report.run->error);
+  const bool timed = if_ok(report.probes.cache) != nullptr && !(report.run && report.run->error) &&
+                     !shared_disk(report, "cache");
   if (verdict == Verdict::suspect || (verdict == Verdict::unverified && timed)) {
     findings.push_back(power_cut_advice(report));
   }

@@ -42,17 +42,23 @@ void weigh(const Figure& figure, const std::string& note, LimitResult& limit) {
   limit.measured_value = value;
   limit.measured = describe_value(value, is_rate, figure.bound);
   limit.status = pass_if(is_rate ? value >= limit.allowed_value : value <= limit.allowed_value);
-  limit.note = note;
+  limit.note = note + (figure.beside_other_io ? "; others were using the disk (other_io)" : "");
 }
 
 // A row without the figure may have been the worst, so it leaves the limit unmeasured.
 LimitResult worst_at_fixed_rate(const std::vector<Figure>& figures, const std::string& name,
-                                Quantity quantity, Micros most) {
+                                Quantity quantity, Micros most,
+                                const std::optional<std::string>& where = {}) {
   LimitResult limit = unmeasured_limit(name, most.count(), false, "needs the `load` probe");
   std::optional<std::string> gap;
   for (const Figure& figure : figures) {
     if (figure.quantity != quantity) continue;
-    if (figure.value) weigh(figure, "worst under load: " + figure.load, limit);
+    if (figure.value)
+      weigh(figure,
+            where                     ? *where
+            : figure.probe == "watch" ? "during the watch"
+                                      : "worst under load: " + figure.load,
+            limit);
     if (!figure.value) gap = figure.load + ": " + figure.outcome.reason.value_or(kTooFewSamples);
   }
   return gap && limit.status != LimitStatus::fail
@@ -73,7 +79,9 @@ LimitResult stall_limit(const Report& report, const std::vector<Figure>& figures
   }
   for (const Stall& stall : report.run ? report.run->stalls : std::vector<Stall>{}) {
     if (stall.duration.count() >= limit.measured_value) limit.measured_value.reset();
-    weigh({.quantity = Quantity::slowest_commit, .value = stall.duration.count()},
+    weigh({.beside_other_io = shared_disk(report, stall.probe),
+           .quantity = Quantity::slowest_commit,
+           .value = stall.duration.count()},
           fmt::format("at {}, in the {} probe", stall.started_at, stall.probe), limit);
   }
   return of_load.status == LimitStatus::not_measured && limit.passed() ? of_load : limit;
@@ -94,10 +102,14 @@ LimitResult commits_limit(const Report& report, const std::vector<Figure>& figur
 
 LimitResult row_limit(std::vector<Figure> figures, const std::string& limit_name, Quantity quantity,
                       Load load, Micros most) {
-  std::erase_if(figures, [&](const Figure& figure) { return figure.load != name(load); });
-  LimitResult limit = worst_at_fixed_rate(figures, limit_name, quantity, most);
-  if (limit.measured_value) limit.note = while_under(load);
-  return limit;
+  // A watch adds no load of its own, so it stands for the idle row.
+  std::erase_if(figures, [&](const Figure& figure) {
+    return figure.load != name(load) && (load != Load::idle || figure.probe != "watch");
+  });
+  const bool shared = std::ranges::any_of(figures, [](const Figure& figure) {
+    return figure.beside_other_io || figure.probe == "watch";
+  });
+  return worst_at_fixed_rate(figures, limit_name, quantity, most, while_under(load, shared));
 }
 
 LimitResult capacity_limit(const std::vector<Figure>& figures, double least) {
@@ -112,9 +124,6 @@ LimitResult capacity_limit(const std::vector<Figure>& figures, double least) {
   } else if (figure->bound == Bound::at_least && !limit.passed()) {
     limit.status = LimitStatus::not_measured;
     limit.note = "the search ended before the disk did";
-  } else if (!figure->may_be_lower_because.empty() && limit.passed()) {
-    limit.status = LimitStatus::not_measured;
-    limit.note = figure->may_be_lower_because;
   }
   return limit;
 }

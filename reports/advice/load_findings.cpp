@@ -55,7 +55,10 @@ void add_load_findings(const Report& report, Findings& findings) {
   if (const auto* server = if_ok(report.probes.postgres);
       server != nullptr && server->checkpoint_run) {
     for (const LoadRow& row : server->checkpoint_run->results)
-      add_row_findings(report, row, while_under(row.load) + " with the real server", findings);
+      add_row_findings(
+          report, row,
+          while_under(row.load, shared_disk(report, "postgres")) + " with the real server",
+          findings);
   }
   const LoadResult* load = if_ok(report.probes.load);
   if (load == nullptr) return;
@@ -63,11 +66,12 @@ void add_load_findings(const Report& report, Findings& findings) {
     if (!row.outcome.ok()) {
       findings.push_back(raised("load_not_measured",
                                 fmt::format("latency {} was not measured: {}",
-                                            while_under(row.load), row.outcome.reason.value_or("")),
+                                            while_under(row.load, shared_disk(report, "load")),
+                                            row.outcome.reason.value_or("")),
                                 "cure that and run again: the other rows may flatter this disk"));
       continue;
     }
-    add_row_findings(report, row, while_under(row.load), findings);
+    add_row_findings(report, row, while_under(row.load, shared_disk(report, "load")), findings);
     if (row.checkpoint && row.checkpoint->bytes_written * 2 < load->planned_checkpoint_bytes) {
       findings.push_back(raised(
           "small_checkpoint",

@@ -7,6 +7,9 @@ namespace walprobe::advice {
 
 using Findings = std::vector<Finding>;
 
+// Above this share of the processors, other programs disturb any figure.
+constexpr double kBusyHost = 0.4;
+
 Durability judge_durability(const Report& report);
 Recommendation recommend(const Report& report);
 // Adds to each advised setting its current value, and what a change needs.
@@ -25,6 +28,8 @@ void add_slowdown_findings(const Report& report, Findings& findings);
 void add_cluster_findings(const Report& report, Findings& findings);
 void add_postgres_findings(const Report& report, Findings& findings);
 void add_fio_findings(const Report& report, Findings& findings);
+void add_watch_findings(const Report& report, Findings& findings);
+void add_other_io_findings(const Report& report, Findings& findings);
 
 // "--time 120s"
 std::string longer_time(const Report& report, double factor);

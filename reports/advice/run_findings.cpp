@@ -41,7 +41,7 @@ void add_run_findings(const Report& report, Findings& findings) {
                "this run may have overwritten " + describe(*run.erased) + ", and nothing else",
                "run again on a directory once the device has its file system"));
   }
-  if (run.other_cpu > 0.4) {
+  if (run.other_cpu > kBusyHost && !report.probes.watch) {
     findings.push_back(
         raised("busy_host",
                fmt::format("other programs used {:.0f}% of the processors during the run, "

@@ -44,8 +44,8 @@ double distance_to_quartile(const Figure& median, bool upwards) {
 
 bool is_comparable(const Figure& figure) {
   using enum Quantity;
-  constexpr std::array kCompared{commit_rate, other_rate, capacity,
-                                 commit_p50,  commit_p99, other_p99};
+  constexpr std::array kCompared{commit_rate, other_rate, capacity,  commit_p50,
+                                 commit_p99,  other_p99,  other_time};
   return figure.value > 0 && std::ranges::count(kCompared, figure.quantity) > 0;
 }
 

@@ -55,6 +55,7 @@ void take_tail(const std::vector<Figure>& figures, Member& member) {
       worst = std::max(worst.value_or(0us), Micros(*figure.value));
     if (figure.quantity == Quantity::offered_rate && figure.value)
       workload = describe(*figure.workload) + " at " + describe_value(*figure.value, true);
+    if (figure.probe == "watch") workload = "a watch";
   }
   member.p99 = worst;
   member.p99_workload = workload;

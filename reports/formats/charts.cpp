@@ -85,7 +85,7 @@ struct Extent {
   Axis latencies() const { return latency_axis("latency (log scale)", least, most); }
 };
 
-std::string percentile_chart(std::span<const LoadRow> rows) {
+std::string percentile_chart(std::span<const LoadRow> rows, bool shared_disk) {
   Extent extent;
   for (const LoadRow& row : rows) extent.cover(percentile_curve(row.latency));
   if (extent.right == 0) return "";
@@ -96,11 +96,11 @@ std::string percentile_chart(std::span<const LoadRow> rows) {
   Plot plot("Latency by percentile", percentiles, extent.latencies(), {});
   for (const LoadRow& row : rows)
     plot.line(percentile_curve(row.latency), kLoadPens.at(static_cast<std::size_t>(row.load)),
-              name(row.load));
+              row_label(row.load, shared_disk));
   return plot.markup();
 }
 
-std::string time_chart(const LoadRow& row, const Axis& latencies) {
+std::string time_chart(const LoadRow& row, bool shared_disk, const Axis& latencies) {
   const LatencySeries& series = *row.series;
   double end = series.window.count() * static_cast<double>(series.max.size());
   // In a report of the first release there is only the one.
@@ -111,7 +111,7 @@ std::string time_chart(const LoadRow& row, const Axis& latencies) {
   Axis time = linear_axis("time (s)", end);
   if (end > 0) time.high = std::min(time.high, end);
   std::erase_if(time.ticks, [&](const Tick& tick) { return tick.value > time.high; });
-  Plot plot("Latency over time: " + name(row.load), time, latencies, {});
+  Plot plot("Latency over time: " + row_label(row.load, shared_disk), time, latencies, {});
   plot.line(time_curve(series.max, series.window), {kVermilion.colour}, "slowest");
   plot.line(time_curve(series.mean, series.window), {kBlue.colour, "3 2"}, "mean");
   for (const CheckpointFigures& phases : checkpoints) {
@@ -143,7 +143,7 @@ std::string method_charts(const std::vector<MethodRow>& rows,
   return out;
 }
 
-std::string load_charts(const std::vector<LoadRow>& rows) {
+std::string load_charts(const std::vector<LoadRow>& rows, bool shared_disk) {
   const std::span drawn(rows.data(), std::min(rows.size(), kMostCharts));
   Extent extent;  // One scale for all, so that they can be compared by eye.
   for (const LoadRow& row : drawn) {
@@ -151,11 +151,37 @@ std::string load_charts(const std::vector<LoadRow>& rows) {
     extent.cover(time_curve(row.series->max, row.series->window));
     extent.cover(time_curve(row.series->mean, row.series->window));
   }
-  std::string out = percentile_chart(drawn);
+  std::string out = percentile_chart(drawn, shared_disk);
   for (const LoadRow& row : drawn) {
-    if (row.series && !row.series->max.empty()) out += time_chart(row, extent.latencies());
+    if (row.series && !row.series->max.empty())
+      out += time_chart(row, shared_disk, extent.latencies());
   }
   return out;
+}
+
+std::string watch_chart(const WatchResult& watch) {
+  if (!watch.series) return "";
+  const Seconds whole = watch.series->window * static_cast<double>(watch.series->max.size());
+  const auto [unit, unit_name] = whole > 3h     ? std::pair{Seconds(1h), "hours"}
+                                 : whole > 5min ? std::pair{Seconds(1min), "minutes"}
+                                                : std::pair{Seconds(1s), "seconds"};
+  const Seconds window(watch.series->window / unit);
+  const std::vector<Point> slowest = time_curve(watch.series->max, window);
+  const std::vector<Point> mean = time_curve(watch.series->mean, window);
+  std::vector<Point> stalls;
+  stalls.reserve(watch.stalls.size());
+  for (const WatchedStall& stall : watch.stalls)
+    stalls.push_back({stall.at / unit, stall.duration.count()});
+  Extent extent;
+  for (const auto& curve : {slowest, mean, stalls}) extent.cover(curve);
+  if (extent.right == 0) return "";
+  Plot plot("Time line; each dot is a stall",
+            linear_axis(std::string(unit_name) + " since the start", extent.right),
+            extent.latencies(), {});
+  plot.line(slowest, {kVermilion.colour}, "slowest");
+  plot.line(mean, {kBlue.colour, "3 2"}, "mean");
+  for (const Point stall : stalls) plot.dot(stall, kVermilion);
+  return plot.markup();
 }
 
 }  // namespace walprobe::formats

@@ -9,6 +9,8 @@ namespace walprobe::formats {
 std::string method_charts(const std::vector<MethodRow>& rows,
                           std::optional<SyncMethod> recommended);
 // Latency by percentile, then over time for each row.
-std::string load_charts(const std::vector<LoadRow>& rows);
+std::string load_charts(const std::vector<LoadRow>& rows, bool shared_disk);
+// Latency over time, with a dot for each stall.
+std::string watch_chart(const WatchResult& watch);
 
 }  // namespace walprobe::formats

@@ -122,6 +122,34 @@ void add_figure_metrics(const Report& report, Metrics& metrics) {
   }
 }
 
+void add_watch_metrics(const WatchResult& watch, Metrics& metrics) {
+  const auto seconds = [](std::optional<Micros> time) {
+    return time ? std::optional(Seconds(*time).count()) : std::nullopt;
+  };
+  for (const StallCause cause : all_values<StallCause>()) {
+    const auto total = std::ranges::find(watch.totals, cause, &StallTotal::cause);
+    metrics.add("watch_stalls", "How many stalls the watch has seen.",
+                {label("cause", name(cause))},
+                total == watch.totals.end() ? 0 : static_cast<double>(total->count));
+  }
+  metrics.add("watch_blocked_seconds", "For how long the wait that is going on has lasted.", {},
+              seconds(watch.blocked).value_or(0));
+  metrics.add("watch_updated_timestamp_seconds", "When this file was written.", {},
+              unix_time(watch.updated_at));
+  metrics.add("watch_last_stall_timestamp_seconds", "When the latest stall began.", {},
+              unix_time(watch.last_stall_at.value_or("")));
+  if (!watch.device) return;
+  metrics.add("watch_device_write_seconds", "The device's mean time for a write.", {},
+              seconds(watch.device->write_time));
+  metrics.add("watch_device_flush_seconds", "The device's mean time for a flush.", {},
+              seconds(watch.device->flush_time));
+  metrics.add("watch_device_queue", "The mean number of requests in the device's queue.", {},
+              watch.device->queue);
+  metrics.add("watch_io_pressure_ratio",
+              "The share of time in which some task waited for any disk.", {},
+              watch.device->pressure);
+}
+
 void add_check_metrics(const Check& check, Metrics& metrics) {
   metrics.add("check_passed", "1 if every limit was met.", {}, check.passed);
   for (const LimitResult& limit : check.limits) {
@@ -159,6 +187,7 @@ std::string prometheus_of(const Report& report, const Check* check) {
         static_cast<double>(std::ranges::count(report.findings, severity, &Finding::severity)));
   }
   add_figure_metrics(report, metrics);
+  if (const auto* watch = if_ok(report.probes.watch)) add_watch_metrics(*watch, metrics);
   if (check != nullptr) add_check_metrics(*check, metrics);
   return metrics.text();
 }

@@ -110,6 +110,11 @@ std::vector<Format> formats_with(auto printer) {
 }  // namespace
 
 std::vector<Format> report_formats() { return formats_with(&FormatRow::report); }
+std::vector<Format> watch_formats() {
+  std::vector<Format> formats = report_formats();
+  std::erase_if(formats, [](Format format) { return row_of(format).report == report_config; });
+  return formats;
+}
 std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }
 std::vector<Format> comparison_formats() { return formats_with(&FormatRow::comparison); }
 std::vector<Format> fleet_formats() { return formats_with(&FormatRow::fleet); }

@@ -9,6 +9,7 @@
 namespace walprobe::formats {
 
 std::vector<Format> report_formats();
+std::vector<Format> watch_formats();
 std::vector<Format> check_formats();
 std::vector<Format> comparison_formats();
 std::vector<Format> fleet_formats();

@@ -41,8 +41,10 @@ std::string tail_summary(const Report& report) {
     for (const LoadRow& row : load->results) {
       if (!row.outcome.ok()) continue;
       known |= row.latency.p99.has_value();
-      parts.push_back(fmt::format("{} {}", row.latency.p99 ? cell(row.latency.p99) : "unknown",
-                                  kWhen.at(static_cast<std::size_t>(row.load))));
+      const bool only_others = row.load == Load::idle && shared_disk(report, "load");
+      parts.push_back(fmt::format(
+          "{} {}", row.latency.p99 ? cell(row.latency.p99) : "unknown",
+          only_others ? "beside others' I/O" : kWhen.at(static_cast<std::size_t>(row.load))));
     }
   }
   return known || parts.empty() ? join(parts, ", ") : "too few samples";
@@ -55,11 +57,6 @@ Headline enough_headline(const CapacityResult& result) {
       (result.latency && result.latency->p99 ? " the p99 was " + cell(result.latency->p99)
                                              : " no p99 could be measured");
   const double room = result.headroom.value_or(0);
-  if (room >= 1 && result.workload.grows_in_bursts())
-    return {"Enough?", "cannot tell",
-            fmt::format("{} times the room, but without the bursts from the tables' growth; {}",
-                        format_number(room), at_peak),
-            Tone::warning};
   if (room >= 1)
     return {"Enough?", "yes",
             fmt::format("with {}{} times the room; {}", result.at_least ? "at least " : "",
@@ -85,22 +82,69 @@ void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
                      format_number(bound->offered_per_second), cell(bound->latency.p99)),
          Tone::bad});
   } else {
-    const std::string interval = result.at_least || !result.ci95
-                                     ? ""
-                                     : fmt::format("{} to {}; ", format_number((*result.ci95)[0]),
-                                                   format_number((*result.ci95)[1]));
+    const std::string interval =
+        result.at_least || !result.ci95
+            ? ""
+            : fmt::format("; it may be from {} to {}", format_number((*result.ci95)[0]),
+                          format_number((*result.ci95)[1]));
     answer.push_back({"Capacity",
                       describe_value(*result.commits_per_second, true,
                                      result.at_least ? Bound::at_least : Bound::exact),
-                      interval +
-                          (result.workload.is_built_in() ? "commits like pgbench -N's"
-                                                         : "commits of your workload") +
-                          ", with the p99 within " + target});
+                      fmt::format("{}, with the p99 within {}{}",
+                                  result.workload.is_built_in() ? "commits like pgbench -N's"
+                                                                : "commits of your workload",
+                                  target, interval)});
   }
   answer.push_back({"Limit", name(result.limited_by), result.explanation});
 }
 
+Headline stalls_headline(const WatchResult& watch, Seconds time) {
+  const std::string over =
+      fmt::format("over {} in {}", format_duration(watch.threshold), format_duration(time));
+  if (watch.passive && !watch.longest_wait)
+    return {"Stalls", "cannot tell", "nothing wrote to the device in " + format_duration(time),
+            Tone::warning};
+  if (watch.stalls.empty())
+    return {"Stalls", "none", over, watch.blocked ? Tone::plain : Tone::good};
+  const WatchedStall& longest =
+      *std::ranges::max_element(watch.stalls, {}, &WatchedStall::duration);
+  return {"Stalls", std::to_string(watch.stall_count()),
+          fmt::format("{}{}; the longest was {}, at {}", over,
+                      watch.period ? ", every " + format_duration(*watch.period) : "",
+                      cell(longest.duration), longest.started_at),
+          Tone::bad};
+}
+
+std::vector<Headline> watch_answer(const WatchResult& watch, const Report& report) {
+  std::vector<Headline> answer{stalls_headline(watch, report.run ? report.run->duration : 0s)};
+  if (watch.blocked)
+    answer.push_back({"Blocked", cell(watch.blocked), "and that wait has not ended", Tone::bad});
+  const WatchedStall* example = nullptr;
+  for (const WatchedStall& stall : watch.stalls) {
+    if (!watch.totals.empty() && stall.cause == watch.totals.front().cause &&
+        (example == nullptr || stall.duration > example->duration))
+      example = &stall;
+  }
+  if (example != nullptr)
+    answer.push_back({watch.totals.size() > 1 ? "Main cause" : "Cause", name(example->cause),
+                      example->explanation});
+  std::vector<std::string> parts;
+  const Latency& latency = watch.latency;
+  for (const auto& [label, time] : {std::pair{"p50 ", latency.p50},
+                                    {"p90 ", latency.p90},
+                                    {"p99 ", latency.p99},
+                                    {"p99.9 ", latency.p999},
+                                    {"max ", latency.max}}) {
+    if (time) parts.push_back(label + cell(time));
+  }
+  if (!parts.empty()) answer.push_back({"Commits", join(parts, ", ")});
+  if (!report.complete)
+    answer.push_back({"Watch", "incomplete", "it had not reached its end", Tone::bad});
+  return answer;
+}
+
 std::vector<Headline> answer_of(const Report& report) {
+  if (const auto* watch = if_ok(report.probes.watch)) return watch_answer(*watch, report);
   const Durability& durability = report.durability;
   std::vector<Headline> answer{method_headline(report.recommendation),
                                {"Durability", name(durability.verdict),
@@ -184,7 +228,7 @@ Document document_of(const Report& report) {
   if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))
     document.sections.push_back(advice_section(report.recommendation.settings));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
-  if (Section why = reasons_section(report); !why.notes.empty())
+  if (Section why = reasons_section(report); !why.notes.empty() && !report.probes.watch)
     document.sections.push_back(std::move(why));
   return document;
 }

@@ -79,7 +79,7 @@ Document illustrated_document_of(const Report& report) {
     sections.push_back(stack_section("Device stack, from the top down", report.target));
   if (report.data_target)
     sections.push_back(stack_section("Device stack of the data directory", *report.data_target));
-  if (report.run) sections.push_back(method_of_run(*report.run));
+  if (report.run && !report.probes.watch) sections.push_back(method_of_run(*report.run));
   if (!report.host.name.empty()) document.title = report.host.name + ": " + document.title;
   return document;
 }

@@ -30,7 +30,9 @@ void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<S
     sections.back().tables.front().rows.push_back(
         {figure.name, describe_value(figure.before, figure.is_rate()),
          describe_value(figure.after, figure.is_rate()), format_change(figure.ratio),
-         format_change(noise), std::string(kShifts.at(static_cast<std::size_t>(figure.shift)))});
+         format_change(noise),
+         std::string(kShifts.at(static_cast<std::size_t>(figure.shift))) +
+             (figure.other_io ? ", beside other I/O" : "")});
   }
 }
 

@@ -47,7 +47,7 @@ Section section_of_probe(const Result& result, std::string_view probe, const Rep
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
   for (const bool leading : {true, false}) {
-    for_each_probe([&](auto member, const ProbeFacts& facts) {
+    for_each_result([&](auto member, const ProbeFacts& facts) {
       const auto& result = report.probes.*member;
       if (result && facts.is(ProbeFacts::kLeading) == leading)
         sections.push_back(section_of_probe(*result, facts.name, report));

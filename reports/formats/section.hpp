@@ -40,7 +40,7 @@ void drop_empty_columns(Table& table);
 
 // Tables that more than one probe has. Rows that are not `ok` add a note.
 void add_method_table(const std::vector<MethodRow>& rows, Section& section);
-void add_load_table(const std::vector<LoadRow>& rows, Section& section);
+void add_load_table(const std::vector<LoadRow>& rows, bool shared_disk, Section& section);
 void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section);
 // "open_sync" or "open_sync, direct"
 std::string method_label(SyncMethod method, bool direct);

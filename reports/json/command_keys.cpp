@@ -41,6 +41,7 @@ void list_keys(FigureChange& change, FieldList& field) {
   field("noise_ratio", change.noise_ratio);
   field("decides", change.decides);
   field("change", change.shift);
+  field.added("other_io", change.other_io);
 }
 
 void list_keys(Comparison& comparison, FieldList& field) {
@@ -154,6 +155,7 @@ void list_keys(PlanSummary& summary, FieldList& field) {
   field("probes", summary.probes);
   field("options", summary.options);
   field("settings", summary.settings);
+  field.added("live_servers", summary.live_servers);
 }
 
 void list_keys(ListedProbe& probe, FieldList& field) {

@@ -319,6 +319,12 @@ void list_keys(DiskUse& use, FieldList& field) {
   field("bytes_per_second", use.bytes);
 }
 
+void list_keys(GrowthBurst& burst, FieldList& field) {
+  field("bytes", burst.bytes);
+  field("replayed_bytes", burst.replayed_bytes);
+  field("sync_seconds", burst.sync);
+}
+
 void list_keys(CapacityStep& step, FieldList& field) {
   field("offered_per_second", step.offered_per_second);
   field("achieved_per_second", step.achieved_per_second);
@@ -334,6 +340,7 @@ void list_keys(CapacityStep& step, FieldList& field) {
   field("cpu_share", step.cpu_share);
   field("stalled_seconds", step.stalled);
   field("throttled_by", step.throttled_by);
+  field("growth", step.growth);
 }
 
 void list_keys(CapacityResult& result, FieldList& field) {
@@ -359,7 +366,7 @@ void list_keys(CapacityResult& result, FieldList& field) {
 }
 
 void list_keys(Probes& results, FieldList& field) {
-  for_each_probe([&](auto member, const ProbeFacts& facts) {
+  for_each_result([&](auto member, const ProbeFacts& facts) {
     // The names are literals, so they end in a zero.
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
     field.if_present(facts.name.data(), results.*member);

@@ -72,6 +72,10 @@ void list_keys(RunRecord& record, FieldList& field) {
   field.added("stalls", record.stalls);
   field.added("paused_seconds", record.paused);
   field.added("workload", record.workload);
+  field.added("live_servers", record.live_servers);
+  field.added("rebuilding", record.rebuilding);
+  field.added("device_use", record.device_use);
+  field.added("other_io", record.other_io);
 }
 
 void list_keys(Report& report, FieldList& field) {

@@ -37,8 +37,7 @@ void name_figures(const CapacityResult& result, Figures& figures) {
       .row = &result,
       .limited_by = name(result.limited_by)};
   if (!result.workload.is_built_in()) figure.own_rate = result.workload.commits_per_second;
-  if (result.workload.grows_in_bursts())
-    figure.may_be_lower_because = "the bursts from the tables' growth were not replayed";
+
   if (result.at_least) figure.bound = Bound::at_least;
   if (!result.commits_per_second) figure.bound = Bound::below;
   figures.add(figure, Quantity::capacity,

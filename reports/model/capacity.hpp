@@ -14,6 +14,12 @@ struct DiskUse {
   std::optional<double> bytes;
 };
 
+struct GrowthBurst {
+  std::uint64_t bytes = 0;
+  std::uint64_t replayed_bytes = 0;  // Fewer where space or time was short.
+  Seconds sync{};                    // For all the bytes.
+};
+
 struct CapacityStep {
   double offered_per_second = 0;
   double achieved_per_second = 0;
@@ -30,6 +36,7 @@ struct CapacityStep {
   Seconds stalled{};
   // The limit that an Amazon EBS volume says it was held to: volume_iops, instance_bandwidth...
   std::optional<std::string> throttled_by;
+  std::optional<GrowthBurst> growth;  // If there is one, `latency` allows for it.
 };
 
 enum class Limit { sync_latency, iops, bandwidth, cgroup_io, cpu, other_io, stalls, unknown };

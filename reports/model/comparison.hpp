@@ -28,6 +28,7 @@ struct FigureChange {
   double noise_ratio = 1;  // How far apart, as a factor, two runs on one disk may be.
   bool decides = false;    // Whether it can fail the comparison.
   Shift shift = Shift::noise;
+  bool other_io = false;  // In either run, other programs were using the disk meanwhile.
 
   bool is_rate() const { return unit == "per_second"; }
   // Above 1 if it got better.

@@ -40,6 +40,9 @@ Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,
   if (added > 0) demand.density = (demand.density * changed + added) / (changed + added);
   demand.pages_per_second =
       (changed + added) / std::max(settings.checkpoint_completion_target, 0.1);
+  demand.growth_period = std::min<Seconds>(workload.checkpoint_interval, 30s);
+  const double growth = added * demand.growth_period.count() * kPageBytes;
+  if (growth >= 4 * kMiB) demand.growth_bytes = growth;
   return demand;
 }
 

@@ -22,14 +22,6 @@ struct DatabaseWorkload {
   double new_pages_per_commit = 0;  // That tables grow by. They are neighbours, and need no image.
   Micros client_time{};  // What the server and the client take for a transaction, the disk apart.
 
-  // What tables grow by in the half minute for which the kernel keeps dirty pages. The server
-  // extends a file with zeros and gives no writeback hint for those, so they reach the disk in one
-  // burst.
-  double growth_burst_bytes() const {
-    return new_pages_per_commit * commits_per_second.value_or(0) * 30 * kPageBytes;
-  }
-  // A smaller burst is like those of a checkpoint, which a replay has.
-  bool grows_in_bursts() const { return growth_burst_bytes() >= 16 * kMiB; }
   bool is_built_in() const { return source == "built_in"; }
 };
 
@@ -44,6 +36,10 @@ struct Demand {
   // The chance that a page's neighbour is written next, which makes the two one operation for the
   // disk. For hot pages that is the share of them that a checkpoint writes.
   double density = 0;
+  // The server extends a table with no writeback hint. So its growth stays in the kernel's cache
+  // for half a minute, or until a checkpoint syncs it, and then reaches the disk in one burst.
+  Seconds growth_period{};
+  double growth_bytes = 0;  // Of each burst. 0 where that is no larger than the checkpointer's own.
 };
 Demand demand_at(const DatabaseWorkload& workload, double commits_per_second,
                  const Settings& settings);

@@ -27,6 +27,7 @@ enum class Quantity {
   sync_max,
   // Elsewhere.
   other_p99,
+  other_time,
   slowest_commit,
 };
 
@@ -51,8 +52,8 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
-  std::optional<double> own_rate;    // Of the workload, for a capacity.
-  std::string may_be_lower_because;  // If so, it can fail a limit but not pass one.
+  std::optional<double> own_rate;  // Of the workload, for a capacity.
+  bool beside_other_io = false;    // Other programs used a real share of the disk meanwhile.
 
   // `Figures` fills in the rest.
   std::string_view probe;

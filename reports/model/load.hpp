@@ -19,8 +19,13 @@ constexpr auto names_of(Load) { return names("idle", "checkpoint", "background")
 // To finish a sentence with.
 inline constexpr auto kWhileUnder =
     names("on an idle disk", "during a checkpoint", "under background I/O");
-inline std::string while_under(Load load) {
+// `shared` says that other programs were using the disk, which was then not idle.
+inline std::string while_under(Load load, bool shared = false) {
+  if (shared && load == Load::idle) return "with no load of walprobe's own";
   return std::string(kWhileUnder.at(static_cast<std::size_t>(load)));
+}
+inline std::string row_label(Load load, bool shared) {
+  return shared && load == Load::idle ? "as found" : name(load);
 }
 
 struct LoadRow {

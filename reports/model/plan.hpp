@@ -22,6 +22,7 @@ struct PlanSummary {
   std::vector<PlanStep> probes;
   RunOptions options;
   Settings settings;
+  std::vector<std::string> live_servers;
 };
 
 struct ListedProbe {

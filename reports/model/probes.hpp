@@ -14,6 +14,7 @@
 #include "reports/model/rotation.hpp"
 #include "reports/model/sizes.hpp"
 #include "reports/model/sustained.hpp"
+#include "reports/model/watch.hpp"
 #include "reports/model/writer.hpp"
 
 namespace walprobe {
@@ -33,6 +34,7 @@ struct Probes {
   std::optional<SustainedResult> sustained;
   std::optional<RotationResult> rotation;
   std::optional<CapacityResult> capacity;
+  std::optional<WatchResult> watch;
 };
 
 struct ProbeFacts {
@@ -82,6 +84,12 @@ void for_each_probe(auto visit) {
       {"rotation", 8, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});
   row(&Probes::capacity, {"capacity", 7, 17s, kDefault | kLeading,
                           "How much of a database's work does it hold, and what limits it?"});
+}
+
+// The probes, and then the results that only another command than `run` gives.
+void for_each_result(auto visit) {
+  for_each_probe(visit);
+  visit(&Probes::watch, ProbeFacts{.name = "watch", .traits = ProbeFacts::kLeading});
 }
 
 // A probe's result if it ran to its end, or else null.

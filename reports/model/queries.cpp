@@ -6,26 +6,32 @@ namespace walprobe {
 
 std::vector<Figure> figures_of(const Report& report) {
   Figures figures;
-  for_each_probe([&](auto member, const ProbeFacts& facts) {
+  for_each_result([&](auto member, const ProbeFacts& facts) {
     figures.probe = facts.name;
     if (const auto* result = if_ok(report.probes.*member)) name_figures(*result, figures);
   });
   // pg_test_fsync rewrites one place, with no WAL: its rows are like no others.
   for (Figure& figure : figures.all) {
     if (report.recommendation.basis == Basis::imported) figure.conditions += " (pg_test_fsync)";
+    figure.beside_other_io = shared_disk(report, figure.probe);
   }
   return std::move(figures.all);
 }
 
 std::vector<std::string> failed_probes(const Probes& probes) {
   std::vector<std::string> failures;
-  for_each_probe([&](auto member, const ProbeFacts& facts) {
+  for_each_result([&](auto member, const ProbeFacts& facts) {
     const auto& result = probes.*member;
     if (!result || result->outcome.status != Status::failed) return;
     failures.push_back("the " + std::string(facts.name) +
                        " probe failed: " + result->outcome.reason.value_or(""));
   });
   return failures;
+}
+
+bool shared_disk(const Report& report, std::string_view probe) {
+  return report.run && report.run->other_io &&
+         std::ranges::count(report.run->other_io->probes, probe) > 0;
 }
 
 Basis basis_of(const Report& report) {

@@ -11,6 +11,9 @@ std::vector<Figure> figures_of(const Report& report);
 // Those that failed, each with its reason.
 std::vector<std::string> failed_probes(const Probes& probes);
 
+// Whether other programs used a real share of the disk during that probe.
+bool shared_disk(const Report& report, std::string_view probe);
+
 Basis basis_of(const Report& report);
 // The rows that decide the method: the server's if it was asked, and only those opened as it would
 // open them. Empty if the deciding probe did not finish.

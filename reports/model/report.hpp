@@ -54,7 +54,11 @@ struct RunRecord {
   std::optional<std::string> error;   // What ended the run early, if not a signal.
   std::optional<std::string> cure;    // For an error that is not the disk's.
   std::vector<Stall> stalls;
-  Seconds paused{};  // For how long walprobe itself was not running.
+  Seconds paused{};                       // For how long walprobe itself was not running.
+  std::vector<std::string> live_servers;  // Their directories on the same drives.
+  std::vector<std::string> rebuilding;    // RAID arrays, as "md0 (recover)".
+  std::vector<DeviceUse> device_use;
+  std::optional<OtherIo> other_io;  // From the advice.
 };
 
 struct Report {

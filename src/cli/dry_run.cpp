@@ -1,5 +1,6 @@
 #include "cli/dry_run.hpp"
 
+#include "reports/advice/other_io.hpp"
 #include "reports/formats/document.hpp"
 #include "reports/json/json.hpp"
 
@@ -13,15 +14,19 @@ formats::Document plan_document(const PlanSummary& plan) {
     table.rows.push_back({step.name, step.outcome.ok() ? format_duration(step.time) : "skipped"});
     if (step.outcome.reason) notes.push_back(step.name + ": " + *step.outcome.reason);
   }
-  return {.title = plan.target.path,
-          .subtitle = "dry run: nothing was written",
-          .answer = {{"Time", format_duration(plan.time), "less if the answer is clear early"},
-                     {"Space", format_size(plan.space_bytes),
-                      plan.erased ? "overwritten for good: " + describe(*plan.erased)
-                                  : "at most, in a new private directory that is removed"},
-                     {"Written", format_size(plan.most_written_bytes),
-                      "at most; most disks manage far less in that time"}},
-          .sections = {{"Probes", {table}, notes}}};
+  formats::Document document{
+      .title = plan.target.path,
+      .subtitle = "dry run: nothing was written",
+      .answer = {{"Time", format_duration(plan.time), "less if the answer is clear early"},
+                 {"Space", format_size(plan.space_bytes),
+                  plan.erased ? "overwritten for good: " + describe(*plan.erased)
+                              : "at most, in a new private directory that is removed"},
+                 {"Written", format_size(plan.most_written_bytes),
+                  "at most; most disks manage far less in that time"}},
+      .sections = {{"Probes", {table}, notes}}};
+  if (!plan.live_servers.empty())
+    document.findings = {advice::live_server_finding(plan.live_servers)};
+  return document;
 }
 
 }  // namespace
@@ -33,7 +38,8 @@ std::string describe_plan(const Plan& plan, formats::Format format, formats::Sty
                       .space_bytes = scratch_space(plan.run),
                       .erased = plan.run.erased,
                       .options = options,
-                      .settings = plan.run.settings};
+                      .settings = plan.run.settings,
+                      .live_servers = plan.run.live_servers};
   for (const PlannedProbe& planned : plan.probes) {
     summary.probes.push_back({std::string(planned.probe->name), planned.time,
                               planned.missing ? skipped(*planned.missing) : Outcome{}});

@@ -60,9 +60,13 @@ Check Gate::check(const Report& report) const {
   return advice::check(report, limits_.empty() ? advice::default_policy() : limits_, cuts_);
 }
 
+std::optional<Check> Gate::check_if_asked(const Report& report) const {
+  if (limits_.empty() && cuts_.empty()) return std::nullopt;
+  return check(report);
+}
+
 bool Gate::deliver(const Report& report, const Output& output) const {
-  std::optional<Check> checked;
-  if (!limits_.empty() || !cuts_.empty()) checked = check(report);
+  const std::optional<Check> checked = check_if_asked(report);
   const bool printed = output.deliver(report, checked);
   if (!checked) return printed;
   // Not every format has room for the check, and a failed job must say why.

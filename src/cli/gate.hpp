@@ -20,8 +20,10 @@ class Gate {
   const Policy& limits() const { return limits_; }
   // Under the default policy if no limit was given.
   Check check(const Report& report) const;
-  // For `run`: delivers the report, checked if any of these options was given. False if it failed
-  // the check or a format had nothing to print.
+  // Null unless one of these options was given.
+  std::optional<Check> check_if_asked(const Report& report) const;
+  // For `run` and `watch`: delivers the report, checked if any of these options was given. False if
+  // it failed the check or a format had nothing to print.
   [[nodiscard]] bool deliver(const Report& report, const Output& output) const;
 
  private:

@@ -14,6 +14,7 @@ namespace {
 std::vector<Command> commands() {
   return {
       {"run", "Measure a directory's disk", define_run},
+      {"watch", "Look gently at a live disk, and explain each stall", define_watch},
       {"capture", "Describe a running database's workload, to try a disk with it", define_capture},
       {"probes", "List the probes, what each asks and how long it takes", define_probes},
       {"render", "Print a saved report in another format", define_render},

@@ -12,6 +12,13 @@ namespace {
 
 using formats::Format;
 
+std::string render_report(const Report& report, const std::optional<Check>& check, Format format,
+                          formats::Style style) {
+  const auto shown =
+      check || format != Format::junit ? check : advice::check(report, advice::default_policy());
+  return formats::render(report, format, style, shown ? &*shown : nullptr);
+}
+
 // Saving a snippet under one of these names would replace a whole configuration.
 void protect_server_configuration(const std::string& path) {
   constexpr auto kWholeFiles = names("postgresql.conf", "postgresql.auto.conf",
@@ -103,10 +110,25 @@ bool Output::deliver(const Render& render) const {
 
 bool Output::deliver(const Report& report, const std::optional<Check>& check) const {
   return deliver([&](Format format, formats::Style style) {
-    const auto shown =
-        check || format != Format::junit ? check : advice::check(report, advice::default_policy());
-    return formats::render(report, format, style, shown ? &*shown : nullptr);
+    return render_report(report, check, format, style);
   });
+}
+
+std::uint64_t Output::save_so_far(const Report& report, const std::optional<Check>& check) const {
+  std::uint64_t bytes = 0;
+  std::exception_ptr failure;
+  for (const Destination& to : destinations_) {
+    if (to.file.is_stream()) continue;
+    const std::string text = render_report(report, check, to.format, {});
+    bytes += text.size();
+    try {
+      to.file.replace(text);
+    } catch (const IoError&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  return bytes;
 }
 
 }  // namespace walprobe::cli

@@ -24,6 +24,11 @@ class Output {
   // JUnit can show only a check, so without one it shows that of the default policy.
   [[nodiscard]] bool deliver(const Report& report, const std::optional<Check>& check = {}) const;
 
+  // Replaces the files with a report that is not final, and returns the bytes written. Pipes and
+  // terminals get nothing. One that fails does not stop the others: the last error is thrown.
+  std::uint64_t save_so_far(const Report& report, const std::optional<Check>& check) const;
+  bool has_files() const { return !destinations_.empty(); }
+
   // Of standard output.
   formats::Format format() const { return format_; }
 

@@ -67,9 +67,11 @@ void check_directory(const std::string& path, bool allow_live) {
   os::open_writable_directory(path);
   if (allow_live) return;
   if (const auto cluster = os::live_cluster_around(path)) {
-    throw UsageError(fmt::format("a running PostgreSQL server is using {}", *cluster),
-                     "name another directory on the same disk, or add --allow-live and expect the "
-                     "server to slow down");
+    throw UsageError(
+        fmt::format("a running PostgreSQL server is using {}", *cluster),
+        "`walprobe watch --passive` can look at it and writes nothing. To write there anyway, add "
+        "--allow-live: "
+        "a run slows the server down, and so does one on any other directory of that disk");
   }
 }
 
@@ -109,6 +111,13 @@ Plan make_plan(RunRecord run) {
     plan.probes.push_back({&probe, missing ? 0s : probe.time, missing});
   }
   share_out_time(options, plan.probes);
+  for (const auto& target : {std::optional(plan.target), plan.data_target}) {
+    for (std::string& directory :
+         target ? device::live_servers_beside(*target) : std::vector<std::string>{}) {
+      if (std::ranges::count(run.live_servers, directory) == 0)
+        run.live_servers.push_back(std::move(directory));
+    }
+  }
   plan.run = std::move(run);
   return plan;
 }

@@ -9,6 +9,7 @@
 #include "os/console.hpp"
 #include "os/pause_watch.hpp"
 #include "os/signals.hpp"
+#include "reports/advice/other_io.hpp"
 #include "reports/formats/render.hpp"
 #include "reports/model/queries.hpp"
 
@@ -50,6 +51,10 @@ Report measure(const RunRequest& request, const Plan& plan) {
   os::sharpen_timers();
   if (plan.run.erased && !request.quiet) {
     os::warn("overwriting " + describe(*plan.run.erased) + " of " + plan.run.options.directory);
+  }
+  if (!plan.run.live_servers.empty()) {
+    const Finding live = advice::live_server_finding(plan.run.live_servers);
+    os::warn(live.message + "; " + live.hint);
   }
   os::PauseWatch clock;
   Runner runner(plan, clock);

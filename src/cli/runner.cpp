@@ -43,6 +43,10 @@ Report Runner::run() {
   std::optional<std::string> error;
   std::optional<std::string> cure;
   try {
+    const Nanos began = clock_.running();
+    meter_.emplace(system_, with_devices_of(plan_.target, plan_.data_target), clock_,
+                   plan_.run.options.time);
+    listened_ = clock_.running() - began;
     try_calls();
     for (std::size_t position = 0; position < plan_.probes.size(); ++position) run_probe(position);
   } catch (const Interrupted&) {
@@ -109,7 +113,8 @@ Seconds Runner::planned_from(std::size_t position) const {
 
 void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& results) {
   // Time that earlier probes overran is made up here. Time that they saved is the user's.
-  const Seconds left = (1 - kCleanupShare) * plan_.run.options.time - (clock_.running() - started_);
+  const Seconds left =
+      (1 - kCleanupShare) * plan_.run.options.time - (clock_.running() - started_ - listened_);
   const Nanos budget = to_nanos(planned.time * std::clamp(left / planned_from(position), 0.4, 1.0));
   {
     const std::lock_guard lock(mutex_);
@@ -139,6 +144,15 @@ void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& 
   });
 }
 
+void Runner::note_device_use(std::string_view probe, RunRecord& run) {
+  const Nanos began = clock_.running();
+  if (auto use = meter_->after_probe(probe)) run.device_use.push_back(std::move(*use));
+  if (run.rebuilding.empty())
+    run.rebuilding =
+        device::rebuilding_arrays(system_, with_devices_of(plan_.target, plan_.data_target));
+  listened_ += clock_.running() - began;
+}
+
 void Runner::run_probe(std::size_t position) {
   os::throw_if_interrupted();
   const PlannedProbe& planned = plan_.probes[position];
@@ -147,6 +161,7 @@ void Runner::run_probe(std::size_t position) {
     planned.probe->record(next.probes, skipped(*planned.missing));
   } else {
     measure(planned, position, next.probes);
+    note_device_use(planned.probe->name, *next.run);
   }
   advice::interpret(next.probes);
   advice::conclude(next);

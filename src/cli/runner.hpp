@@ -6,6 +6,7 @@
 #include "cli/plan.hpp"
 #include "os/cpu_use.hpp"
 #include "os/scratch.hpp"
+#include "probes/device_use.hpp"
 
 namespace walprobe::cli {
 
@@ -36,6 +37,7 @@ class Runner {
   void run_probe(std::size_t position);
   void measure(const PlannedProbe& planned, std::size_t position, Probes& results);
   void in_workspace(const std::function<void(const probes::Workspace&)>& work);
+  void note_device_use(std::string_view probe, RunRecord& run);
   void remove_scratch();
   Seconds planned_from(std::size_t position) const;
   Report finished(Report report) const;
@@ -46,6 +48,8 @@ class Runner {
   os::CpuWatch cpu_;
   device::System system_;
   experiment::WaitLog waits_;
+  std::optional<probes::DeviceUseMeter> meter_;
+  Nanos listened_{};  // Time that the meter took, which comes out of no probe's share.
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_;

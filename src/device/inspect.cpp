@@ -5,6 +5,7 @@
 #include "device/limits.hpp"
 #include "device/stack.hpp"
 #include "os/host.hpp"
+#include "os/live_cluster.hpp"
 
 namespace walprobe::device {
 namespace {
@@ -56,32 +57,6 @@ std::optional<std::string> identity_of(const Target& target) {
   return join(parts, ",");
 }
 
-// Only a queue of requests counts flushes. A multipath nvme0n1 has none; its paths, nvme0c*n1, do.
-std::vector<std::string> counting_queues(const System& system, const Device& leaf) {
-  if (system.exists("/sys/block/" + leaf.name + "/mq")) return {leaf.name};
-  if (leaf.kind != "nvme") return {};
-  const std::size_t namespace_at = leaf.name.rfind('n');
-  std::vector<std::string> paths = system.list("/sys/block");
-  std::erase_if(paths, [&](const std::string& name) {
-    return !name.starts_with(leaf.name.substr(0, namespace_at) + "c") ||
-           !name.ends_with(leaf.name.substr(namespace_at));
-  });
-  return paths;
-}
-
-bool add_activity(const System& system, const std::string& queue, Activity& activity) {
-  const std::string line = system.text("/sys/block/" + queue + "/stat").value_or("");
-  const auto columns = words(line);
-  // The last two came with Linux 5.5.
-  if (columns.size() < 17 || system.flag("/sys/block/" + queue + "/queue/iostats") == false) {
-    return false;
-  }
-  activity.sectors_written += parse_unsigned(columns[6]).value_or(0);
-  activity.flushes += parse_unsigned(columns[15]).value_or(0);
-  activity.flush_time += std::chrono::milliseconds(parse_unsigned(columns[16]).value_or(0));
-  return true;
-}
-
 }  // namespace
 
 Target inspect(const std::string& path, const System& system) {
@@ -94,25 +69,20 @@ Target inspect(const std::string& path, const System& system) {
   return target;
 }
 
-std::vector<Activity> leaf_activity(const Target& target, const System& system) {
-  std::vector<Activity> all;
-  for (const Device* leaf : target.leaves()) {
-    const std::vector<std::string> queues = counting_queues(system, *leaf);
-    if (queues.empty()) return {};
-    all.emplace_back();
-    for (const std::string& queue : queues) {
-      if (!add_activity(system, queue, all.back())) return {};
-    }
+std::vector<std::string> live_servers_beside(const Target& target, const System& system) {
+  const auto ours = system.facts(target.path);
+  std::vector<std::string> found;
+  for (const os::ServerDirectory& directory : os::live_server_directories()) {
+    const auto facts = system.facts(directory.path);
+    const bool told = std::ranges::any_of(
+        found, [&](const std::string& outer) { return directory.name.starts_with(outer + "/"); });
+    if (!ours || !facts || told) continue;
+    Target theirs{.path = directory.path};
+    follow_stack(system, theirs);
+    if (ours->device_number == facts->device_number || share_a_drive(target, theirs))
+      found.push_back(directory.name);
   }
-  return all;
-}
-
-std::optional<std::uint64_t> flush_count(const Target& target, const System& system) {
-  std::optional<std::uint64_t> flushes;
-  for (const Activity& leaf : leaf_activity(target, system)) {
-    flushes = flushes.value_or(0) + leaf.flushes;
-  }
-  return flushes;
+  return found;
 }
 
 std::optional<std::uint64_t> bytes_dirtied(const System& system) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "device/inspect.hpp"
+#include "device/activity.hpp"
 
 namespace walprobe::device {
-
-using LeafActivity = std::vector<Activity>;
 
 // What the leaf devices did during a probe's turns. The counters include other processes' work and
 // the scheduler's delays, so each turn is judged apart. Every result is null without counters.

@@ -25,12 +25,7 @@ std::optional<std::uint64_t> System::number(const std::string& path) const {
 }
 
 std::optional<std::uint64_t> System::counter(const std::string& path, std::string_view name) const {
-  const std::string lines = text(path).value_or("");
-  for (const std::string_view line : split(lines, '\n')) {
-    const auto parts = words(line);
-    if (parts.size() == 2 && parts[0] == name) return parse_unsigned(parts[1]);
-  }
-  return std::nullopt;
+  return counter_in(text(path).value_or(""), name);
 }
 
 std::optional<bool> System::flag(const std::string& path) const {
@@ -96,6 +91,14 @@ std::optional<std::string> System::output_of(const std::vector<std::string>& com
 std::string System::environment(const char* variable) const {
   const char* value = std::getenv(variable);
   return value == nullptr ? "" : value;
+}
+
+std::optional<std::uint64_t> counter_in(std::string_view lines, std::string_view name) {
+  for (const std::string_view line : split(lines, '\n')) {
+    const auto parts = words(line);
+    if (parts.size() == 2 && parts[0] == name) return parse_unsigned(parts[1]);
+  }
+  return std::nullopt;
 }
 
 std::string last_component(std::string_view path) {

@@ -40,6 +40,8 @@ class System {
   std::string root_;
 };
 
+// From "name number" lines.
+std::optional<std::uint64_t> counter_in(std::string_view lines, std::string_view name);
 // What follows the last slash.
 std::string last_component(std::string_view path);
 // What precedes it, or "/".

@@ -35,4 +35,18 @@ const Filesystem& Target::storing_filesystem() const {
   return passes_on ? lower_filesystems.front() : filesystem;
 }
 
+bool share_a_drive(const Target& one, const Target& other) {
+  return std::ranges::any_of(one.leaves(), [&](const Device* leaf) {
+    return std::ranges::count(other.leaves(), leaf->name, &Device::name) > 0;
+  });
+}
+
+Target with_devices_of(Target one, const std::optional<Target>& other) {
+  for (const Device& device : other ? other->devices : std::vector<Device>{}) {
+    if (std::ranges::count(one.devices, device.name, &Device::name) == 0)
+      one.devices.push_back(device);
+  }
+  return one;
+}
+
 }  // namespace walprobe

@@ -96,4 +96,8 @@ struct Target {
   const Filesystem& storing_filesystem() const;
 };
 
+bool share_a_drive(const Target& one, const Target& other);
+// The first, with the other's devices added to its own.
+Target with_devices_of(Target one, const std::optional<Target>& other);
+
 }  // namespace walprobe

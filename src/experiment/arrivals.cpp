@@ -56,7 +56,9 @@ class Arrivals::Serving {
       os::throw_if_interrupted();
       std::unique_lock lock(mutex_);
       const Nanos now = position();
-      if (now >= end_ && load_.hold != nullptr && *load_.hold) end_ = now + kHeldFor;
+      const bool held = (load_.hold != nullptr && *load_.hold) ||
+                        (load_.until_caught_up && arrivals_.next_due_ + kHeldFor < now);
+      if (now >= end_ && held) end_ = now + kHeldFor;
       const Nanos due = arrivals_.next_due_;
       const Nanos end = end_;
       if (now >= end + (due < end ? grace_ : 0ns) || taken_ == load_.most_operations) break;

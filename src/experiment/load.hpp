@@ -30,6 +30,7 @@ struct Load {
   bool at_random = false;
   // At a rate: the turn outlasts its time for as long as this is true.
   const std::atomic<bool>* hold = nullptr;
+  bool until_caught_up = false;     // At a rate: and for as long as arrivals are waiting.
   std::optional<Nanos> least_time;  // In place of the turn's own.
 };
 

@@ -40,8 +40,18 @@ bool has_live_postmaster(const Path& directory) {
 
 struct Servers {
   std::vector<Path> directories;
+  std::vector<Path> named_by_hidden;
   bool some_hidden = false;
 };
+
+// Anyone may read a command line, which is all that shows of another user's server.
+std::optional<Path> directory_on_command_line(const Path& process) {
+  const std::string command = read_if_readable(process / "cmdline").value_or("");
+  const auto arguments = split(command, '\0');
+  const auto flag = std::ranges::find(arguments, "-D");
+  if (arguments.end() - flag < 2 || !flag[1].starts_with('/')) return std::nullopt;
+  return Path(flag[1]);
+}
 
 // A server works in its data directory. Going through /proc also reaches one in a container.
 Servers running_servers() {
@@ -53,7 +63,10 @@ Servers running_servers() {
     const Path data = process / "cwd";
     std::error_code error;
     if (!std::filesystem::exists(data / "PG_VERSION", error)) {
-      servers.some_hidden |= error == std::errc::permission_denied;
+      if (error != std::errc::permission_denied) continue;
+      servers.some_hidden = true;
+      if (const auto named = directory_on_command_line(process))
+        servers.named_by_hidden.push_back(*named);
       continue;
     }
     servers.directories.insert(servers.directories.end(), {data, data / "pg_wal"});
@@ -84,6 +97,20 @@ std::optional<std::string> live_cluster_around(const std::string& path) {
     if (at == at.parent_path()) break;
   }
   return std::nullopt;
+}
+
+std::vector<ServerDirectory> live_server_directories() {
+  Servers servers = running_servers();
+  std::ranges::copy(servers.named_by_hidden, std::back_inserter(servers.directories));
+  std::vector<ServerDirectory> found;
+  for (const Path& directory : servers.directories) {
+    std::error_code error;
+    std::string name = std::filesystem::weakly_canonical(directory, error);
+    if (error || std::ranges::count(found, name, &ServerDirectory::name) > 0) continue;
+    const bool same_here = std::filesystem::equivalent(name, directory, error);
+    found.push_back({name, same_here ? name : directory.string()});
+  }
+  return found;
 }
 
 }  // namespace walprobe::os

@@ -26,6 +26,7 @@ class OutputFile {
   explicit OutputFile(std::string path);
 
   const std::string& path() const { return path_; }
+  bool is_stream() const { return temporary_.empty(); }
   void replace(std::string_view contents) const;
 
  private:

@@ -8,10 +8,10 @@
 
 namespace walprobe::stats {
 
-void Histogram::merge(const Histogram& other) {
-  for (std::size_t at = 0; at < kBuckets; ++at) buckets_[at] += other.buckets_[at];
-  count_ += other.count_;
-  total_ += other.total_;
+void Histogram::merge(const Histogram& other, std::uint64_t times) {
+  for (std::size_t at = 0; at < kBuckets; ++at) buckets_[at] += times * other.buckets_[at];
+  count_ += times * other.count_;
+  total_ += other.total_ * static_cast<double>(times);
   max_ = std::max(max_, other.max_);
 }
 

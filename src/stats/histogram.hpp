@@ -22,7 +22,7 @@ class Histogram {
     total_ += Micros(sample) * static_cast<double>(times);
     max_ = std::max(max_, sample);
   }
-  void merge(const Histogram& other);
+  void merge(const Histogram& other, std::uint64_t times = 1);
 
   std::uint64_t count() const { return count_; }
   Seconds total() const { return total_; }

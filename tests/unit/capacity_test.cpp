@@ -103,6 +103,36 @@ TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capa
   CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status == LimitStatus::fail);
 }
 
+TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
+          "[probes][capacity]") {
+  // The burst stops the disk for 1 s at 100 commits a second, or for 0.1 s. Only 0.3 s may be late.
+  const Nanos burst = GENERATE(1000ms, 100ms);
+  std::atomic<Nanos> busy_until{};
+  os::Clock* clock = nullptr;
+  ProbeRig<SimulatedClock> rig([&](const DiskCall& call) -> Nanos {
+    if (call.file == "growth" && is_flush(call)) busy_until = clock->now() + burst;
+    return is_flush(call) || call.mode.direct
+               ? std::max<Nanos>(busy_until.load() - clock->now(), 2ms)
+               : 0ns;
+  });
+  clock = &rig.clock;
+  rig.space_bytes = 32 * kMiB;
+  rig.report.run->replayed = DatabaseWorkload{.source = "file",
+                                              .commits_per_second = 100,
+                                              .clients = 2,
+                                              .checkpoint_interval = 300s,
+                                              .record_bytes_per_commit = 2000,
+                                              .hot_pages = 1,
+                                              .new_pages_per_commit = 0.25,
+                                              .client_time = 360us};
+  const CapacityResult& result = rig.run(&Probes::capacity, 8s);
+  const CapacityStep& own = result.steps.at(0);
+  CHECK(own.growth.value().bytes == 100 * 30 * kPageBytes / 4);
+  CHECK(own.met == (burst < 300ms));
+  CHECK(result.latency.value().max > 0.8 * burst);
+  if (!own.met) CHECK(contains(result.explanation, "growth"));
+}
+
 Report with_capacity(double rate, const std::string& host = "db1") {
   Report report = sample_report({.host = host});
   report.probes.capacity = CapacityResult{.workload = built_in_workload(),

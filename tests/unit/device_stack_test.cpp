@@ -1,4 +1,5 @@
 // From a path down to its leaves, on made-up trees.
+#include "device/activity.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/unit/made_up_system.hpp"
 #include "tests/unit/verdicts.hpp"

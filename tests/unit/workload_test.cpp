@@ -110,8 +110,8 @@ TEST_CASE("pages that a table grows by keep in proportion to the commits", "[wor
   const Demand demand = demand_at(model, 1000, {.checkpoint_completion_target = 1});
   CHECK(demand.pages_per_second == Approx(1000));
   CHECK(demand.wal_bytes_per_commit == Approx(6000));
-  CHECK(model.grows_in_bursts());
-  CHECK_FALSE(built_in_workload().grows_in_bursts());
+  CHECK(demand.growth_bytes == Approx(30 * 1000 * kPageBytes));
+  CHECK(demand_at(built_in_workload(), 1000, {}).growth_bytes == 0);
 }
 
 TEST_CASE("a mistake in a workload file is named", "[workload]") {

@@ -53,6 +53,7 @@ Section section_of(const CapacityResult& result, const Report& report) {
     table.rows.push_back({cell(step.offered_per_second), cell(step.achieved_per_second),
                           cell(step.latency.p50), cell(step.latency.p99), cell(step.latency.max),
                           step.met                  ? "met"
+                          : step.growth             ? "missed; the tables' growth held commits up"
                           : !step.reads_in_time     ? "missed; the reads fell behind"
                           : step.checkpoint_in_time ? "missed"
                                                     : "missed; the checkpoint was late"});
@@ -69,10 +70,10 @@ Section section_of(const CapacityResult& result, const Report& report) {
   const double cores =
       result.commits_per_second.value_or(0) * Seconds(result.workload.client_time).count();
   if (report.host.cpus && 2 * cores > *report.host.cpus) {
-    section.notes.push_back(
-        fmt::format("At that rate a server and its clients would also keep {} of this host's {} "
-                    "cores busy, so the processors may give way first.",
-                    format_number(cores), *report.host.cpus));
+    section.notes.push_back(fmt::format(
+        "At that rate a server and its clients would need about {} cores. This host has {}, "
+        "so the processors may give way first.",
+        format_number(cores), *report.host.cpus));
   }
   std::erase(section.notes, "");
   add_sweep_table(result.sweeps, section);

@@ -12,7 +12,7 @@ std::string interval_cell(const std::optional<Interval>& micros) {
 
 }  // namespace
 
-void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
+void add_load_table(const std::vector<LoadRow>& rows, bool shared_disk, Section& section) {
   Table table{{{"load", Align::left},
                {"offered/s"},
                {"done/s"},
@@ -30,7 +30,7 @@ void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
       continue;
     }
     const Latency& latency = row.latency;
-    table.rows.push_back({name(row.load), cell(row.offered_per_second),
+    table.rows.push_back({row_label(row.load, shared_disk), cell(row.offered_per_second),
                           cell(row.achieved.per_second), cell(latency.p50), cell(latency.p90),
                           cell(latency.p99), interval_cell(latency.p99_ci95), cell(latency.p999),
                           cell(latency.max), cell(row.sync_latency.p99)});
@@ -53,15 +53,15 @@ void add_load_table(const std::vector<LoadRow>& rows, Section& section) {
   section.tables.push_back(std::move(table));
 }
 
-Section section_of(const LoadResult& result, const Report& /*report*/) {
+Section section_of(const LoadResult& result, const Report& report) {
   const std::vector<LoadRow>& rows = result.results;
   Section section{"load: commit latency at a fixed rate"};
   if (!rows.empty())
     section.title +=
         fmt::format(" ({}, {})", name(rows.front().method), describe(rows.front().workload));
-  add_load_table(rows, section);
+  add_load_table(rows, shared_disk(report, "load"), section);
   section.chart_title = "Commit latency at a fixed rate";
-  section.chart = [&] { return load_charts(result.results); };
+  section.chart = [&] { return load_charts(result.results, shared_disk(report, "load")); };
   return section;
 }
 

@@ -24,12 +24,12 @@ void add_server_table(const Report& report, Section& section) {
   }
 }
 
-void add_checkpoint_run(const ServerCheckpointRun& run, Section& section) {
+void add_checkpoint_run(const ServerCheckpointRun& run, bool shared_disk, Section& section) {
   if (run.results.empty()) return;
   section.notes.push_back(fmt::format(
       "The fixed-rate run ({}, {}) went through {} checkpoint.", name(run.results.front().method),
       describe(run.results.front().workload), run.paced ? "a paced" : "an immediate"));
-  add_load_table(run.results, section);
+  add_load_table(run.results, shared_disk, section);
   const auto rise = [&](std::uint64_t ServerCounters::* counter) {
     return run.after.*counter - std::min(run.before.*counter, run.after.*counter);
   };
@@ -46,7 +46,8 @@ Section section_of(const PostgresResult& result, const Report& report) {
   Section section{"postgres: commits through a real server, version " +
                   result.server_version.value_or("unknown")};
   add_server_table(report, section);
-  if (result.checkpoint_run) add_checkpoint_run(*result.checkpoint_run, section);
+  if (result.checkpoint_run)
+    add_checkpoint_run(*result.checkpoint_run, shared_disk(report, "postgres"), section);
   section.chart_title = "A real server's commit rate by method";
   section.chart = [&] {
     return method_charts(result.results, report.recommendation.wal_sync_method);

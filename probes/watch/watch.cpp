@@ -1,0 +1,195 @@
+#include "probes/watch/watch.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "checkpoint/session.hpp"
+#include "wal/segment_store.hpp"
+
+namespace walprobe::probes {
+namespace {
+
+// Each commit rewrites a page, so this comes to 32 kB a second.
+constexpr Nanos kUsualInterval = 250ms;
+constexpr Nanos kPassiveInterval = 50ms;
+
+}  // namespace
+
+Watch::Watch(const device::System& system, const Target& target, os::Clock& clock, Micros threshold,
+             Explain explain)
+    : clock_(clock),
+      threshold_(threshold),
+      explain_(std::move(explain)),
+      started_(clock.now()),
+      witness_(system, target, clock) {}
+
+Watch::Moment Watch::moment() {
+  const std::lock_guard lock(mutex_);
+  return witness_.moment();
+}
+
+// On a slow disk our commits are spaced out, to take little of its time. Where there is nobody to
+// take it from, they stay close enough to meet any stall of half a second.
+Nanos Watch::next_interval() {
+  constexpr double kShareOfDisk = 0.012;
+  const std::lock_guard lock(mutex_);
+  const bool alone =
+      witness_.sees_device() && (!others_seen_at_ || clock_.now() - *others_seen_at_ > 10s);
+  const Nanos interval = std::clamp<Nanos>(to_nanos(record_.usual_commit() / kShareOfDisk),
+                                           kUsualInterval, alone ? 330ms : 2000ms);
+  // Uneven, so as never to be in step with a platter or a periodic stall.
+  return to_nanos(interval * (0.9 + 0.2 * random_.fraction()));
+}
+
+Nanos Watch::rest_until(Nanos due) {
+  constexpr Nanos kLookEvery = 100ms;
+  const bool spaced_out = due - clock_.now() > 400ms;
+  while (spaced_out && due - clock_.now() > kLookEvery) {
+    clock_.wait_until(clock_.now() + kLookEvery);
+    const std::lock_guard lock(mutex_);
+    if (witness_.look() > 0ns) return std::min(due, clock_.now());
+  }
+  clock_.wait_until(due);
+  return due;
+}
+
+void Watch::note_stall(Nanos began, Nanos length, StallEvidence evidence) {
+  WatchedStall stall{os::utc_timestamp(clock_.wall_time_at(began)), std::max(began - started_, 0ns),
+                     length, std::move(evidence)};
+  explain_(stall);
+  const std::lock_guard lock(mutex_);
+  record_.add_stall(std::move(stall));
+}
+
+Watch::Moment Watch::time_work(const Moment& rested, Nanos due, bool is_commit,
+                               const std::function<void()>& work) {
+  const Moment before = moment();
+  std::unique_lock lock(mutex_);
+  witness_.forget_stuck();
+  const Nanos began = *(waiting_since_ = clock_.now());
+  lock.unlock();
+  work();
+  const Nanos took = clock_.now() - began;
+  lock.lock();
+  waiting_since_.reset();
+  const Moment after = witness_.moment();
+
+  const device::Activity others = device::activity_between(rested.disk, before.disk);
+  between_commits_ += others;
+  time_between_commits_ += before.at - rested.at;
+  if (others.operations() > 4) others_seen_at_ = before.at;
+  const bool was_running =
+      after.paused == before.paused && after.waits.queued - before.waits.queued < threshold_ / 2;
+  // Recycling a segment takes several syncs, and on a healthy platter as long as a short stall.
+  const Nanos length = std::max(began - due + took, after.paused - rested.paused);
+  const bool stalled = length >= (is_commit ? 1 : 4) * threshold_;
+  commits_ += is_commit ? 1 : 0;
+  if (was_running && is_commit) record_.add_commit(began - started_, took);
+  if (was_running && !is_commit && stalled) record_.add_wait(began - started_, took);
+  if (!stalled) return after;
+  StallEvidence evidence = witness_.evidence(rested, before, after, began - due);
+  lock.unlock();
+  note_stall(began + took - length, length, std::move(evidence));
+  return after;
+}
+
+void Watch::commit_until(os::Directory& directory, Nanos end) {
+  // Small, so that making them costs next to nothing.
+  constexpr std::uint64_t kSegmentBytes = 64 * kKiB;
+  wal::SegmentStore store(directory, {.segment_bytes = kSegmentBytes,
+                                      .most_segments = 2,
+                                      .when_full = wal::WhenFull::reuse_oldest});
+  wal::Log log(store, clock_, {.ring = {.log_id = random_(), .pages = 4}});
+  checkpoint::Session session(log, 0);
+  Moment rested =
+      time_work(moment(), clock_.now(), false, [&] { store.prepare(2 * kSegmentBytes); });
+  for (Nanos due = clock_.now(); due < end;) {
+    due = rest_until(due);
+    rested = time_work(rested, due, true, [&] { session.commit({kWatchCommitBytes}); });
+    if (wal::page_of(log.flushed()) > store.oldest_page() + kSegmentBytes / kPageBytes)
+      rested = time_work(rested, clock_.now(), false,
+                         [&] { store.release_before(wal::page_of(log.flushed())); });
+    // An open file can be written for ever after it is removed.
+    if (commits_ % 8 == 0 && directory.list().empty())
+      throw IoError(ENOENT, "readdir", directory.path());
+    due = std::max(due + next_interval(), clock_.now() + kUsualInterval / 2);
+    const std::lock_guard lock(mutex_);
+    witness_.keep_up();
+  }
+  clock_.wait_until(end);
+}
+
+// A stall lasts for as long as the device finishes nothing, or only what has waited long.
+std::optional<Nanos> Watch::follow_device(bool last_time) {
+  const device::LeafActivity before = witness_.counters();
+  const Nanos stuck = witness_.look();
+  const Nanos now = clock_.now();
+  const device::Activity done = device::activity_between(before, witness_.counters());
+  const Nanos each =
+      done.writes > 0 ? Nanos(done.write_time) / static_cast<Nanos::rep>(done.writes) : 0ns;
+  if (done.writes > 0) record_.add_wait(now - started_, each);
+  if (stuck > 0ns) record_.add_wait(now - started_, stuck);
+  const bool waiting = stuck > 0ns || each >= threshold_;
+  if (waiting && !waiting_since_) waiting_since_ = std::max(now - std::max(stuck, each), started_);
+  if (waiting) waited_until_ = now;
+  return waiting && !last_time ? std::nullopt : std::exchange(waiting_since_, std::nullopt);
+}
+
+void Watch::listen_until(Nanos end) {
+  std::unique_lock lock(mutex_);
+  passive_ = true;
+  Moment calm{clock_.now(), 0ns,
+              witness_.counters()};  // The last before the wait that is going on.
+  while (clock_.now() < end) {
+    lock.unlock();
+    clock_.wait_until(std::min(clock_.now() + kPassiveInterval, end));
+    lock.lock();
+    if (const auto began = follow_device(clock_.now() >= end);
+        began && waited_until_ - *began >= threshold_) {
+      StallEvidence evidence =
+          witness_.evidence(calm, calm, {clock_.now(), 0ns, witness_.counters()}, 0ns);
+      lock.unlock();
+      note_stall(*began, waited_until_ - *began, std::move(evidence));
+      lock.lock();
+    }
+    if (waiting_since_) continue;
+    calm = {clock_.now(), 0ns, witness_.counters()};
+    witness_.forget_stuck();
+    witness_.keep_up();
+  }
+}
+
+std::optional<Nanos> Watch::look() {
+  const std::lock_guard lock(mutex_);
+  if (!waiting_since_) return std::nullopt;
+  if (!passive_) witness_.look();
+  return clock_.now() - *waiting_since_;
+}
+
+WatchResult Watch::result() const {
+  const std::lock_guard lock(mutex_);
+  const Nanos now = clock_.now();
+  const Micros interval = commits_ > 0 ? Micros(now - started_) / static_cast<double>(commits_)
+                                       : Micros(kPassiveInterval);
+  WatchResult result = record_.result(interval);
+  result.passive = passive_;
+  result.threshold = threshold_;
+  if (commits_ > 0) result.interval = interval;
+  if (waiting_since_ && now - *waiting_since_ >= threshold_) result.blocked = now - *waiting_since_;
+  result.longest_wait = std::max(result.longest_wait, result.blocked);
+  result.device = witness_.device_figures();
+  result.updated_at = os::utc_timestamp(clock_.wall_time_at(now));
+  return result;
+}
+
+std::optional<DeviceUse> Watch::device_use() const {
+  const std::lock_guard lock(mutex_);
+  if (!witness_.sees_device() || passive_) return std::nullopt;
+  const DiskTraffic others = traffic_of(between_commits_, time_between_commits_);
+  return DeviceUse{"watch", others,
+                   others,  witness_.device_figures()->traffic,
+                   0,       witness_.heaviest_processes()};
+}
+
+}  // namespace walprobe::probes

@@ -1,0 +1,66 @@
+// A light, long look at a live disk. docs/watch.md explains it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "base/random.hpp"
+#include "os/file.hpp"
+#include "probes/watch/record.hpp"
+#include "probes/watch/witness.hpp"
+
+namespace walprobe::probes {
+
+class Watch {
+ public:
+  // Gives a stall its cause, as it happens.
+  using Explain = std::function<void(WatchedStall&)>;
+
+  Watch(const device::System& system, const Target& target, os::Clock& clock, Micros threshold,
+        Explain explain);
+
+  // Call one of these two. Each returns at `end`, and throws Interrupted or IoError.
+  void commit_until(os::Directory& directory, Nanos end);
+  void listen_until(Nanos end);
+  bool sees_device() const { return witness_.sees_device(); }
+
+  // The rest may be called from other threads meanwhile.
+  // Call this every few hundredths of a second. Returns for how long a wait has gone on, if one
+  // has.
+  std::optional<Nanos> look();
+  WatchResult result() const;
+  // What others did with the disk between our commits.
+  std::optional<DeviceUse> device_use() const;
+
+ private:
+  using Moment = Witness::Moment;
+
+  Moment moment();
+  Nanos next_interval();
+  // Returns when the next commit was due, which is early if the device seems to have stopped.
+  Nanos rest_until(Nanos due);
+  Moment time_work(const Moment& rested, Nanos due, bool is_commit,
+                   const std::function<void()>& work);
+  // Needs the lock. Returns when a wait began, if it has just ended.
+  std::optional<Nanos> follow_device(bool last_time);
+  void note_stall(Nanos began, Nanos length, StallEvidence evidence);
+
+  os::Clock& clock_;
+  Micros threshold_;
+  Explain explain_;
+  Nanos started_;
+  Random random_{1};
+
+  mutable std::mutex mutex_;
+  Witness witness_;
+  WatchRecord record_;
+  bool passive_ = false;
+  std::optional<Nanos> waiting_since_;
+  Nanos waited_until_{};
+  std::uint64_t commits_ = 0;
+  device::Activity between_commits_;
+  Nanos time_between_commits_{};
+  std::optional<Nanos> others_seen_at_;
+};
+
+}  // namespace walprobe::probes

@@ -1,0 +1,65 @@
+// Keeps an eye on the system for a watch, so that a stall comes with its evidence.
+#pragma once
+
+#include "device/waits.hpp"
+#include "os/clock.hpp"
+#include "reports/model/watch.hpp"
+
+namespace walprobe::probes {
+
+// Not thread-safe. Only `look` may be called from another thread than the one that commits.
+class Witness {
+ public:
+  struct Moment {
+    Nanos at{};
+    Nanos paused{};
+    device::LeafActivity disk;
+    device::ProcessorWaits waits;
+  };
+
+  Witness(const device::System& system, const Target& target, os::Clock& clock);
+
+  bool sees_device() const { return !last_.empty(); }
+  // Reads the device's counters. Returns for how long it has had work and finished none.
+  Nanos look();
+  // The same, with the processors.
+  Moment moment();
+  // Notes which processes have done how much, if that is due.
+  void keep_up();
+
+  // `rested` is the end of the last commit, `began` the start of this one, and `ended` its end.
+  StallEvidence evidence(const Moment& rested, const Moment& began, const Moment& ended,
+                         Nanos late);
+  // `stuck` in the next evidence counts from here.
+  void forget_stuck() { longest_stuck_ = 0ns; }
+  const device::LeafActivity& counters() const { return last_; }
+
+  // These are of the whole watch so far.
+  std::optional<DeviceFigures> device_figures() const;
+  const std::vector<ProcessIo>& heaviest_processes() const { return heaviest_; }
+
+ private:
+  struct Census {
+    Nanos at{};
+    device::ProcessTotals totals;
+  };
+  void take_census();
+
+  const device::System& system_;
+  const Target& target_;
+  os::Clock& clock_;
+  device::DeviceCounters counters_;
+  device::WaitCounters waits_;
+  Nanos started_;
+  std::optional<Micros> first_pressure_;
+  device::LeafActivity last_;
+  device::Activity total_;
+  device::StuckTimer stuck_;
+  Nanos longest_stuck_{};
+  Census older_;
+  Census newer_;
+  Nanos next_census_{};
+  std::vector<ProcessIo> heaviest_;  // In the busiest stretch.
+};
+
+}  // namespace walprobe::probes

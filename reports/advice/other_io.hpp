@@ -1,0 +1,15 @@
+#pragma once
+
+#include "reports/model/report.hpp"
+
+namespace walprobe::advice {
+
+// Null if walprobe had the disk to itself, as far as the counters show.
+std::optional<OtherIo> judge_other_io(const RunRecord& run);
+
+// "fio (pid 812, 40 MiB/s) and tar (pid 90, 3 MiB/s)"
+std::string describe(const std::vector<ProcessIo>& processes);
+// For standard error, the plan and the finding alike.
+Finding live_server_finding(const std::vector<std::string>& directories);
+
+}  // namespace walprobe::advice

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reports/model/watch.hpp"
+
+namespace walprobe::advice {
+
+// Fills in its cause and explanation, from its evidence.
+void explain(WatchedStall& stall);
+
+}  // namespace walprobe::advice

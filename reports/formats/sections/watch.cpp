@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/formats/charts.hpp"
+#include "reports/formats/section.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+constexpr std::size_t kMostStallRows = 20;
+
+Table stall_table(std::vector<WatchedStall> stalls) {
+  std::ranges::sort(stalls, std::greater{}, &WatchedStall::duration);
+  stalls.resize(std::min(stalls.size(), kMostStallRows));
+  std::ranges::sort(stalls, {}, &WatchedStall::at);
+  Table table{
+      {{"began", Align::left}, {"lasted"}, {"cause", Align::left}, {"evidence", Align::left}}};
+  for (const WatchedStall& stall : stalls)
+    table.rows.push_back(
+        {stall.started_at, cell(stall.duration), name(stall.cause), stall.explanation});
+  return table;
+}
+
+std::string describe_device(const DeviceFigures& device) {
+  std::string text = fmt::format(
+      "The device did {} operations a second and {}/s, and was busy {:.0f}% of the time with {} in "
+      "its queue on average.",
+      format_number(device.traffic.operations_per_second),
+      format_size(static_cast<std::uint64_t>(device.traffic.bytes_per_second)),
+      100 * device.traffic.busy_share, fmt::format("{:.2f}", device.queue));
+  if (device.write_time)
+    text += " Its mean write took " + cell(device.write_time) +
+            (device.flush_time ? ", and its mean flush " + cell(device.flush_time) : "") + ".";
+  if (device.pressure)
+    text += fmt::format(
+        " I/O pressure: some task on this host was waiting for a disk {:.0f}% of the time.",
+        100 * *device.pressure);
+  return text;
+}
+
+}  // namespace
+
+Section section_of(const WatchResult& result, const Report& /*report*/) {
+  Section section{result.passive ? "watch: the device's own counters"
+                                 : "watch: a tiny commit every " + cell(result.interval)};
+  section.tables.push_back(stall_table(result.stalls));
+  if (result.stall_count() > section.tables.front().rows.size())
+    section.notes.push_back(
+        fmt::format("These are the longest of {} stalls.", result.stall_count()));
+  if (result.device) section.notes.push_back(describe_device(*result.device));
+  if (result.interval)
+    section.notes.push_back("A stall may have begun up to " + cell(result.interval) +
+                            " before a commit met it, and one shorter than that may be missed.");
+  section.chart_title = "Stalls over time";
+  section.chart = [&] { return watch_chart(result); };
+  return section;
+}
+
+}  // namespace walprobe::formats

@@ -1,0 +1,80 @@
+// The result of `walprobe watch`.
+#pragma once
+
+#include "reports/model/figure.hpp"
+#include "reports/model/other_io.hpp"
+
+namespace walprobe {
+
+enum class StallCause { other_io, cgroup_io, cpu, paused, device, unknown };
+constexpr auto names_of(StallCause) {
+  return names("other_io", "cgroup_io", "cpu", "paused", "device", "unknown");
+}
+constexpr StallCause if_unknown(StallCause) { return StallCause::unknown; }
+constexpr bool counts_against_disk(StallCause cause) {
+  return cause != StallCause::cpu && cause != StallCause::paused;
+}
+
+// What was seen while a stall lasted.
+struct StallEvidence {
+  Micros not_running{};  // walprobe itself.
+  // Reasons for that: the queue for a processor, a cgroup's quota, and the hypervisor.
+  Micros queued{};
+  Micros throttled{};
+  Micros stolen{};
+  std::optional<DiskTraffic> traffic;  // Null where the device has no counters.
+  Micros stuck{};                      // The longest that the device had work and finished none.
+  std::vector<IoLimit> io_limits;
+  std::vector<std::string> rebuilding;
+  std::vector<ProcessIo> processes;
+};
+
+struct WatchedStall {
+  std::string started_at;  // RFC 3339
+  Seconds at{};            // Since the watch began, whatever the wall clock did.
+  Micros duration{};
+  StallEvidence evidence;
+  // From the advice.
+  StallCause cause = StallCause::unknown;
+  std::string explanation;
+};
+
+struct StallTotal {
+  StallCause cause = StallCause::unknown;
+  std::uint64_t count = 0;
+  Seconds duration{};
+};
+
+// For every process, over the whole watch.
+struct DeviceFigures {
+  DiskTraffic traffic;
+  std::optional<Micros> write_time;  // Means.
+  std::optional<Micros> flush_time;
+  double queue = 0;
+  std::optional<double> pressure;  // The share of time in which some task waited for any disk.
+};
+
+constexpr std::uint64_t kWatchCommitBytes = 64;
+
+struct WatchResult {
+  Outcome outcome;
+  bool passive = false;
+  Micros threshold{};
+  std::optional<Micros> interval;  // The mean time between two commits.
+  Latency latency;
+  std::optional<LatencySeries> series;  // If passive, of the device's writes.
+  std::optional<Micros> longest_wait;   // That counts against the disk.
+  std::optional<Micros> blocked;        // Of a wait that has not ended yet.
+  std::vector<WatchedStall> stalls;     // The longest hundred, in order of time.
+  std::vector<StallTotal> totals;       // Of all the stalls, by cause.
+  std::optional<std::string> last_stall_at;
+  std::optional<Seconds> period;
+  std::optional<DeviceFigures> device;
+  std::string updated_at;
+
+  std::uint64_t stall_count() const;
+};
+
+void name_figures(const WatchResult& result, Figures& figures);
+
+}  // namespace walprobe

@@ -1,0 +1,78 @@
+#include "cli/commands.hpp"
+#include "cli/run_options.hpp"
+#include "cli/watcher.hpp"
+#include "os/console.hpp"
+#include "os/live_cluster.hpp"
+#include "os/scratch.hpp"
+#include "os/signals.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+Micros parse_threshold(Given given) {
+  const Micros threshold = parse_time_limit(given.text, given.flag);
+  if (threshold >= 1ms && threshold <= 1h) return threshold;
+  throw UsageError(std::string(given.flag) + ": '" + given.text + "' is out of range",
+                   "give from 1ms to 1h");
+}
+
+constexpr auto kWatchOptions = std::to_array<Option<WatchRequest>>({
+    {"--time", "DURATION", "For how long (default: until Ctrl-C)",
+     [](WatchRequest& to, Given given) { to.time = time_within(given); }},
+    {"--threshold", "TIME", "A wait this long is a stall (default: 100ms)",
+     [](WatchRequest& to, Given given) { to.threshold = parse_threshold(given); }},
+    {"--passive", nullptr, "Write nothing: only read the device's own counters",
+     [](WatchRequest& to, Given) { to.passive = true; }},
+    {"--allow-live", nullptr, "Write inside a running server's directories",
+     [](WatchRequest& to, Given) { to.allow_live = true; }},
+    {"-q,--quiet", nullptr, "Do not say on standard error that the watch has begun",
+     [](WatchRequest& to, Given) { to.quiet = true; }},
+});
+
+void check_watched(const WatchRequest& request) {
+  if (request.passive) {
+    if (os::facts_of(request.directory)) return;
+    throw UsageError(request.directory + " does not exist, or may not be looked at",
+                     "name any path on the disk to watch");
+  }
+  os::open_writable_directory(request.directory);
+  if (const auto cluster = os::live_cluster_around(request.directory);
+      cluster && !request.allow_live) {
+    throw UsageError("a running PostgreSQL server is using " + *cluster +
+                         ", and a stranger's files there can break its backups",
+                     "name another directory on the same disk, or add --passive to write nothing, "
+                     "or --allow-live");
+  }
+}
+
+Exit watch_command(WatchRequest& request) {
+  request.output.prepare(request.gate.files());
+  request.gate.prepare();
+  check_watched(request);
+  os::catch_interrupts();
+  const Report report = Watcher(request).run();
+  const RunRecord& run = *report.run;
+  if (run.error) os::warn(*run.error + (run.cure ? "; " + *run.cure : ""));
+  const bool passed = request.gate.deliver(report, request.output);
+  if (run.interrupted_by) throw Interrupted(*run.interrupted_by);
+  if (run.error) return Exit::could_not_measure;
+  return passed ? Exit::ok : Exit::negative;
+}
+
+}  // namespace
+
+Action define_watch(Parser& parser) {
+  const auto request = std::make_shared<WatchRequest>();
+  parser.argument("DIR", "A directory on the disk to watch",
+                  [request](const std::string& path) { request->directory = path; });
+  parser.options(kWatchOptions, *request);
+  request->gate.declare_limits(parser);
+  request->output.declare(parser, formats::watch_formats());
+  parser.examples(
+      "  walprobe watch /srv/pg/spare\n"
+      "  walprobe watch /srv/pg/spare --time 12h --max-stall 1s --output night.html\n"
+      "  walprobe watch /srv/pg/wal --passive --output walprobe.prom");
+  return [request] { return watch_command(*request); };
+}
+
+}  // namespace walprobe::cli

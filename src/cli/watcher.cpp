@@ -1,0 +1,150 @@
+#include "cli/watcher.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "device/inspect.hpp"
+#include "os/console.hpp"
+#include "os/host.hpp"
+#include "os/scratch.hpp"
+#include "os/signals.hpp"
+#include "os/wear.hpp"
+#include "reports/advice/conclude.hpp"
+#include "reports/advice/stall_cause.hpp"
+
+namespace walprobe::cli {
+namespace {
+
+Report blank_report(const WatchRequest& request) {
+  return {.tool = {.version = kVersion},
+          .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
+          .run = RunRecord{.started_at = os::utc_timestamp(os::wall_time()),
+                           .options = {.directory = request.directory,
+                                       .probes = {"watch"},
+                                       .time = request.time.value_or(0s),
+                                       .clients = {1},
+                                       .allow_live = request.allow_live}},
+          .target = device::inspect(request.directory)};
+}
+
+}  // namespace
+
+Watcher::Watcher(const WatchRequest& request)
+    : request_(request),
+      started_(clock_.now()),
+      blank_(blank_report(request)),
+      watch_(system_, blank_.target, clock_, request.threshold, [this](WatchedStall& stall) {
+        advice::explain(stall);
+        tell(fmt::format("{}  stall of {}  {}: {}", stall.started_at,
+                         format_duration(stall.duration), name(stall.cause), stall.explanation));
+      }) {
+  if (request.passive && !watch_.sees_device())
+    throw MeasureError("the system shows no device counters for " + request.directory +
+                       ", which is on " + blank_.target.filesystem.type +
+                       "; leave out --passive, to time commits there");
+}
+
+// A reader that has gone away must not end the watch.
+void Watcher::tell(const std::string& line) {
+  if (request_.output.format() != formats::Format::text) return os::warn(line);
+  try {
+    os::print(printable(line) + "\n");
+  } catch (const IoError&) {
+    os::warn(line);
+  }
+}
+
+Report Watcher::report_so_far() const {
+  Report report = blank_;
+  RunRecord& run = *report.run;
+  const WatchResult& watch = report.probes.watch.emplace(watch_.result());
+  if (const auto use = watch_.device_use()) run.device_use = {*use};
+  run.rebuilding = device::rebuilding_arrays(system_, report.target);
+  run.duration = clock_.now() - started_;
+  run.bytes_written = os::bytes_written();
+  for (const StallTotal& total : watch.totals) {
+    if (total.cause == StallCause::paused) run.paused = total.duration;
+  }
+  // Without --time it has no end to reach, and is whole at any moment.
+  report.complete = !request_.time;
+  advice::conclude(report);
+  return report;
+}
+
+void Watcher::announce_blocked_calls() {
+  const Nanos first = std::max<Nanos>(to_nanos(request_.threshold), 1s);
+  Nanos paused = clock_.paused();
+  for (Nanos next = first; !stop_; clock_.sleep_for(30ms)) {
+    const Nanos waited = watch_.look().value_or(0ns);
+    if (waited == 0ns) paused = clock_.paused();
+    const Nanos blocked = waited - (clock_.paused() - paused);
+    if (blocked < first) next = first;
+    if (blocked < next) continue;
+    next = 2 * blocked;
+    tell(fmt::format(
+        "{}  {} has been blocked for {}, and still is", os::utc_timestamp(os::wall_time()),
+        request_.passive ? "I/O on the device" : "a commit", format_duration(blocked)));
+  }
+}
+
+void Watcher::save_now_and_then() {
+  // With the commits' own, this stays under 50 kB a second.
+  constexpr double kBytesPerSecond = 10'000;
+  bool failing = false;
+  for (Nanos due = clock_.now() + 1s; !stop_; clock_.sleep_for(100ms)) {
+    if (clock_.now() < due) continue;
+    std::uint64_t bytes = 0;
+    try {
+      const Report report = report_so_far();
+      bytes = request_.output.save_so_far(report, request_.gate.check_if_asked(report));
+      failing = false;
+    } catch (const IoError& error) {
+      if (!std::exchange(failing, true))
+        os::warn(std::string(error.what()) + "; the watch goes on, and will try again");
+    }
+    due = clock_.now() +
+          std::max<Nanos>(3s, to_nanos(Seconds(static_cast<double>(bytes) / kBytesPerSecond)));
+  }
+}
+
+// The output may be on the disk that stalls, so each of the three jobs has a thread.
+void Watcher::watch(os::Directory* scratch) {
+  const auto stop = [this] { stop_ = true; };
+  const os::Task announcer([this] { announce_blocked_calls(); }, stop);
+  std::optional<os::Task> saver;
+  if (request_.output.has_files()) saver.emplace([this] { save_now_and_then(); }, stop);
+  const Nanos end = request_.time ? clock_.now() + to_nanos(*request_.time) : Nanos::max();
+  if (scratch != nullptr) return watch_.commit_until(*scratch, end);
+  watch_.listen_until(end);
+}
+
+Report Watcher::run() {
+  std::optional<os::ScratchDirectory> scratch;
+  if (!request_.passive) {
+    scratch.emplace(request_.directory);
+    // On btrfs each commit would otherwise cost the disk ten times its size.
+    if (blank_.target.filesystem.type == "btrfs") scratch->directory().disable_copy_on_write();
+  }
+  if (!request_.quiet)
+    os::warn(
+        fmt::format("watching {} for stalls over {}, {}", request_.directory,
+                    format_duration(request_.threshold),
+                    request_.time ? "for " + format_duration(*request_.time) : "until Ctrl-C"));
+  RunRecord& run = *blank_.run;
+  try {
+    watch(scratch ? &scratch->directory() : nullptr);
+  } catch (const Interrupted& interrupted) {
+    if (request_.time) run.interrupted_by = interrupted.signal();
+  } catch (const IoError& error) {
+    run.error = error.what();
+    run.cure = error.code() == ENOENT ? "the directory was removed; watch one that stays"
+                                      : cure_for_limit(error);
+  }
+  Report report = report_so_far();
+  report.complete = !run.error && !run.interrupted_by;
+  return report;
+}
+
+}  // namespace walprobe::cli

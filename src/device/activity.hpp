@@ -1,0 +1,63 @@
+// The kernel's counters of what the devices did, for every process.
+#pragma once
+
+#include "device/system.hpp"
+#include "device/target.hpp"
+
+namespace walprobe::device {
+
+// Of one leaf device: since boot, or between two readings.
+struct Activity {
+  std::uint64_t sectors_written = 0;  // Of 512 bytes.
+  std::uint64_t flushes = 0;
+  std::chrono::milliseconds flush_time{};
+  std::uint64_t sectors_read = 0;
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
+  std::chrono::milliseconds read_time{};
+  std::chrono::milliseconds write_time{};
+  std::chrono::milliseconds busy{};
+  std::uint64_t in_flight = 0;
+
+  std::uint64_t operations() const { return reads + writes; }
+  std::uint64_t bytes() const { return 512 * (sectors_read + sectors_written); }
+  Activity& operator+=(const Activity& more);
+};
+using LeafActivity = std::vector<Activity>;
+
+class DeviceCounters {
+ public:
+  DeviceCounters(const System& system, const Target& target);
+
+  // One for each leaf. Empty unless all of them are counted.
+  LeafActivity read() const;
+  bool counts_flushes() const { return counts_flushes_; }
+
+ private:
+  const System& system_;
+  std::vector<std::vector<std::string>> files_;  // Of each leaf.
+  bool counts_flushes_ = true;
+};
+
+// Of all the leaves together, but `busy` is the busiest one's. Nothing unless the readings match.
+Activity activity_between(const LeafActivity& before, const LeafActivity& after);
+
+// Follows readings, to see for how long a device has had work and finished none of it.
+class StuckTimer {
+ public:
+  Nanos stuck_for(Nanos now, const LeafActivity& reading);
+
+ private:
+  LeafActivity last_;
+  std::vector<Nanos> since_;
+};
+
+// One for each leaf. Empty unless all of them count their flushes.
+LeafActivity leaf_activity(const Target& target, const System& system = {});
+// Flushes that the leaf devices have completed so far. Null where they are not counted.
+std::optional<std::uint64_t> flush_count(const Target& target, const System& system = {});
+
+// Software RAID arrays of the stack that are rebuilding or being checked, as "md0 (recover)".
+std::vector<std::string> rebuilding_arrays(const System& system, const Target& target);
+
+}  // namespace walprobe::device
