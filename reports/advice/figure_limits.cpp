@@ -92,6 +92,10 @@ LimitResult commits_limit(const Report& report, const std::vector<Figure>& figur
   LimitResult limit = unmeasured_limit(
       "min_commits", least, true,
       method ? "needs the `methods` probe with 1 client" : "no method is recommended");
+  for (const Figure& rate : figures) {
+    if (rate.quantity == Quantity::synced_write_rate && rate.value && rate.workload->clients == 1)
+      weigh(rate, rate.label(), limit);
+  }
   for (const Figure* rate : deciding_rates(report, figures)) {
     if (rate->method != method || rate->workload->clients != 1) continue;
     weigh(*rate, rate->name, limit);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/version.hpp"
 #include "reports/advice/conclude.hpp"
+#include "reports/advice/import_rules.hpp"
 #include "reports/advice/method_ranking.hpp"
 #include "reports/model/findings.hpp"
 
@@ -139,15 +139,29 @@ void explain_methods(const Transcript& transcript, bool steady, Recommendation& 
   advice.settings.front().reason = advice.reasons.front();
 }
 
-void raise_suspicion(const std::string& headline, Finding finding, Report& report) {
-  report.durability.verdict = Verdict::suspect;
-  report.durability.evidence.insert(report.durability.evidence.begin(), headline);
-  report.findings.push_back(std::move(finding));
+// Windows has no O_SYNC. On Linux open_sync fails only where open_datasync does too.
+bool looks_like_windows(const Transcript& transcript) {
+  return std::ranges::any_of(transcript.rows, [&](const TranscriptRow& row) {
+    return row.label == "open_sync" && !row.per_second &&
+           rate_in(transcript, row.part, "open_datasync");
+  });
+}
+
+void weigh_open_datasync(const Transcript& transcript, Report& report) {
+  const auto opened = rate_in(transcript, Part::one_write, "open_datasync");
+  const auto flushed = rate_in(transcript, Part::one_write, "fdatasync");
+  if (!exceeds(opened, flushed, 10)) return;
+  report.findings.push_back(
+      raised("method_skips_flush",
+             fmt::format("open_datasync is {:.0f} times as fast as fdatasync, so it probably skips "
+                         "the flush, as it does on Windows",
+                         *opened / *flushed),
+             "use fdatasync, unless a power cut shows that open_datasync is safe there"));
 }
 
 void weigh_other_system(const Transcript& transcript, Report& report) {
   const auto through = rate_in(transcript, Part::one_write, "fsync_writethrough");
-  if (!through && !transcript.other_system &&
+  if (!through && !transcript.other_system && !looks_like_windows(transcript) &&
       !rate_in(transcript, Part::two_writes, "fsync_writethrough"))
     return;
   report.recommendation = {.basis = Basis::imported,
@@ -210,20 +224,10 @@ void state_limits(const Transcript& transcript, Report& report) {
 }  // namespace
 
 Report report_of_transcript(const Transcript& transcript, const ImportFacts& facts) {
-  Report report{.tool = {.version = kVersion},
-                .host = {facts.host},
-                .recommendation = {.basis = Basis::imported}};
-  if (facts.rpm)
-    report.target.devices.push_back(
-        {.name = "imported", .kind = "other", .leaf = true, .rpm = facts.rpm});
+  Probes probes;
   for (const TranscriptRow& row : transcript.rows)
-    add_transcript_row(row, transcript.direct, report.probes);
-  conclude(report);
-  // Only now, or the findings would tell the reader to test this path.
-  report.target.path = facts.source;
-  report.durability.evidence.resize(1);
-  if (report.durability.verdict >= Verdict::unverified)
-    report.durability = {Verdict::unverified, {"pg_test_fsync cannot show where a sync ends"}};
+    add_transcript_row(row, transcript.direct, probes);
+  Report report = report_of_import(std::move(probes), facts, "pg_test_fsync");
   if (!report.recommendation.wal_sync_method)
     report.recommendation.reasons = {"the output has no rate for fdatasync with one write"};
   const auto unstable = contradiction(transcript);
@@ -235,6 +239,13 @@ Report report_of_transcript(const Transcript& transcript, const ImportFacts& fac
   }
   explain_methods(transcript, !unstable, report.recommendation);
   weigh_other_system(transcript, report);
+  weigh_open_datasync(transcript, report);
+  for (const Part part : {Part::one_write, Part::two_writes}) {
+    for (const char* method : {"fdatasync", "fsync"}) {
+      if (const auto rate = rate_in(transcript, part, method))
+        weigh_sync_time(Seconds(1 / *rate), report);
+    }
+  }
   weigh_sync_cost(transcript, report);
   note_gaps(transcript, report);
   state_limits(transcript, report);

@@ -11,6 +11,7 @@ using Findings = std::vector<Finding>;
 constexpr double kBusyHost = 0.4;
 
 Durability judge_durability(const Report& report);
+std::optional<SyncRange> place_sync_time(const Report& report);
 Recommendation recommend(const Report& report);
 // Adds to each advised setting its current value, and what a change needs.
 void compare_with_cluster(Report& report);

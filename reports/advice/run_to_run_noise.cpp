@@ -44,9 +44,12 @@ double distance_to_quartile(const Figure& median, bool upwards) {
 
 bool is_comparable(const Figure& figure) {
   using enum Quantity;
-  constexpr std::array kCompared{commit_rate, other_rate, capacity,  commit_p50,
-                                 commit_p99,  other_p99,  other_time};
-  return figure.value > 0 && std::ranges::count(kCompared, figure.quantity) > 0;
+  constexpr std::array kCompared{commit_rate, other_rate, capacity,   commit_p50,
+                                 commit_p99,  other_p99,  other_time, synced_write_rate};
+  // Syncs are compared through their commits, where there are any.
+  const bool lone_sync =
+      figure.latency == nullptr && (figure.quantity == sync_p50 || figure.quantity == sync_p99);
+  return figure.value > 0 && (lone_sync || std::ranges::count(kCompared, figure.quantity) > 0);
 }
 
 double noise_of(const Figure& figure, bool upwards) {
@@ -58,7 +61,7 @@ double noise_of(const Figure& figure, bool upwards) {
                ? std::abs(std::log((*figure.ci95)[upwards ? 1 : 0] / *figure.value))
                : kLoneMeanNoise;
   const double wake_up = std::log1p(kWakeUp.count() / *figure.value);
-  if (figure.quantity == Quantity::commit_p50)
+  if (figure.quantity == Quantity::commit_p50 || figure.quantity == Quantity::sync_p50)
     return wake_up + kMedianNoise + distance_to_quartile(figure, upwards);
   return wake_up + kTailNoise;
 }

@@ -29,6 +29,11 @@ std::string model_of(const Target& target) {
 }
 
 void take_commit_rate(const Report& report, const std::vector<Figure>& figures, Member& member) {
+  if (const auto other = std::ranges::find(figures, Quantity::synced_write_rate, &Figure::quantity);
+      other != figures.end()) {
+    member.commits_per_second = other->value;
+    member.commits_workload = other->label();
+  }
   const Figure* chosen = nullptr;
   for (const Figure* rate : deciding_rates(report, figures)) {
     if (rate->method == SyncMethod::fdatasync &&
@@ -56,6 +61,10 @@ void take_tail(const std::vector<Figure>& figures, Member& member) {
     if (figure.quantity == Quantity::offered_rate && figure.value)
       workload = describe(*figure.workload) + " at " + describe_value(*figure.value, true);
     if (figure.probe == "watch") workload = "a watch";
+    if (figure.probe == "fio" && figure.quantity == Quantity::sync_p99 && figure.value) {
+      worst = Micros(*figure.value);
+      workload = figure.label();
+    }
   }
   member.p99 = worst;
   member.p99_workload = workload;

@@ -26,6 +26,11 @@ double serial_sync_rate(const Report& report) {
     rate =
         std::max(rate, Seconds(1) / (*cache->write_cost + cache->flush_cost.value_or(Micros(0))));
   }
+  // fio appends, but a small write still waits for the same place to come round.
+  if (const FioResult* fio = if_ok(report.probes.fio); fio != nullptr && fio->imported &&
+                                                       fio->imported->clients == 1 &&
+                                                       fio->imported->write_bytes <= kPageBytes)
+    rate = fio->imported->ops_per_second.value_or(0);
   if (const MethodsResult* methods = if_ok(report.probes.methods)) {
     for (const MethodRow& row : methods->results) {
       // Larger commits move along the track, and need not wait for a whole turn.

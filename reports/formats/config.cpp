@@ -49,7 +49,8 @@ Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
 
 }  // namespace
 
-std::string config_text(const Recommendation& advice, Format format) {
+std::string config_text(const Recommendation& advice, Format format,
+                        const std::vector<std::string>& problems) {
   if (!advice.wal_sync_method) {
     throw NothingToPrint("no setting to give: " + (advice.reasons.empty()
                                                        ? "no method is recommended"
@@ -61,19 +62,46 @@ std::string config_text(const Recommendation& advice, Format format) {
     throw UsageError("the report's settings name another wal_sync_method than it recommends",
                      "use the report as walprobe wrote it");
   }
-  return config_text(advised, format);
+  return config_text(advised, format, problems);
 }
 
-std::string config_text(const std::vector<AdvisedSetting>& advised, Format format) {
+std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
+                        const std::vector<std::string>& problems) {
   if (advised.empty()) throw NothingToPrint("no setting to give: the rate of WAL is not known");
   const Settings settings = checked_settings(advised);
   const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
   std::string out(syntax.head);
+  const std::string_view comment = words(syntax.head).front();
+  for (const std::string& problem : problems)
+    out += fmt::format("{} {}\n", comment, printable(problem));
   for (const std::string_view setting : kAdvisable) {
     if (std::ranges::count(advised, setting, &AdvisedSetting::name) == 0) continue;
     out += fmt::format(fmt::runtime(syntax.line), setting, show_setting(settings, setting));
   }
   return out.append(syntax.tail);
+}
+
+std::vector<std::string> problems_of(const Report& report) {
+  std::vector<std::string> problems;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::critical)
+      problems.push_back(fmt::format("critical finding {}: {}", finding.code, finding.message));
+  }
+  return problems;
+}
+
+std::vector<std::string> problems_of(const Fleet& fleet) {
+  std::vector<std::string> problems;
+  for (const Member& member : fleet.hosts) {
+    if (!member.passed)
+      problems.push_back(
+          fmt::format("host {} failed: {}", member.host, join(failures_of(member.limits), "; ")));
+  }
+  return problems;
+}
+
+bool is_config(Format format) {
+  return std::ranges::count(kConfigSyntaxes, format, &ConfigSyntax::format) > 0;
 }
 
 }  // namespace walprobe::formats

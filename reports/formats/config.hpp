@@ -3,14 +3,22 @@
 #pragma once
 
 #include "reports/formats/format.hpp"
+#include "reports/model/fleet.hpp"
 #include "reports/model/report.hpp"
 
 namespace walprobe::formats {
 
 // Throws NothingToPrint without a method, and a UsageError for a setting that walprobe never
 // advises.
-std::string config_text(const Recommendation& advice, Format format);
+std::string config_text(const Recommendation& advice, Format format,
+                        const std::vector<std::string>& problems);
 
-std::string config_text(const std::vector<AdvisedSetting>& advised, Format format);
+std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
+                        const std::vector<std::string>& problems = {});
+
+// What nobody should apply a configuration without knowing. Each becomes a comment.
+std::vector<std::string> problems_of(const Report& report);
+std::vector<std::string> problems_of(const Fleet& fleet);
+bool is_config(Format format);
 
 }  // namespace walprobe::formats

@@ -80,6 +80,7 @@ struct FigureMetric {
 
 constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
     {Quantity::commit_rate, "commits_per_second", "The commit rate at full speed."},
+    {Quantity::synced_write_rate, "synced_writes_per_second", "The rate in an imported fio test."},
     {Quantity::capacity, "capacity_commits_per_second",
      "The highest rate within the target p99; 0 if there is none."},
     {Quantity::offered_rate, "offered_commits_per_second", "The fixed rate."},
@@ -96,10 +97,10 @@ constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
 });
 
 std::vector<std::string> labels_of(const Figure& figure) {
-  if (!figure.method || !figure.workload)
+  if (!figure.workload)
     return {label("limited_by", figure.limited_by),
             label("at_least", figure.bound == Bound::at_least ? "true" : "false")};
-  std::vector labels{label("method", name(*figure.method)),
+  std::vector labels{label("method", figure.method ? name(*figure.method) : "unknown"),
                      label("clients", std::to_string(figure.workload->clients)),
                      label("commit_bytes", std::to_string(figure.workload->commit_bytes))};
   if (!figure.load.empty()) {

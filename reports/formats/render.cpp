@@ -46,7 +46,11 @@ std::string drawn_report(const Report& report, const Request& request) {
 std::string report_config(const Report& report, const Request& request) {
   if (report.durability.verdict == Verdict::unsafe && report.recommendation.wal_sync_method)
     throw NothingToPrint("no setting to give: the target is unsafe, and no method makes it safe");
-  return config_text(report.recommendation, request.format);
+  std::vector<std::string> problems = problems_of(report);
+  for (const std::string& failure :
+       failures_of(request.check != nullptr ? request.check->limits : std::vector<LimitResult>{}))
+    problems.push_back("check failed: " + failure);
+  return config_text(report.recommendation, request.format, problems);
 }
 
 std::string fleet_config(const Fleet& fleet, const Request& request) {
@@ -56,7 +60,7 @@ std::string fleet_config(const Fleet& fleet, const Request& request) {
   }
   return config_text({.wal_sync_method = fleet.recommendation.wal_sync_method,
                       .reasons = {fleet.recommendation.reason}},
-                     request.format);
+                     request.format, problems_of(fleet));
 }
 
 std::string workload_config(const WorkloadFile& file, const Request& request) {
@@ -112,7 +116,7 @@ std::vector<Format> formats_with(auto printer) {
 std::vector<Format> report_formats() { return formats_with(&FormatRow::report); }
 std::vector<Format> watch_formats() {
   std::vector<Format> formats = report_formats();
-  std::erase_if(formats, [](Format format) { return row_of(format).report == report_config; });
+  std::erase_if(formats, is_config);
   return formats;
 }
 std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }

@@ -153,6 +153,9 @@ std::vector<Headline> answer_of(const Report& report) {
   if (const std::string commits = commit_summary(report); !commits.empty())
     answer.push_back({"Commits", commits});
   if (const std::string tail = tail_summary(report); !tail.empty()) answer.push_back({"p99", tail});
+  if (const auto& range = report.sync_range)
+    answer.push_back({"Normal?", "a sync takes " + cell(range->sync_time), range->summary,
+                      range->usual_for_device == false ? Tone::warning : Tone::plain});
   if (!report.complete)
     answer.push_back({"Run", "incomplete", "it ended early, or a probe failed", Tone::bad});
   return answer;
@@ -222,7 +225,7 @@ Document document_of(const Report& report) {
                     .findings = report.findings,
                     .footer = provenance(report)};
   if (report.recommendation.basis == Basis::imported)
-    document.subtitle = "imported from pg_test_fsync";
+    document.subtitle = report.probes.fio ? "imported from fio" : "imported from pg_test_fsync";
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
   if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))

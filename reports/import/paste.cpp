@@ -36,35 +36,48 @@ std::size_t mail_escape_length(std::string_view text) {
 
 }  // namespace
 
-Paste::Paste(std::string_view bytes) {
+Paste::Paste(std::string_view bytes, std::string_view more) {
   const std::string whole = lower_case(to_utf8(bytes));
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  // Mail that escapes anything escapes every "=". So where that is the program's, "=20" may be too.
+  const bool mail_escapes = !is_among('=', more) || whole.find("=3d") != std::string::npos;
   bool gap = false;
+  bool new_word = true;
   bool soft_break = false;  // Mail's "=" at the end of a line, which may fall within a number.
   for (std::size_t at = 0; at < whole.size(); ++at) {
     const char letter = whole[at];
     const std::string_view rest = std::string_view(whole).substr(at, 200);
-    if (is_digit(letter) || (letter >= 'a' && letter <= 'z') || is_among(letter, ".,/():")) {
+    const bool plain = is_digit(letter) || (letter >= 'a' && letter <= 'z');
+    const bool escaped =
+        mail_escapes && letter == '=' && !(is_among('=', more) && rest.starts_with("=3d"));
+    if (plain || is_among(letter, ".,/():") || (is_among(letter, more) && !escaped)) {
       if (gap && is_digit(letter) && !text_.empty() && is_digit(text_.back())) text_ += ' ';
       text_ += letter;
+      word_starts_.resize(text_.size());
+      word_starts_.back() = new_word;
+      new_word = !plain;
       gap = soft_break = false;
+      if (letter == '=' && mail_escapes) at += 2;
     } else if (letter == '\n' || (letter == '\r' && !rest.starts_with("\r\n"))) {
       line_starts_.push_back(static_cast<std::uint32_t>(text_.size()));
       gap |= !soft_break;
+      new_word |= !soft_break;
     } else if (rest.starts_with("=\n") || rest.starts_with("=\r")) {
       soft_break = true;
     } else if (letter == '-' && rest.size() > 1 && is_digit(rest[1])) {
       text_ += letter;  // A sign must not vanish from a figure.
     } else if (rest.starts_with("\\n") || rest.starts_with("\\t") || rest.starts_with("\\r")) {
-      gap = true;  // As inside a JSON string, such as Ansible prints.
+      gap = new_word = true;  // As inside a JSON string, such as Ansible prints.
       ++at;
     } else if (letter != '\r') {
       gap = true;
+      new_word |= letter != '_' && !rest.starts_with("\\_");
       at += std::max<std::size_t>(
                 letter == '=' ? mail_escape_length(rest) : decoration_length(rest), 1) -
             1;
     }
   }
+  word_starts_.resize(text_.size());
 }
 
 std::size_t Paste::line_of(std::size_t position) const {

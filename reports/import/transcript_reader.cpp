@@ -20,25 +20,6 @@ constexpr auto kMethodLabels =
 constexpr auto kMethodSpellings =
     names("opendatasync", "fdatasync", "fsync", "fsyncwritethrough", "opensync");
 constexpr auto kDescriptorLabels = names("write,fsync,close", "write,close,fsync");
-constexpr std::size_t kLongestFigure = 24;
-
-// Reads from left to right.
-struct Cursor {
-  std::string_view rest;
-
-  bool take(std::string_view word) {
-    if (!rest.starts_with(word)) return false;
-    rest.remove_prefix(word.size());
-    return true;
-  }
-  std::string_view take_all_of(std::string_view letters) {
-    const std::string_view taken = rest.substr(
-        0, std::min(rest.substr(0, kLongestFigure).find_first_not_of(letters), kLongestFigure));
-    rest.remove_prefix(taken.size());
-    return taken;
-  }
-  std::optional<std::uint64_t> take_count() { return parse_unsigned(take_all_of("0123456789")); }
-};
 
 struct Label {
   TranscriptRow row;
@@ -77,15 +58,16 @@ std::optional<Label> take_label(Cursor& cursor) {
 
 class TranscriptReader {
  public:
-  TranscriptReader(std::string_view bytes, std::string source)
-      : paste_(bytes), source_(std::move(source)) {}
-  Transcript read();
+  TranscriptReader(std::string_view bytes, std::string source, std::optional<Part> section)
+      : paste_(bytes), source_(std::move(source)), section_(section) {}
+  std::vector<Transcript> read();
 
  private:
   bool take_heading(Cursor& cursor);
   bool take_row(Cursor& cursor);
   bool take_remark(Cursor& cursor);
   double rate_of_row(std::string_view figure, std::optional<std::uint64_t> micros);
+  void end_run();
   void enter(Part part);
   void place(Label label);
   [[noreturn]] void refuse(const std::string& cause, const std::string& cure) const {
@@ -94,6 +76,8 @@ class TranscriptReader {
 
   Paste paste_;
   std::string source_;
+  std::optional<Part> section_;
+  std::vector<Transcript> runs_;
   Transcript transcript_;
   std::size_t at_ = 0;
   std::size_t last_end_ = 0;  // Of the last thing that was recognised.
@@ -101,16 +85,24 @@ class TranscriptReader {
   std::optional<std::size_t> last_order_;
   std::uint64_t block_bytes_ = kPageBytes;
   char decimal_mark_ = 0;
-  bool restarted_ = false;
+  bool headed_ = false;
 };
 
-constexpr const char* kOneRunOnly = "give each run a file of its own, with its headings";
+void TranscriptReader::end_run() {
+  if (std::ranges::any_of(transcript_.rows, [](const TranscriptRow& row) {
+        return row.per_second && row.part <= Part::ladder;
+      }))
+    runs_.push_back(std::move(transcript_));
+  transcript_ = {};
+  part_.reset();
+  last_order_.reset();
+  decimal_mark_ = 0;
+  headed_ = false;
+}
 
 void TranscriptReader::enter(Part part) {
   // Prose may quote a heading before the output has begun.
-  if (!transcript_.rows.empty() && part <= transcript_.rows.back().part) {
-    refuse("a section comes again or out of order, so this is more than one run", kOneRunOnly);
-  }
+  if (!transcript_.rows.empty() && part <= transcript_.rows.back().part) end_run();
   part_ = part;
   last_order_.reset();
   transcript_.ends_in_heading = true;
@@ -126,6 +118,7 @@ bool TranscriptReader::take_heading(Cursor& cursor) {
       refuse("no WAL block has that size", "paste the heading as it was printed");
     block_bytes_ = kib * kKiB;
     enter(one ? Part::one_write : Part::two_writes);
+    headed_ = true;
   } else if (cursor.take("compareopensyncwithdifferent")) {
     enter(Part::ladder);
   } else if (cursor.take("testiffsynconnonwrite")) {
@@ -166,22 +159,22 @@ double TranscriptReader::rate_of_row(std::string_view figure, std::optional<std:
 
 void TranscriptReader::place(Label label) {
   TranscriptRow& row = label.row;
-  if (restarted_) refuse("a second run starts above this row", kOneRunOnly);
-  if (label.names_its_part) {
-    if (part_ != row.part) enter(row.part);
-  } else if (part_ != Part::one_write && part_ != Part::two_writes) {
-    refuse("this row has no section heading, so one write cannot be told from two",
-           "include the line 'Compare file sync methods using ...' above it; if that is in another "
-           "language, run with LC_ALL=C");
-  } else {
+  if (label.names_its_part && part_ != row.part) enter(row.part);
+  if (!label.names_its_part) {
+    const bool placed = part_ == Part::one_write || part_ == Part::two_writes;
+    if (!placed && !section_) {
+      refuse(
+          "this row has no section heading, so one write cannot be told from two",
+          "add --section one-write or --section two-writes, or include the line 'Compare file sync "
+          "methods using ...' above it; if that is in another language, run with LC_ALL=C");
+    }
+    if (!placed || (!headed_ && last_order_ >= label.order)) enter(*section_);
     row.part = *part_;
     row.writes = part_ == Part::one_write ? 1 : 2;
   }
   if (last_order_ >= label.order) {
-    refuse(
-        "a row comes again or out of order, so a section heading is missing or this is more than "
-        "one run",
-        kOneRunOnly);
+    refuse("a row comes again or out of order, so a section heading is missing",
+           "paste each run with its headings, and choose one with --run");
   }
   if (row.part != Part::ladder) row.write_bytes = block_bytes_;
   last_order_ = label.order;
@@ -227,11 +220,11 @@ bool TranscriptReader::take_remark(Cursor& cursor) {
   const bool begun = !transcript_.rows.empty();
   if (cursor.take("secondspertest") || cursor.take("secondpertest") ||
       cursor.take("operationspertest")) {
-    restarted_ = begun;
+    if (begun) end_run();
   } else if (cursor.take("directi/oisnotsupported")) {
     transcript_.direct = false;
     transcript_.other_system = true;
-  } else if (cursor.take("fnocachesupported")) {
+  } else if (cursor.take("fnocachesupported") || cursor.take("testfsync.exe")) {
     transcript_.other_system = true;
   } else if (cursor.take("writefailed") || cursor.take("fsyncfailed") ||
              cursor.take("seekfailed") || cursor.take("couldnotopenoutputfile")) {
@@ -245,7 +238,7 @@ bool TranscriptReader::take_remark(Cursor& cursor) {
   return true;
 }
 
-Transcript TranscriptReader::read() {
+std::vector<Transcript> TranscriptReader::read() {
   const std::string_view text = paste_.text();
   // Only these letters begin anything, which makes a long file quick to pass over.
   while ((at_ = text.find_first_of("1248cdfnostw", at_)) != std::string_view::npos) {
@@ -259,20 +252,15 @@ Transcript TranscriptReader::read() {
     }
     at_ = next;
   }
-  if (std::ranges::none_of(transcript_.rows, [](const TranscriptRow& row) {
-        return row.per_second && row.part <= Part::ladder;
-      })) {
-    throw UsageError(
-        source_ + (text.empty() ? " is empty" : " holds no sync timings of pg_test_fsync"),
-        "give its output with the headings, in English (run it with LC_ALL=C)");
-  }
-  return std::move(transcript_);
+  end_run();
+  return std::move(runs_);
 }
 
 }  // namespace
 
-Transcript read_transcript(std::string_view bytes, const std::string& source) {
-  return TranscriptReader(bytes, source).read();
+std::vector<Transcript> read_transcripts(std::string_view bytes, const std::string& source,
+                                         std::optional<Part> section) {
+  return TranscriptReader(bytes, source, section).read();
 }
 
 }  // namespace walprobe::importer

@@ -151,12 +151,22 @@ void list_keys(FioSide& side, FieldList& field) {
   field("p99_us", side.p99);
 }
 
+void list_keys(ImportedFio& test, FieldList& field) {
+  field("ops_per_second", test.ops_per_second);
+  field("write_bytes", test.write_bytes);
+  field("sync_latency_us", test.sync_latency);
+  field("no_latency_because", test.no_latency_because);
+  field("clients", test.clients);
+  field("engine", test.engine);
+}
+
 void list_keys(FioResult& result, FieldList& field) {
   list_keys(result.outcome, field);
   field("fio_version", result.fio_version);
   field("job", result.job);
   field("walprobe", result.own);
   field("fio", result.fio);
+  field.added("imported", result.imported);
 }
 
 void list_keys(Trial& trial, FieldList& field) {

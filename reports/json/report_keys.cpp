@@ -78,6 +78,14 @@ void list_keys(RunRecord& record, FieldList& field) {
   field.added("other_io", record.other_io);
 }
 
+void list_keys(SyncRange& range, FieldList& field) {
+  field("sync_us", range.sync_time);
+  field("usual_for", range.usual_for);
+  field("usual_for_device", range.usual_for_device);
+  field("meets_etcd", range.meets_etcd);
+  field("summary", range.summary);
+}
+
 void list_keys(Report& report, FieldList& field) {
   field.required("kind", report.kind);
   field.required("schema_version", report.schema_version);
@@ -91,6 +99,7 @@ void list_keys(Report& report, FieldList& field) {
   field.required("durability", report.durability);
   field.required("findings", report.findings);
   field.required("probes", report.probes);
+  field.added("sync_range", report.sync_range);
 }
 
 }  // namespace walprobe::codec

@@ -15,6 +15,7 @@ namespace walprobe {
 enum class Quantity {
   commit_rate,  // Flat out through a WAL, under one method.
   other_rate,
+  synced_write_rate,  // Of another tool, with no WAL and no known method.
   capacity,
   offered_rate,
   achieved_rate,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/model/figure.hpp"
+#include "reports/model/fio_job.hpp"
 
 namespace walprobe {
 
@@ -17,6 +18,9 @@ struct FioResult {
   std::optional<std::string> job;
   FioSide own;
   FioSide fio;
+  std::optional<ImportedFio> imported;  // From `import`, in place of all the rest.
 };
+
+void name_figures(const FioResult& result, Figures& figures);
 
 }  // namespace walprobe

@@ -12,7 +12,8 @@ std::vector<Figure> figures_of(const Report& report) {
   });
   // pg_test_fsync rewrites one place, with no WAL: its rows are like no others.
   for (Figure& figure : figures.all) {
-    if (report.recommendation.basis == Basis::imported) figure.conditions += " (pg_test_fsync)";
+    if (report.recommendation.basis == Basis::imported && !report.probes.fio)
+      figure.conditions += " (pg_test_fsync)";
     figure.beside_other_io = shared_disk(report, figure.probe);
   }
   return std::move(figures.all);

@@ -36,6 +36,15 @@ struct Durability {
   std::vector<std::string> evidence;  // The first is short enough for a headline.
 };
 
+// Where the time of a sync lies among the published ones. It never bears on the verdict.
+struct SyncRange {
+  Micros sync_time{};
+  std::vector<std::string> usual_for;    // The kinds of device whose range holds it.
+  std::optional<bool> usual_for_device;  // Null unless the kind of device was seen.
+  std::optional<bool> meets_etcd;        // Null without a p99.
+  std::string summary;
+};
+
 // When and how the report was made. Absent from an imported one.
 struct RunRecord {
   std::string started_at;
@@ -74,6 +83,7 @@ struct Report {
   Durability durability;
   std::vector<Finding> findings;
   Probes probes;
+  std::optional<SyncRange> sync_range;
 };
 
 }  // namespace walprobe

@@ -18,6 +18,8 @@ struct TranscriptRow {
   unsigned writes = 1;
   std::uint64_t write_bytes = kPageBytes;
   std::optional<double> per_second;  // Null for "n/a".
+
+  bool operator==(const TranscriptRow&) const = default;
 };
 
 struct Transcript {

@@ -5,7 +5,7 @@
 #include "cli/output.hpp"
 #include "reports/advice/imported.hpp"
 #include "reports/formats/render.hpp"
-#include "reports/import/transcript_reader.hpp"
+#include "reports/import/import.hpp"
 
 namespace walprobe::cli {
 
@@ -13,10 +13,12 @@ Action define_import(Parser& parser) {
   struct Request {
     std::string path;
     advice::ImportFacts facts;
+    importer::Choices choices;
     Output output;
   };
   const auto request = std::make_shared<Request>();
-  parser.argument("FILE", "pg_test_fsync's output as it was pasted, or - for standard input",
+  parser.argument("FILE",
+                  "The output of pg_test_fsync or fio as it was pasted, or - for standard input",
                   [request](const std::string& path) { request->path = path; });
   parser.option("--rpm", "N", "The drive's speed, to check the rates against",
                 [request](const std::string& text) {
@@ -24,6 +26,18 @@ Action define_import(Parser& parser) {
                 });
   parser.option("--host", "NAME", "The machine that it came from",
                 [request](const std::string& host) { request->facts.host = host; });
+  parser.option("--section", "NAME", "Where rows with no heading are from: one-write or two-writes",
+                [request](const std::string& text) {
+                  if (text != "one-write" && text != "two-writes")
+                    throw UsageError("--section: '" + text + "' is not known",
+                                     suggest(text, {"one-write", "two-writes"}));
+                  request->choices.section =
+                      text == "one-write" ? TranscriptPart::one_write : TranscriptPart::two_writes;
+                });
+  parser.option("--run", "N", "Which run to take, where the file holds several",
+                [request](const std::string& text) {
+                  request->choices.run = parse_count(text, "--run", 1, 1000);
+                });
   request->output.declare(parser, formats::report_formats());
   parser.examples(
       "  walprobe import ticket.txt --rpm 7200\n"
@@ -31,9 +45,10 @@ Action define_import(Parser& parser) {
   return [request] {
     request->output.prepare({request->path});
     request->facts.source = source_name(request->path);
-    const Transcript transcript = importer::read_transcript(
-        os::read_input(request->path, importer::kLargestPasteBytes), request->facts.source);
-    const Report report = advice::report_of_transcript(transcript, request->facts);
+    const auto run =
+        importer::read_paste(os::read_input(request->path, importer::kLargestPasteBytes),
+                             request->facts.source, request->choices);
+    const Report report = advice::report_of_paste(run, request->facts);
     return request->output.deliver(report) ? Exit::ok : Exit::negative;
   };
 }

@@ -22,7 +22,7 @@ std::vector<Command> commands() {
       {"compare", "Say what changed between two reports, and whether it is more than noise",
        define_compare},
       {"summarize", "Find one method for a fleet, and the odd hosts out", define_summarize},
-      {"import", "Turn pg_test_fsync's output into a report", define_import},
+      {"import", "Turn the output of pg_test_fsync or fio into a report", define_import},
       {"pg_test_fsync", "Run that tool's tests, with its flags and output", define_pg_test_fsync},
       {"powercut", "Prove durability by cutting the power", define_powercut},
       {"schema", "Print the JSON Schema of a report or a workload", define_schema},

@@ -6,6 +6,7 @@
 #include "os/console.hpp"
 #include "os/listing.hpp"
 #include "reports/advice/check.hpp"
+#include "reports/formats/config.hpp"
 
 namespace walprobe::cli {
 namespace {
@@ -108,7 +109,15 @@ bool Output::deliver(const Render& render) const {
   return !withheld;
 }
 
+void Output::warn_of(const std::vector<std::string>& problems) const {
+  if (!formats::is_config(format_) &&
+      std::ranges::none_of(destinations_, formats::is_config, &Destination::format))
+    return;
+  for (const std::string& problem : problems) os::warn(problem);
+}
+
 bool Output::deliver(const Report& report, const std::optional<Check>& check) const {
+  warn_of(formats::problems_of(report));
   return deliver([&](Format format, formats::Style style) {
     return render_report(report, check, format, style);
   });

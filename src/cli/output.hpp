@@ -27,6 +27,8 @@ class Output {
   // Replaces the files with a report that is not final, and returns the bytes written. Pipes and
   // terminals get nothing. One that fails does not stop the others: the last error is thrown.
   std::uint64_t save_so_far(const Report& report, const std::optional<Check>& check) const;
+  // Puts them on standard error, if a configuration is to be printed or saved.
+  void warn_of(const std::vector<std::string>& problems) const;
   bool has_files() const { return !destinations_.empty(); }
 
   // Of standard output.

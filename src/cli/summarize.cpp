@@ -8,6 +8,7 @@
 #include "cli/input.hpp"
 #include "os/console.hpp"
 #include "os/listing.hpp"
+#include "reports/formats/config.hpp"
 #include "reports/formats/render.hpp"
 
 namespace walprobe::cli {
@@ -73,6 +74,7 @@ Action define_summarize(Parser& parser) {
     const Fleet fleet = read_fleet(files, request->gate.limits(), std::move(unread));
     for (const UnreadFile& file : fleet.unread) os::warn(file.error);
     if (fleet.hosts.empty()) return Exit::usage;
+    request->output.warn_of(formats::problems_of(fleet));
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(fleet, format, style); });
     if (!fleet.unread.empty()) return Exit::usage;

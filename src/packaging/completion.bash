@@ -26,6 +26,7 @@ _walprobe_values() {
       ;;
     --method) echo fdatasync open_datasync fsync open_sync ;;
     --min-durability) echo suspect unverified consistent ;;
+    --section) echo one-write two-writes ;;
     --user) compgen -u ;;
   esac
 }

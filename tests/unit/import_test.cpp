@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/advice/imported.hpp"
-#include "reports/import/transcript_reader.hpp"
+#include "reports/import/import.hpp"
 #include "reports/json/report_json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
@@ -61,9 +61,10 @@ std::string wrapped_at(std::string_view text, std::size_t columns, std::string_v
   return out;
 }
 
-Report imported(std::string_view text, std::optional<double> rpm = std::nullopt) {
-  return advice::report_of_transcript(importer::read_transcript(text, "t.txt"),
-                                      {.source = "t.txt", .rpm = rpm});
+Report imported(std::string_view text, std::optional<double> rpm = std::nullopt,
+                const importer::Choices& choices = {}) {
+  return advice::report_of_paste(importer::read_paste(text, "t.txt", choices),
+                                 {.source = "t.txt", .rpm = rpm});
 }
 
 TEST_CASE("pg_test_fsync's output becomes a report that claims no more than it shows") {
@@ -108,6 +109,8 @@ TEST_CASE("pasted output reads the same") {
       {"quoted-printable", replaced(wrapped_at(as_in_version_9_1(), 46, "=\n"), "   ", "=20=20 ")},
       {"PowerShell", as_utf16(replaced(plain, "\n", "\r\n"))},
       {"a CI log", replaced(plain, "\n", "\n\x1b[0m2026-01-01T10:00:01Z ")},
+      {"ansible -v", "\"stdout\": \"" + replaced(plain, "\n", "\\n") + "\", \"stdout_lines\": [\"" +
+                         replaced(plain, "\n", "\", \"") + "\"]"},
       {"a JSON string", replaced(plain, "\n", "\\n")},
       {"prose", "I expected fdatasync 9000 ops/sec.\n$ pg_test_fsync -s 5\n" + plain +
                     "$\nIs fsync 700.000 ops/sec too slow?\n"},
@@ -124,10 +127,11 @@ TEST_CASE("ambiguous output is refused with its cause") {
   const std::string first_part = plain.substr(0, plain.find(kTwoWritesHeading));
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "is empty"},
-      {"fio-3.33\nwrite: IOPS=120", "no sync timings"},
+      {"120 syncs a second", "no sync timings"},
       {printed_row("fdatasync", 300), "line 1: this row has no section heading"},
-      {plain + plain, "more than one run"},
-      {first_part + "5 seconds per test\n" + plain.substr(first_part.size()), "a second run"},
+      {printed_row("fdatasync", 300), "--section"},
+      {plain + replaced(plain, "1200.125", "1200.250"), "more than one run; choose one with --run"},
+      {first_part + "5 seconds per test\n" + plain.substr(first_part.size()), "more than one run"},
       {replaced(plain, kTwoWritesHeading, ""), "heading is missing"},
       {replaced(plain, "1200.125", "12000.125"),
        "line 7: 12000.125 ops/sec and 833 usecs/op do not agree"},
@@ -143,12 +147,51 @@ TEST_CASE("ambiguous output is refused with its cause") {
   }
 }
 
+TEST_CASE("flags settle what a paste leaves open") {
+  const auto one_write = [](const Report& report) {
+    return report.probes.methods.value().results.back().commits.per_second;
+  };
+  const std::string rows = printed_row("open_datasync", 9000) + printed_row("fdatasync", 200);
+  const Report headless = imported(rows, {}, {TranscriptPart::one_write});
+  CHECK(one_write(headless) == 200);
+  CHECK(contains(finding_of(headless, "method_skips_flush")->message, "45 times"));
+  CHECK_FALSE(imported(rows, {}, {TranscriptPart::two_writes}).probes.methods);
+
+  const std::string two = kOneWriteHeading + printed_row("fdatasync", 400) + kOneWriteHeading +
+                          printed_row("fdatasync", 900'000);
+  CHECK(one_write(imported(two, {}, {.run = 1})) == 400);
+  CHECK(imported(two, {}, {.run = 1}).durability.verdict == Verdict::unverified);
+  CHECK(imported(two, {}, {.run = 2}).durability.verdict == Verdict::suspect);
+  CHECK(contains(usage_error_of([&] { imported(two, {}, {.run = 3}); }), "only 2"));
+}
+
+TEST_CASE("Windows is known by its lack of open_sync") {
+  const Report report =
+      imported(kOneWriteHeading + printed_row("open_datasync", 5000) +
+               printed_row("fdatasync", 900) + printed_row("fsync", 900) + "open_sync   n/a\n");
+  CHECK(finding_of(report, "import_other_system") != nullptr);
+  CHECK_FALSE(report.recommendation.wal_sync_method);
+}
+
+TEST_CASE("a sync's time is placed among the published ones, and changes no verdict") {
+  const auto placed = [](double rate, std::optional<double> rpm) {
+    return imported(kOneWriteHeading + printed_row("fdatasync", rate), rpm);
+  };
+  CHECK(placed(1000, {}).sync_range.value().usual_for ==
+        std::vector<std::string>{"a consumer SSD", "a network volume"});
+  CHECK_FALSE(placed(1000, {}).sync_range.value().meets_etcd.has_value());
+  CHECK(placed(110, 7200).sync_range.value().usual_for_device == true);
+  CHECK(
+      contains(placed(20, 7200).sync_range.value().summary, "unusually slow for a spinning disk"));
+  CHECK(placed(20, 7200).durability.verdict == Verdict::unverified);
+}
+
 TEST_CASE("output cut at any byte gives true figures or a refusal") {
   const std::string plain = printed_output();
-  const Transcript whole = importer::read_transcript(plain, "t");
+  const Transcript whole = std::get<Transcript>(importer::read_paste(plain, "t"));
   const std::size_t first_figure_end = plain.find("ops/sec") + 7;
   for (std::size_t size = first_figure_end; size < plain.size(); size += 7) {
-    const Transcript part = importer::read_transcript(plain.substr(0, size), "t");
+    const Transcript part = std::get<Transcript>(importer::read_paste(plain.substr(0, size), "t"));
     CHECK(part.rows.back().per_second == whole.rows.at(part.rows.size() - 1).per_second);
   }
 }

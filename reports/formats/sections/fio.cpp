@@ -3,6 +3,23 @@
 namespace walprobe::formats {
 
 Section section_of(const FioResult& result, const Report& /*report*/) {
+  if (const auto& test = result.imported) {
+    const Latency latency = test->sync_latency.value_or(Latency{});
+    return {"fio: writes, each with its sync",
+            {{{{"at once"},
+               {"size"},
+               {"ops/s"},
+               {"sync mean"},
+               {"p50"},
+               {"p90"},
+               {"p99"},
+               {"p99.9"},
+               {"max"}},
+              {{std::to_string(test->clients),
+                test->write_bytes ? format_size(*test->write_bytes) : "-",
+                cell(test->ops_per_second), cell(latency.mean), cell(latency.p50),
+                cell(latency.p90), cell(latency.p99), cell(latency.p999), cell(latency.max)}}}}};
+  }
   const auto row = [](const std::string& tool, const FioSide& side) {
     return std::vector{tool, cell(side.operations), cell(side.p50), cell(side.p99)};
   };

@@ -1,0 +1,106 @@
+// "Is it normal?" docs/import.md gives the sources of the ranges.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/advice/check.hpp"
+#include "reports/advice/hazards.hpp"
+#include "reports/advice/rules.hpp"
+#include "reports/advice/timing_evidence.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+struct PublishedRange {
+  std::string_view kind;
+  Micros least;
+  Micros most;
+
+  bool holds(Micros time) const { return time >= least && time <= most; }
+};
+
+constexpr PublishedRange kProtectedCache{"a protected cache", 10us, 500us};
+constexpr PublishedRange kConsumerSsd{"a consumer SSD", 400us, 12ms};
+constexpr PublishedRange kNetworkVolume{"a network volume", 700us, 3400us};
+constexpr PublishedRange kSpinningDisk{"a spinning disk", 6ms, 18ms};
+constexpr PublishedRange kAnySsd{"an SSD", kProtectedCache.least, kConsumerSsd.most};
+
+std::optional<PublishedRange> range_of_device(const Report& report) {
+  const auto leaves = report.target.leaves();
+  const auto all = [&](auto test) { return !leaves.empty() && std::ranges::all_of(leaves, test); };
+  if (platter_speed(report)) return kSpinningDisk;
+  if (all([](const Device* leaf) {
+        const std::string model = leaf->model.value_or("");
+        return model == "Amazon Elastic Block Store" || model == "PersistentDisk" ||
+               model.ends_with("-pd") || leaf->name.starts_with("rbd");
+      }))
+    return kNetworkVolume;
+  const bool plain = opaque_layers(report.target).empty();
+  if (plain && all([](const Device* leaf) {
+        return leaf->rotational == false && (leaf->kind == "nvme" || leaf->kind == "scsi");
+      }))
+    return kAnySsd;
+  return std::nullopt;
+}
+
+// Of a lone client on the quiet disk, from the best source that the report has.
+Latency lone_syncs(const Report& report) {
+  if (const auto* load = if_ok(report.probes.load);
+      load != nullptr && !load->results.empty() && load->results.front().sync_latency.p50)
+    return load->results.front().sync_latency;
+  if (const auto* fio = if_ok(report.probes.fio); fio != nullptr && fio->imported) {
+    const ImportedFio& test = *fio->imported;
+    if (test.sync_latency || !test.ops_per_second) return test.sync_latency.value_or(Latency{});
+    return {.mean = Seconds(static_cast<double>(test.clients) / *test.ops_per_second)};
+  }
+  for (const MethodRow* row : deciding_rows(report)) {
+    if (row->method == SyncMethod::fdatasync && row->workload.clients == 1 &&
+        row->workload.commit_bytes <= kPageBytes)
+      return {.mean = row->latency.mean, .p50 = row->latency.p50};
+  }
+  const auto* cache = if_ok(report.probes.cache);
+  return cache != nullptr ? Latency{.p50 = cache->synced_write.p50} : Latency{};
+}
+
+std::string describe_place(const SyncRange& range, const std::optional<PublishedRange>& device) {
+  if (device && device->holds(range.sync_time))
+    return fmt::format("usual for {}, which this is", device->kind);
+  std::string place = !range.usual_for.empty() ? "usual for " + join(range.usual_for, " or ")
+                      : range.sync_time < kProtectedCache.least ? "quicker than any published disk"
+                                                                : "slower than any published disk";
+  if (!device) return place;
+  return fmt::format("unusually {} for {}, which takes {} to {}; it is {}",
+                     range.sync_time < device->least ? "quick" : "slow", device->kind,
+                     format_duration(device->least), format_duration(device->most), place);
+}
+
+}  // namespace
+
+std::optional<SyncRange> place_sync_time(const Report& report) {
+  const Latency syncs = lone_syncs(report);
+  const auto typical = syncs.p50 ? syncs.p50 : syncs.mean;
+  if ((!typical && !syncs.p99) || report.durability.verdict == Verdict::unsafe) return std::nullopt;
+  SyncRange range{typical ? *typical : *syncs.p99};
+  if (syncs.p99) range.meets_etcd = *syncs.p99 <= *etcd_policy().max_sync_p99;
+  const std::string etcd = !range.meets_etcd ? "etcd's rule needs a p99, which this lacks"
+                                             : fmt::format("its p99 of {} {} etcd's rule of 10 ms",
+                                                           format_duration(*syncs.p99),
+                                                           *range.meets_etcd ? "meets" : "breaks");
+  // The ranges are of typical syncs, and say nothing of a tail.
+  if (!typical) {
+    range.summary = "that is the p99, and the usual time is not known; " + etcd;
+    return range;
+  }
+  for (const PublishedRange& published :
+       {kProtectedCache, kConsumerSsd, kNetworkVolume, kSpinningDisk}) {
+    if (published.holds(range.sync_time)) range.usual_for.emplace_back(published.kind);
+  }
+  const bool shared = report.run && report.run->other_io;
+  const auto device = shared ? std::nullopt : range_of_device(report);
+  if (device) range.usual_for_device = device->holds(range.sync_time);
+  range.summary =
+      (shared ? "that is beside others' I/O" : describe_place(range, device)) + "; " + etcd;
+  return range;
+}
+
+}  // namespace walprobe::advice

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reports/model/fio_job.hpp"
+
+namespace walprobe::importer {
+
+// Reads every run of fio, 2.2 to 3.x, as text or JSON, whole or in part, as people paste them.
+// Throws a UsageError for a figure that is damaged.
+std::vector<FioRun> read_fio_runs(std::string_view bytes, const std::string& source);
+
+}  // namespace walprobe::importer

@@ -1,0 +1,41 @@
+// What fio printed of one job, and the sync test that it amounts to.
+#pragma once
+
+#include "stats/latency.hpp"
+
+namespace walprobe {
+
+// Each is null where the paste does not show it.
+struct FioOptions {
+  std::optional<std::string> pattern;  // rw
+  std::optional<std::string> engine;
+  std::optional<std::uint64_t> write_bytes;
+  std::optional<std::uint64_t> depth;
+  std::optional<std::uint64_t> jobs;
+  std::optional<std::uint64_t> writes_per_sync;  // fsync or fdatasync
+  std::optional<bool> synced_writes;             // sync, which opens with O_SYNC or O_DSYNC
+};
+
+struct FioJob {
+  FioOptions options;
+  bool failed = false;
+  bool reads = false;
+  std::optional<double> writes_per_second;
+  Latency write;  // Until it completed.
+  Latency sync;
+};
+
+// Jobs that ran at the same time.
+using FioRun = std::vector<FioJob>;
+
+struct ImportedFio {
+  std::optional<double> ops_per_second;  // Of all the clients together.
+  std::optional<std::uint64_t> write_bytes;
+  std::optional<Latency> sync_latency;
+  std::uint64_t clients = 1;  // Jobs, times their queue depth.
+  std::optional<std::string> engine;
+  std::optional<std::string> no_latency_because;
+  bool complete = true;
+};
+
+}  // namespace walprobe

@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include "reports/advice/check.hpp"
+#include "reports/advice/compare.hpp"
+#include "reports/advice/imported.hpp"
+#include "reports/advice/summarize.hpp"
+#include "reports/import/import.hpp"
+#include "reports/json/report_json.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
+#include "tests/support/input_variants.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+const std::string kFioSyncBlock = R"(  fsync/fdatasync/sync_file_range:
+    sync (usec): min=310, max=20500, avg=400.50, stdev=90.10
+    sync percentiles (nsec):
+     |  1.00th=[312000], 50.00th=[390000], 90.00th=[450000],
+     | 99.00th=[2090000], 99.90th=[9000000],
+     | 99.99th=[20500000]
+)";
+
+std::string fio_job(const std::string& engine = "sync", int group = 0) {
+  return fmt::format(
+      R"(wal: (g={1}): rw=write, bs=(R) 512B-512B, (W) 16.0KiB-16.0KiB, (T) 512B-512B, ioengine={0}, iodepth=1
+fio-3.30
+wal: (groupid={1}, jobs=1): err= 0: pid=7: Mon Mar  2 10:00:00 2026
+  write: IOPS=2.05k, BW=32.0MiB/s (33.6MB/s)(320MiB/10001msec); 0 zone resets
+    clat (nsec): min=2000, max=209k, avg=9000.25, stdev=10.00
+     lat (usec): min=2, max=209, avg=9.10, stdev=1.00
+    clat percentiles (usec):
+     |  1.00th=[    2], 50.00th=[    8], 99.00th=[   30]
+   bw (  KiB/s): min=30000, max=34000, per=100.00%, avg=32800.00, stdev=9.00, samples=20
+   iops        : min= 1900, max= 2100, avg=2050.00, stdev= 9.00, samples=20
+  lat (usec)   : 4=20.00%, 10=60.00%
+)",
+      engine, group);
+}
+
+const std::string kOldFioJob = R"(t: (g=0): rw=write, bs=4K-4K/4K-4K/4K-4K, ioengine=sync, iodepth=1
+t: (groupid=0, jobs=1): err= 0: pid=7: Mon Mar  2 10:00:00 2016
+  write: io=8000KB, bw=819200B/s, iops=200, runt= 10000msec
+    clat (msec): min=2, max=20, avg= 4.90, stdev= 0.50
+Run status group 0 (all jobs):
+  WRITE: io=8000KB, aggrb=800KB/s, minb=800KB/s, maxb=800KB/s, mint=10000msec, maxt=10000msec
+)";
+
+ImportedFio fio_test(const std::string& text, std::optional<std::uint64_t> run = {}) {
+  return std::get<ImportedFio>(importer::read_paste(text, "f.txt", {.run = run}));
+}
+Report fio_report(const std::string& text) {
+  return advice::report_of_fio(fio_test(text), {.source = "f.txt"});
+}
+
+TEST_CASE("fio's figures are read in their own units", "[fio]") {
+  const ImportedFio test = fio_test(fio_job() + kFioSyncBlock);
+  CHECK(test.ops_per_second.value() == Approx(2050));
+  CHECK(test.write_bytes == 16 * kKiB);
+  const Latency& sync = test.sync_latency.value();
+  CHECK(std::tuple(sync.mean, sync.p50, sync.p99, sync.max) ==
+        std::tuple(Micros(400.5), 390us, 2090us, 20500us));
+  CHECK(fio_test(kFioSyncBlock).sync_latency.value().p99 == 2090us);
+  CHECK_FALSE(fio_test(kFioSyncBlock).ops_per_second);
+}
+
+TEST_CASE("pasted fio output reads the same", "[fio]") {
+  const std::string plain = fio_job() + kFioSyncBlock;
+  const std::string expected = report_json(fio_report(plain));
+  for (const auto& [kind, text] : std::vector<std::pair<const char*, std::string>>{
+           {"quoted", replaced(plain, "\n", "\n> > ")},
+           {"HTML", replaced(replaced(plain, " ", "&nbsp;"), "\n", "<br>\n")},
+           {"Markdown",
+            replaced(replaced(replaced(replaced(plain, "_", "\\_"), "[", "\\["), "]", "\\]"), "|",
+                     "\\|")},
+           {"collapsed", join(words(plain), " ")},
+           {"a word a line", join(words(plain), "\n")},
+           {"quoted-printable",
+            replaced(replaced(replaced(plain, "=", "=3D"), "  ", "=20 "), "2090", "20=\n90")},
+           {"PowerShell", as_utf16(replaced(plain, "\n", "\r\n"))},
+           {"a CI log", replaced(plain, "\n", "\n2026-01-01T10:00:01Z ")},
+           {"ansible -v", replaced(plain, "\n", "\\n") + "\", \"stdout_lines\": [\"" +
+                              replaced(plain, "\n", "\", \"")}}) {
+    INFO(kind);
+    CHECK((report_json(fio_report(text)) == expected));
+  }
+}
+
+TEST_CASE("fio's output cut at any byte gives true figures or a refusal", "[fio]") {
+  const std::string plain = fio_job() + kFioSyncBlock;
+  int read = 0;
+  for (std::size_t size = 0; size < plain.size(); ++size) {
+    usage_error_of([&] {
+      const ImportedFio test = fio_test(plain.substr(0, size));
+      CHECK(test.sync_latency.value().p99.value_or(2090us) == 2090us);
+      CHECK(test.sync_latency.value().mean == Micros(400.5));
+      ++read;
+    });
+  }
+  CHECK(read > 100);
+}
+
+TEST_CASE("how a job synced decides what its times mean", "[fio]") {
+  CHECK_FALSE(fio_test(fio_job("libaio") + kFioSyncBlock).sync_latency);
+  CHECK(finding_of(fio_report(fio_job("io_uring") + kFioSyncBlock), "import_no_sync_latency") !=
+        nullptr);
+  CHECK(fio_test("fio --direct=1 --sync=1 --name=t\n" + kOldFioJob)
+            .sync_latency.value()
+            .mean.value()
+            .count() == Approx(4900));
+  const ImportedFio old = fio_test("fio --name=perf --fdatasync=1\n" + kOldFioJob);
+  CHECK(std::tuple(old.ops_per_second, old.write_bytes, old.sync_latency.has_value()) ==
+        std::tuple(200, 4096U, false));
+  CHECK(fio_test("fio --fsync=8\n" + kOldFioJob).ops_per_second == 25);
+  CHECK_FALSE(fio_test(replaced(fio_job(), "2.05k", "20.5k") + kFioSyncBlock).ops_per_second);
+  for (const std::string& other :
+       {kOldFioJob, "fio --end_fsync=1 --ioengine=sync --fsync=0\n" + kOldFioJob,
+        replaced(fio_job(), "write:", "read:")})
+    CHECK(contains(usage_error_of([&] { fio_test(other); }), "no sync test"));
+  CHECK(fio_report("fio --sync=1\n" +
+                   replaced(replaced(kOldFioJob, "(msec)", "(usec)"), "=200,", "=200K,"))
+            .durability.verdict == Verdict::suspect);
+}
+
+TEST_CASE("fio's jobs add up if they ran together, and are runs if they did not", "[fio]") {
+  const std::string slower = replaced(kFioSyncBlock, "2090000", "3000000");
+  const std::string second = fio_job().substr(fio_job().find("wal: (groupid")) + slower;
+  const ImportedFio both = fio_test(fio_job() + kFioSyncBlock + second);
+  CHECK(both.ops_per_second.value() == Approx(4100));
+  CHECK(std::tuple(both.clients, both.sync_latency.value().p99) == std::tuple(2U, 3ms));
+  for (const std::string& later :
+       {fio_job() + slower, replaced(second, "groupid=0", "groupid=1"), slower}) {
+    CHECK(contains(usage_error_of([&] { fio_test(fio_job() + kFioSyncBlock + later); }), "--run"));
+    CHECK(fio_test(fio_job() + kFioSyncBlock + later, 2).sync_latency.value().p99 == 3ms);
+  }
+}
+
+TEST_CASE("JSON with its middle cut out gives only what it still shows", "[fio]") {
+  const ImportedFio test = fio_test(
+      R"({"fio version": "fio-3.30", "global options": {"ioengine": "sync", "fdatasync": "1", "bs": "2300"},
+      "jobs": [{"groupid": 0, "write": {"io_bytes": 5, ... "iops": 77.0, "percentile": {"99.000000": 5}}}]}
+      INFO: 99th percentile of fsync is 12500000 ns)");
+  CHECK(std::tuple(test.write_bytes, test.ops_per_second, test.sync_latency.value().p99) ==
+        std::tuple(2300U, std::optional<double>(), 12500us));
+}
+
+TEST_CASE("an import of fio can be checked, compared and summarized, and names no method",
+          "[fio]") {
+  const Report quick = fio_report(fio_job() + kFioSyncBlock);
+  const Report slow = fio_report(replaced(fio_job(), "2.05k", "500") +
+                                 replaced(kFioSyncBlock, "2090000", "10100000"));
+  CHECK_FALSE(quick.recommendation.wal_sync_method);
+  CHECK(advice::check(quick, advice::etcd_policy()).passed);
+  CHECK_FALSE(advice::check(slow, advice::etcd_policy()).passed);
+  CHECK(slow.sync_range.value().meets_etcd == false);
+  CHECK_FALSE(advice::compare(quick, slow).passed);
+  CHECK(advice::compare(quick, quick).passed);
+  CHECK(advice::member_of(slow, {}, "f").p99 == 10100us);
+}
+
+}  // namespace
+
+}  // namespace walprobe::testing
