@@ -6,6 +6,7 @@
 #include "device/leaf_tally.hpp"
 #include "os/aligned_buffer.hpp"
 #include "probes/direct_io.hpp"
+#include "probes/flush_scaling.hpp"
 #include "probes/probe.hpp"
 #include "wal/segment.hpp"
 
@@ -60,7 +61,8 @@ class BlockRewriter {
             .flushes_per_sync = tally_.flushes_per_sync(),
             .device_flush = tally_.flush_time(),
             .write_cost = write_cost,
-            .flush_cost = flush_cost(write_cost >= kMediumTime ? syncs_ : prompt_syncs_, btrfs)};
+            .flush_cost = flush_cost(write_cost >= kMediumTime ? syncs_ : prompt_syncs_),
+            .quickest_leaf_write = tally_.quickest_write()};
   }
 
   // Empty if time allowed too few.
@@ -82,13 +84,14 @@ class BlockRewriter {
   }
 
  private:
-  // A sync call can be slow for other reasons: a tracer, or btrfs writing its log. The device's own
-  // time for a flush is free of those.
-  std::optional<Micros> flush_cost(const stats::Histogram& syncs, bool btrfs) const {
+  // A sync call can be slow for other reasons: a tracer, or btrfs or ZFS writing its log. The
+  // device's own time for a flush is free of those.
+  std::optional<Micros> flush_cost(const stats::Histogram& syncs) const {
     if (syncs.count() < kFewestSyncs) return std::nullopt;
     const auto call = syncs.percentile(kUndisturbedShare);
     if (tally_.flushes_per_sync()) return std::min(*call, tally_.flush_time().value_or(0us));
-    return btrfs ? std::nullopt : call;
+    const std::string& type = context_.so_far.target.storing_filesystem().type;
+    return type == "btrfs" || type == "zfs" ? std::nullopt : call;
   }
 
   // Returns when it ended.
@@ -171,6 +174,9 @@ CacheResult measure(const Context& context, Ask<CacheResult>) {
       result.write_cost >= kMediumTime) {
     result.paced_writes = rewriter.time_paced_writes(*write);
   }
+  if (result.writes_reach_device && result.write_cost < kMediumTime &&
+      result.flush_cost >= kMediumTime)
+    result.scaling = time_flush_scaling(context, *result.write_bytes);
   return result;
 }
 

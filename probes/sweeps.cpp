@@ -115,7 +115,7 @@ SweepOutcome run_sweep(const Context& context, const SweepPlan& plan,
   }
   for (std::size_t at = 0; at < plan.choices.size(); ++at)
     context.workspace.wal.remove_tree(std::to_string(at));
-  context.workspace.wal.sync();
+  context.workspace.wal.sync_if_supported();
   return outcome;
 }
 

@@ -239,7 +239,7 @@ void Replay::add_growth(CapacityStep& step, Nanos step_time, double most_bytes) 
   const auto [during, sync_time] = commit_during_sync(*file, rate);
   file.reset();
   context_.workspace.data.remove(name);
-  context_.workspace.data.sync();
+  context_.workspace.data.sync_if_supported();
   database_.wal().log().take_counters();
 
   const double larger = demand.growth_bytes / static_cast<double>(bytes);

@@ -69,7 +69,13 @@ Watch::Moment Watch::time_work(const Moment& rested, Nanos due, bool is_commit,
   witness_.forget_stuck();
   const Nanos began = *(waiting_since_ = clock_.now());
   lock.unlock();
-  work();
+  try {
+    work();
+  } catch (...) {
+    lock.lock();
+    waiting_since_.reset();
+    throw;
+  }
   const Nanos took = clock_.now() - began;
   lock.lock();
   waiting_since_.reset();

@@ -9,24 +9,41 @@ namespace {
 // On busy processors every call may end at a scheduler tick, which hides pauses as a platter does.
 // A period of whole ticks therefore counts only if syncs show that calls can be quick.
 bool could_be_ticks(const CacheResult& cache) {
-  constexpr std::array<Micros, 2> kTicks{4ms, 10ms / 3.0};
+  constexpr std::array<Micros, 3> kTicks{4ms, 10ms / 3.0, 1ms};
   const Micros period = cache.paced_writes.front().period;
   return cache.sync.p50.value_or(kMediumTime) >= kMediumTime &&
          std::ranges::any_of(kTicks, [&](Micros tick) {
-           return std::abs(period / (tick * std::round(period / tick)) - 1) < 0.012;
+           return std::chrono::abs(period - tick * std::round(period / tick)) <
+                  std::min(0.012 * period, 0.07 * tick);
          });
+}
+
+// A layer that waits for a fixed time, and flushes nothing, fails both of these.
+bool flush_follows_the_work(const CacheResult& cache) {
+  if (!cache.scaling) return false;
+  const FlushScaling& flush = *cache.scaling;
+  const auto grew = [](Micros large, Micros small) {
+    return large >= small + std::max<Micros>(small / 4, 400us);
+  };
+  return flush.empty <= flush.small / 2 && grew(flush.large, flush.small) &&
+         (!flush.device_large || !cache.device_flush ||
+          grew(*flush.device_large, *cache.device_flush));
 }
 
 CacheBehaviour behaviour_of(const CacheResult& cache) {
   const auto& write = cache.write_cost;
   if (!cache.writes_reach_device || !write) return CacheBehaviour::unknown;
   if (*write >= kMediumTime) {
-    return turn_of_platter(cache.paced_writes) && !could_be_ticks(cache) ? CacheBehaviour::none
-                                                                         : CacheBehaviour::unknown;
+    // A write waits for the slowest leaf that it goes to, and says nothing of the others.
+    const bool all_leaves_wait = cache.quickest_leaf_write.value_or(kMediumTime) >= kMediumTime;
+    return turn_of_platter(cache.paced_writes) && !could_be_ticks(cache) && all_leaves_wait
+               ? CacheBehaviour::none
+               : CacheBehaviour::unknown;
   }
   if (!cache.flush_cost) return CacheBehaviour::unknown;
   if (*cache.flush_cost < kMediumTime) return CacheBehaviour::absorbing;
-  return *cache.flush_cost >= 2 * *write ? CacheBehaviour::flushed : CacheBehaviour::unknown;
+  return *cache.flush_cost >= 2 * *write && flush_follows_the_work(cache) ? CacheBehaviour::flushed
+                                                                          : CacheBehaviour::unknown;
 }
 
 }  // namespace

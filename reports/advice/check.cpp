@@ -35,7 +35,9 @@ std::optional<std::string> other_device(const Report& report, const PowercutRun&
 LimitResult powercut_limit(const Report& report, const std::vector<PowercutResult>& cuts) {
   LimitResult limit{.name = "powercut", .status = LimitStatus::fail, .allowed = "all survived"};
   std::set<std::string> runs;
-  std::set<std::string> methods;
+  std::set<std::string> other_methods;
+  const SyncMethod method = report.recommendation.wal_sync_method.value_or(
+      report.run ? report.run->settings.wal_sync_method : SyncMethod::fdatasync);
   for (const PowercutResult& cut : cuts) {
     if (const auto why = other_device(report, cut.run)) {
       limit.measured = "another device";
@@ -49,12 +51,20 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
       limit.note = cut.reasons.empty() ? "" : cut.reasons.front();
       return limit;
     }
-    runs.insert(cut.run.id);
-    methods.insert(name(cut.run.method));
+    // Methods send other commands, so a cut speaks only for its own.
+    if (cut.run.method == method) runs.insert(cut.run.id);
+    if (cut.run.method != method) other_methods.insert(name(cut.run.method));
+  }
+  if (runs.empty()) {
+    limit.measured = "another method";
+    limit.note =
+        fmt::format("the cuts were under {}, and the report is for {}; cut again with --method {}",
+                    join(other_methods, ", "), name(method), name(method));
+    return limit;
   }
   limit.status = LimitStatus::pass;
   limit.measured = fmt::format("{} survived", runs.size());
-  limit.note = "under " + join(methods, ", ") +
+  limit.note = "under " + name(method) +
                (runs.size() == 1 ? "; one cut is weak evidence, so repeat it" : "");
   return limit;
 }
@@ -83,9 +93,11 @@ Policy default_for(const Report& report) {
   return policy;
 }
 
-LimitResult critical_limit(const std::vector<Finding>& findings) {
+// A battery-backed controller outruns its platters, and the verdict already stands for that doubt.
+LimitResult critical_limit(const std::vector<Finding>& findings, bool speed_excused) {
   std::vector<std::string> codes;
   for (const Finding& finding : findings) {
+    if (speed_excused && finding.code == "faster_than_platter") continue;
     if (finding.severity == Severity::critical) codes.push_back(finding.code);
   }
   return {"critical_findings", pass_if(codes.empty()), std::to_string(codes.size()), "0",
@@ -107,12 +119,13 @@ Check check(const Report& report, const Policy& policy, const std::vector<Powerc
 
   auto& limits = result.limits;
   if (!cuts.empty()) limits.push_back(powercut_limit(report, cuts));
-  limits.push_back(durability_limit(report.durability, policy.min_durability,
-                                    !cuts.empty() && limits.front().passed()));
+  const bool survived = !cuts.empty() && limits.front().passed();
+  limits.push_back(durability_limit(report.durability, policy.min_durability, survived));
   for (LimitResult& limit :
        figure_limits(report, result.default_policy ? default_for(report) : policy))
     limits.push_back(std::move(limit));
-  limits.push_back(critical_limit(report.findings));
+  limits.push_back(
+      critical_limit(report.findings, survived || policy.min_durability == Verdict::suspect));
   limits.push_back({"complete", pass_if(report.complete),
                     report.complete ? "complete" : "incomplete", "complete"});
   result.passed = std::ranges::all_of(limits, &LimitResult::passed);

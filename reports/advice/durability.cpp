@@ -13,6 +13,7 @@ Hazards hazards_of(const Target& target) {
   add_call_hazards(target, hazards);
   add_filesystem_hazards(target, hazards);
   add_device_hazards(target, hazards);
+  add_layer_hazards(target, hazards);
   return hazards;
 }
 

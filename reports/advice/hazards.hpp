@@ -17,6 +17,8 @@ using Hazards = std::vector<Hazard>;
 void add_call_hazards(const Target& target, Hazards& hazards);
 void add_filesystem_hazards(const Target& target, Hazards& hazards);
 void add_device_hazards(const Target& target, Hazards& hazards);
+void add_layer_hazards(const Target& target, Hazards& hazards);
+Hazard ceph_hazard(const std::string& what);
 
 // Layers that answer for whatever is beneath them, such as "a hypervisor (QEMU)".
 std::vector<std::string> opaque_layers(const Target& target);

@@ -47,6 +47,14 @@ void add_call_hazards(const Target& target, Hazards& hazards) {
         raised("call_missing",
                missing.call + " fails here (" + missing.error + "), and the server relies on it",
                "use a local Linux file system, and allow the call in any sandbox")};
+    if (missing.server_tolerates()) {
+      hazard.finding.severity = Severity::warning;
+      hazard.finding.message =
+          missing.call + " fails here (" + missing.error + "). The server goes on without it, so " +
+          (missing.call == "sync_file_range"
+               ? "a checkpoint's writes reach the disk in bursts"
+               : "new and renamed files are only as safe as this file system makes them by itself");
+    }
     if (missing.call == "sync_file_range") {
       hazard.finding.hint +=
           "; or set checkpoint_flush_after, bgwriter_flush_after and backend_flush_after to 0";

@@ -9,30 +9,14 @@
 namespace walprobe::advice {
 namespace {
 
-bool is_instance_storage(const Device& device) {
-  constexpr std::array<std::string_view, 4> kModels{"Amazon EC2 NVMe Instance Storage",
-                                                    "Microsoft NVMe Direct Disk", "nvme_card",
-                                                    "EphemeralDisk"};
-  const std::string model = device.model.value_or("");
-  // Google's persistent disks are "nvme_card-pd".
-  return model.find("-pd") == std::string::npos &&
-         std::ranges::any_of(kModels,
-                             [&](std::string_view known) { return model.starts_with(known); });
-}
-
-const Device* device_named(const Target& target, const std::string& name) {
-  const auto found = std::ranges::find(target.devices, name, &Device::name);
-  return found == target.devices.end() ? nullptr : &*found;
-}
-
 // A partition has no queue, so its disk speaks for it.
 const Device* cached_member(const Target& target, const Device& device) {
   for (const std::string& name : device.members) {
-    const Device* member = device_named(target, name);
+    const Device* member = target.device_named(name);
     if (member != nullptr && member->kind == "partition" && !member->members.empty()) {
-      member = device_named(target, member->members.front());
+      member = target.device_named(member->members.front());
     }
-    if (member != nullptr && member->gets_flushes()) return member;
+    if (member != nullptr && member->gets_flushes() && !member->has_cache_off()) return member;
   }
   return nullptr;
 }
@@ -92,22 +76,15 @@ void add_leaf_hazards(const Device& leaf, Hazards& hazards) {
                          : "may not pass flushes on"),
                 "attach the drive directly, or run the power-cut test on it as it is")});
   }
-  if (is_instance_storage(leaf)) {
-    hazards.push_back(
-        {raised("instance_storage",
-                fmt::format("{} ({}) is instance storage: however honest its syncs, it is "
-                            "erased when the machine stops or its host fails",
-                            leaf.name, *leaf.model),
-                "put the WAL on a persistent volume, or rely on a synchronous standby"),
-         Verdict::unverified, "instance storage is erased when the machine stops"});
-  }
 }
 
 std::optional<std::string> opaque_device(const Device& device) {
   const std::string transport = device.transport.value_or("");
   if (transport == "raid") return "a RAID controller (" + device.name + ")";
   if (transport == "usb") return "a USB bridge (" + device.name + ")";
-  if (device.kind == "bcache") return "a caching layer (" + device.name + ")";
+  if (device.kind == "zvol") return "a ZFS volume (" + device.name + ")";
+  if (device.kind == "bcache" || device.layout == "cache" || device.layout == "writecache")
+    return "a caching layer (" + device.name + ")";
   if (device.kind == "network" || transport == "iscsi" || transport == "fc" || transport == "tcp" ||
       transport == "rdma") {
     return "a storage server (" + device.name + ")";

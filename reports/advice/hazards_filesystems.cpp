@@ -61,7 +61,8 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
   // dm and md claim a cache whatever is beneath them. A loop device has one: its file's page cache.
   const bool above_loops = &filesystem == &target.storing_filesystem();
   const auto cached = std::ranges::find_if(target.devices, [&](const Device& device) {
-    return device.gets_flushes() && (device.leaf || (above_loops && device.kind == "loop"));
+    return device.gets_flushes() && !device.has_cache_off() &&
+           (device.leaf || (above_loops && device.kind == "loop"));
   });
   const auto leaves = target.leaves();
   if (cached != target.devices.end()) {
@@ -69,7 +70,9 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
         {raised("flushes_disabled",
                 fmt::format("{}, and {} has a write-back cache", cause, cached->name), cure),
          Verdict::unsafe, *option + " over a write-back cache"});
-  } else if (leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_no_flushes)) {
+  } else if (leaves.empty() || !std::ranges::all_of(leaves, [](const Device* leaf) {
+               return leaf->gets_no_flushes() || leaf->has_cache_off();
+             })) {
     hazards.push_back({raised("flushes_disabled",
                               cause + ", and whether the disk needs one cannot be seen", cure),
                        Verdict::suspect, *option + " over a disk that cannot be seen"});
@@ -93,6 +96,14 @@ void add_remote_hazards(const Filesystem& filesystem, Hazards& hazards) {
                 "mount it with `hard`"),
          Verdict::suspect, "a soft NFS mount can give up on writes"});
   }
+  if ((filesystem.type == "cifs" || filesystem.type == "smb3") && filesystem.has_option("soft")) {
+    hazards.push_back(
+        {raised("cifs_soft",
+                place_of(filesystem) + " is mounted soft, as it is by default: a slow server turns "
+                                       "into failed writes, and PostgreSQL stops with a PANIC",
+                "mount it with `hard`")});
+  }
+  if (filesystem.type == "ceph") hazards.push_back(ceph_hazard(place_of(filesystem)));
   if (nfs || filesystem.type == "cifs" || filesystem.type == "smb3") {
     const std::string setting = nfs ? "an `async` export" : "Samba's `strict sync = no`";
     hazards.push_back(

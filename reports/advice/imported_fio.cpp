@@ -17,7 +17,7 @@ Report report_of_fio(const ImportedFio& test, const ImportFacts& facts) {
                               "cure that, and run it again"));
   if (test.no_latency_because)
     findings.push_back(raised("import_no_sync_latency",
-                              "the time of a sync is not known: " + *test.no_latency_because,
+                              "there are no sync times, and so no p99: " + *test.no_latency_because,
                               "run fio 3.5 or later with --ioengine=sync --fdatasync=1"));
   if (test.clients > 1)
     findings.push_back(

@@ -78,8 +78,24 @@ void add_flush_hazard(const Report& report, Hazards& hazards) {
   const bool flushes_each_sync =
       type == "ext4" || type == "xfs" || type == "btrfs" || type == "raw";
   const auto leaves = target.leaves();
-  if (!flushes_each_sync || leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_flushes))
+  if (!flushes_each_sync || leaves.empty() || !std::ranges::all_of(leaves, &Device::gets_flushes) ||
+      std::ranges::all_of(leaves, &Device::has_cache_off))
     return;
+  // A cache or a replica may keep a write safe in its own way, without a flush that we can see.
+  const auto unknown = std::ranges::find_if(target.devices, [](const Device& layer) {
+    return !layer.leaf &&
+           (layer.kind == "network" || layer.kind == "other" || layer.layout == "cache" ||
+            layer.layout == "writecache" || (layer.kind == "dm" && layer.layout != "linear"));
+  });
+  if (unknown != target.devices.end()) {
+    hazards.push_back({raised("stack_hidden",
+                              "few flushes reach the drives, and what " + unknown->name +
+                                  " does with them cannot be seen",
+                              "run the power-cut test"),
+                       Verdict::unverified,
+                       "what " + unknown->name + " does with a flush cannot be seen"});
+    return;
+  }
   hazards.push_back(
       {raised("no_flush_sent",
               fmt::format("{} has a write-back cache, but was sent {:.2f} flushes per sync",
@@ -100,7 +116,8 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
                          "more than the write",
                          time_text(cache.sync.p50))}};
   }
-  if (!cache.flush_cost && (cache.flushes_per_sync || filesystem != "btrfs")) {
+  if (!cache.flush_cost &&
+      (cache.flushes_per_sync || (filesystem != "btrfs" && filesystem != "zfs"))) {
     return {Verdict::unverified, {"too few undisturbed syncs were timed; raise --time"}};
   }
   if (!cache.flush_cost) {
@@ -109,6 +126,18 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
              "a sync on this file system writes much else, and the device's flush counters are "
              "hidden"}};
   }
+  if (const auto& flush = cache.scaling; flush && *cache.flush_cost >= 2 * *cache.write_cost) {
+    return {Verdict::unverified,
+            {"a flush takes time, but that may be only a delay",
+             fmt::format("a sync takes {} with nothing to flush, {} with one block and {} with {}; "
+                         "emptying a cache would cost little, and then more and more",
+                         format_duration(flush->empty), format_duration(flush->small),
+                         format_duration(flush->large), format_size(flush->large_bytes))}};
+  }
+  if (cache.quickest_leaf_write < kMediumTime && cache.quickest_leaf_write &&
+      turn_of_platter(cache.paced_writes))
+    return {Verdict::unverified,
+            {"writes wait for one drive's platter, but not for every drive's"}};
   return {Verdict::unverified,
           {fmt::format("a write takes {}; timing cannot say where it goes", write),
            fmt::format("an unsynced write takes {} and a flush {}, with no sign of a platter: a "

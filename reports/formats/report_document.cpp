@@ -154,7 +154,7 @@ std::vector<Headline> answer_of(const Report& report) {
     answer.push_back({"Commits", commits});
   if (const std::string tail = tail_summary(report); !tail.empty()) answer.push_back({"p99", tail});
   if (const auto& range = report.sync_range)
-    answer.push_back({"Normal?", "a sync takes " + cell(range->sync_time), range->summary,
+    answer.push_back({"Normal?", "a synced write takes " + cell(range->sync_time), range->summary,
                       range->usual_for_device == false ? Tone::warning : Tone::plain});
   if (!report.complete)
     answer.push_back({"Run", "incomplete", "it ended early, or a probe failed", Tone::bad});

@@ -19,6 +19,14 @@ void list_keys(PacedWrites& writes, FieldList& field) {
   field.required("period_us", writes.period);
 }
 
+void list_keys(FlushScaling& scaling, FieldList& field) {
+  field("empty_us", scaling.empty);
+  field("small_us", scaling.small);
+  field("large_us", scaling.large);
+  field("large_bytes", scaling.large_bytes);
+  field("device_large_us", scaling.device_large);
+}
+
 void list_keys(CacheResult& result, FieldList& field) {
   list_keys(result.outcome, field);
   field("behaviour", result.behaviour);
@@ -33,6 +41,8 @@ void list_keys(CacheResult& result, FieldList& field) {
   field("device_flush_us", result.device_flush);
   field("write_cost_us", result.write_cost);
   field("flush_cost_us", result.flush_cost);
+  field.added("quickest_leaf_write_us", result.quickest_leaf_write);
+  field.added("flush_scaling", result.scaling);
 }
 
 void list_keys(MethodRow& row, FieldList& field) {

@@ -35,6 +35,11 @@ void list_keys(Device& device, FieldList& field) {
   field("drive_cache", device.drive_cache);
   field.if_present("flush_offered", device.flush_offered);
   field.if_present("backing_file", device.backing_file);
+  field.if_present("layout", device.layout);
+  field.if_present("mode", device.mode);
+  field.if_present("origin", device.origin);
+  field.if_present("full_fraction", device.full_share);
+  field.if_present("ephemeral", device.ephemeral);
 }
 
 void list_keys(MissingCall& call, FieldList& field) {

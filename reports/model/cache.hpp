@@ -13,6 +13,15 @@ constexpr CacheBehaviour if_unknown(CacheBehaviour) { return CacheBehaviour::unk
 // A drive's cache answers faster than this; a platter, a flush to flash or a network seldom does.
 constexpr Micros kMediumTime = 500us;
 
+// The quickest sync call with nothing to flush, with one block, and with `large_bytes`.
+struct FlushScaling {
+  Micros empty{};
+  Micros small{};
+  Micros large{};
+  std::uint64_t large_bytes = 0;
+  std::optional<Micros> device_large;  // Of a flush then, at the cheapest leaf.
+};
+
 // Every timing is of rewrites of one block.
 struct CacheResult {
   Outcome outcome;
@@ -32,6 +41,8 @@ struct CacheResult {
   // What a write and a flush cost when nothing disturbs them. Null where that cannot be told.
   std::optional<Micros> write_cost;
   std::optional<Micros> flush_cost;
+  std::optional<Micros> quickest_leaf_write;  // Where there are several.
+  std::optional<FlushScaling> scaling;        // Only where a flush is costly.
 };
 
 }  // namespace walprobe

@@ -29,7 +29,7 @@ void put_control(os::File& file, const Control& control) {
 
 void create_control(os::Directory& directory, const Control& control) {
   put_control(*directory.open(kControlName, {.access = os::Access::create}), control);
-  directory.sync();
+  directory.sync_if_supported();
 }
 
 void write_control(os::Directory& directory, const Control& control) {

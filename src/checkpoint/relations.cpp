@@ -34,7 +34,7 @@ RelationShape create_relations(os::Directory& directory, RelationShape shape, st
     }
     file->sync();
   }
-  directory.sync();
+  directory.sync_if_supported();
   shape.pages = next;
   return shape;
 }

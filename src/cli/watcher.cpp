@@ -56,7 +56,7 @@ void Watcher::tell(const std::string& line) {
   }
 }
 
-Report Watcher::report_so_far() const {
+Report Watcher::report_so_far() {
   Report report = blank_;
   RunRecord& run = *report.run;
   const WatchResult& watch = report.probes.watch.emplace(watch_.result());

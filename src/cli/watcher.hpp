@@ -28,7 +28,7 @@ class Watcher {
 
  private:
   void watch(os::Directory* scratch);
-  Report report_so_far() const;
+  Report report_so_far();
   void tell(const std::string& line);
   void announce_blocked_calls();
   void save_now_and_then();

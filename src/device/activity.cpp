@@ -20,6 +20,20 @@ std::vector<std::string> counting_queues(const System& system, const Device& lea
   return paths;
 }
 
+// The leaves. But under dm-multipath a flush is made, and counted, at the map and not at its paths.
+std::vector<const Device*> counted_devices(const System& system, const Target& target) {
+  std::vector<const Device*> counted = target.leaves();
+  for (const Device& map : target.devices) {
+    if (map.kind != "multipath" || map.leaf || !system.exists("/sys/block/" + map.name + "/mq"))
+      continue;
+    std::erase_if(counted, [&](const Device* path) {
+      return std::ranges::count(map.members, path->name) > 0;
+    });
+    counted.push_back(&map);
+  }
+  return counted;
+}
+
 // The columns for flushes came with Linux 5.5.
 constexpr std::size_t kColumnsWithFlushes = 17;
 
@@ -79,7 +93,7 @@ Activity& Activity::operator+=(const Activity& more) {
 }
 
 DeviceCounters::DeviceCounters(const System& system, const Target& target) : system_(system) {
-  for (const Device* leaf : target.leaves()) {
+  for (const Device* leaf : counted_devices(system, target)) {
     std::vector<std::string> queues = counting_queues(system, *leaf);
     counts_flushes_ &= !queues.empty();
     if (queues.empty()) queues = {leaf->name};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/drive_answers.hpp"
+#include "device/layers.hpp"
 
 namespace walprobe::device {
 namespace {
@@ -15,17 +16,18 @@ constexpr std::array kKindByName{
     Prefix{"md", "md"},       Prefix{"bcache", "bcache"}, Prefix{"zram", "ram"},
     Prefix{"ram", "ram"},     Prefix{"mmcblk", "mmc"},    Prefix{"pmem", "pmem"},
     Prefix{"nbd", "network"}, Prefix{"rbd", "network"},   Prefix{"drbd", "network"},
+    Prefix{"zd", "zvol"},
 };
 
 constexpr std::array kKindByMapperUuid{Prefix{"LVM-", "lvm"}, Prefix{"CRYPT-", "crypt"},
                                        Prefix{"mpath-", "multipath"}};
 
 constexpr std::array kTransportByDriver{
-    Prefix{"megaraid", "raid"},   Prefix{"hpsa", "raid"},          Prefix{"smartpqi", "raid"},
-    Prefix{"aacraid", "raid"},    Prefix{"arcmsr", "raid"},        Prefix{"3w-", "raid"},
-    Prefix{"mpi3mr", "raid"},     Prefix{"iscsi", "iscsi"},        Prefix{"qla2xxx", "fc"},
-    Prefix{"lpfc", "fc"},         Prefix{"ahci", "sata"},          Prefix{"virtio", "virtual"},
-    Prefix{"storvsc", "virtual"}, Prefix{"vmw_pvscsi", "virtual"},
+    Prefix{"megaraid", "raid"},      Prefix{"hpsa", "raid"},      Prefix{"smartpqi", "raid"},
+    Prefix{"aacraid", "raid"},       Prefix{"arcmsr", "raid"},    Prefix{"3w-", "raid"},
+    Prefix{"mpi3mr", "raid"},        Prefix{"iscsi", "iscsi"},    Prefix{"lpfc", "fc"},
+    Prefix{"ahci", "sata"},          Prefix{"virtio", "virtual"}, Prefix{"storvsc", "virtual"},
+    Prefix{"vmw_pvscsi", "virtual"},
 };
 
 std::optional<std::string> by_prefix(std::span<const Prefix> table, std::string_view text) {
@@ -37,12 +39,17 @@ std::optional<std::string> by_prefix(std::span<const Prefix> table, std::string_
 
 std::string kind_of_device(const System& system, const std::string& directory) {
   if (system.exists(directory + "/partition")) return "partition";
+  // Of the device mapper's targets, only multipath has a queue of requests.
+  if (system.exists(directory + "/dm") && system.exists(directory + "/mq")) return "multipath";
   const auto mapped =
       by_prefix(kKindByMapperUuid, system.text(directory + "/dm/uuid").value_or(""));
   return mapped.value_or(by_prefix(kKindByName, last_component(directory)).value_or("other"));
 }
 
 std::optional<std::string> scsi_transport(const System& system, const std::string& directory) {
+  // Some drivers of storage networks, such as qla2xxx, give no name. Their ports are in the path.
+  if (directory.find("/rport-") != std::string::npos) return "fc";
+  if (directory.find("/session") != std::string::npos) return "iscsi";
   for (const std::string_view part : split(directory, '/')) {
     if (part.starts_with("usb")) return "usb";
     if (!part.starts_with("host")) continue;
@@ -106,6 +113,37 @@ void describe_nvme(const System& system, const std::string& directory, Device& d
     device.transport = system.text((directory + "/device/").append(entry).append("/transport"));
   }
   device.drive_cache = nvme_cache(system, device.name);
+  // The controller answers for all its namespaces, and one may have no cache. The kernel asks each,
+  // and offers FUA on just those that have one. An override does not take that offer back.
+  if (device.drive_cache && device.drive_cache->enabled && device.fua == false &&
+      device.gets_no_flushes())
+    device.drive_cache = DriveCache{false, "the namespace"};
+}
+
+// Azure's temporary disk has the model of any other, and is known by its place on the bus.
+bool is_azures_temporary_disk(const System& system, const std::string& directory,
+                              const Device& device) {
+  constexpr const char* kAzureTag = "7783-7084-3265-9085-8269-3286-77";
+  if (system.text("/sys/class/dmi/id/chassis_asset_tag") != kAzureTag) return false;
+  const bool first_generation = directory.find("/00000000-0001-") != std::string::npos;
+  const bool second_generation =
+      directory.find("/f8b3781a-1e82-4818-a1c3-63d806ec15bb/") != std::string::npos &&
+      directory.find(":0:1/block/") != std::string::npos;
+  return first_generation || second_generation ||
+         system.resolve("/dev/disk/azure/resource") == "/dev/" + device.name;
+}
+
+bool is_ephemeral(const System& system, const std::string& directory, const Device& device) {
+  constexpr std::array<std::string_view, 4> kModels{"Amazon EC2 NVMe Instance Storage",
+                                                    "Microsoft NVMe Direct Disk", "nvme_card",
+                                                    "EphemeralDisk"};
+  const std::string model = device.model.value_or("");
+  // Google's persistent disks are "nvme_card-pd".
+  const bool by_model = model.find("-pd") == std::string::npos &&
+                        std::ranges::any_of(kModels, [&](std::string_view known) {
+                          return model.starts_with(known);
+                        });
+  return by_model || (device.kind == "scsi" && is_azures_temporary_disk(system, directory, device));
 }
 
 void describe_virtio(const System& system, const std::string& directory, Device& device) {
@@ -139,6 +177,8 @@ Device describe_device(const System& system, const std::string& directory) {
   if (device.kind == "nvme") describe_nvme(system, directory, device);
   if (device.kind == "virtio") describe_virtio(system, directory, device);
   if (device.kind == "mmc") device.serial = system.text(directory + "/device/serial");
+  if (is_ephemeral(system, directory, device)) device.ephemeral = true;
+  describe_layer(system, directory, device);
   // Both drivers offer FUA only for a drive that reports a cache, and overriding leaves it on
   // offer.
   if (!device.drive_cache && device.fua == true &&

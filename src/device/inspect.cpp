@@ -23,7 +23,13 @@ std::optional<std::string> find_hypervisor(const System& system) {
   if (mentions(product, "virtualbox")) return "VirtualBox";
   if (const auto type = system.text("/sys/hypervisor/type")) return type;
   // Only x86 has the processor flag.
-  const bool named = mentions(product, "virtual") || mentions(vendor, "qemu");
+  const bool cloud = (vendor == "Amazon EC2" && !mentions(product, "metal")) ||
+                     product == "Google Compute Engine" || mentions(vendor, "alibaba cloud") ||
+                     mentions(product, "openstack");
+  const bool named =
+      cloud || mentions(product, "virtual") || mentions(product, "kvm") ||
+      mentions(vendor, "qemu") ||
+      mentions(system.bytes("/sys/firmware/devicetree/base/compatible").value_or(""), "dummy-virt");
   if (!named && !mentions(system.bytes("/proc/cpuinfo").value_or(""), " hypervisor")) return {};
   return vendor.empty() ? "unnamed" : vendor;
 }

@@ -22,9 +22,14 @@ void LeafTally::add_unsynced(const LeafActivity& before, const LeafActivity& aft
                              std::uint64_t bytes) {
   if (!comparable(before, after)) return;
   std::uint64_t sectors = 0;
+  Micros quickest = Micros::max();
   for (std::size_t at = 0; at < after.size(); ++at) {
-    sectors += after[at].sectors_written - before[at].sectors_written;
+    const Activity leaf = activity_between({before[at]}, {after[at]});
+    sectors += leaf.sectors_written;
+    quickest = std::min(quickest, Micros(leaf.write_time) /
+                                      static_cast<double>(std::max<std::uint64_t>(leaf.writes, 1)));
   }
+  if (after.size() > 1) quickest_writes_.push_back(quickest.count());
   shares_written_.push_back(static_cast<double>(sectors * 512) / static_cast<double>(bytes));
 }
 
@@ -38,13 +43,20 @@ void LeafTally::add_synced(const LeafActivity& before, const LeafActivity& after
     const FlushTime leaf{after[at].flush_time - before[at].flush_time,
                          static_cast<double>(after[at].flushes - before[at].flushes)};
     all_flushes += leaf.flushes;
-    if (leaf.flushes > 0 && (!cheapest || leaf.each() < cheapest->each())) cheapest = leaf;
+    // One that is sent no flush costs nothing.
+    const FlushTime cost = leaf.flushes > 0 ? leaf : FlushTime{0us, static_cast<double>(syncs)};
+    if (!cheapest || cost.each() < cheapest->each()) cheapest = cost;
   }
   flushes_per_sync_.push_back(all_flushes / static_cast<double>(syncs));
-  if (cheapest) flush_times_.push_back(*cheapest);
+  if (all_flushes > 0) flush_times_.push_back(*cheapest);
 }
 
 std::optional<double> LeafTally::share_written() const { return typical(shares_written_); }
+
+std::optional<Micros> LeafTally::quickest_write() const {
+  const auto micros = typical(quickest_writes_);
+  return micros ? std::optional(Micros(*micros)) : std::nullopt;
+}
 
 std::optional<double> LeafTally::flushes_per_sync() const { return typical(flushes_per_sync_); }
 

@@ -13,6 +13,8 @@ class LeafTally {
 
   // Bytes that the devices took, for each byte written without a sync.
   std::optional<double> share_written() const;
+  // At the quickest leaf, or 0 if one took no writes. Null unless there are several.
+  std::optional<Micros> quickest_write() const;
   std::optional<double> flushes_per_sync() const;
   // Of one flush in the quicker turns. Null if most syncs send none.
   std::optional<Micros> flush_time() const;
@@ -26,6 +28,7 @@ class LeafTally {
   };
 
   std::vector<double> shares_written_;
+  std::vector<double> quickest_writes_;
   std::vector<double> flushes_per_sync_;
   std::vector<FlushTime> flush_times_;
 };

@@ -79,9 +79,15 @@ void add_ext4_settings(const System& system, const std::string& device, Filesyst
   for (const std::string_view option : words(all)) {
     if (option == "nobarrier" || option == "data=journal") add_option(filesystem, option);
   }
-  if (system.text("/sys/fs/ext4/" + device + "/journal_task") == "<none>") {
-    add_option(filesystem, "journal=none");
-  }
+  const std::string task = system.text("/sys/fs/ext4/" + device + "/journal_task").value_or("");
+  if (task == "<none>") add_option(filesystem, "journal=none");
+  // The journal's thread is named after its device: jbd2/sda1-8 inside, and jbd2/sdb outside.
+  const std::string thread =
+      parse_unsigned(task) ? system.text("/proc/" + task + "/comm").value_or("") : "";
+  const std::string holder = last_component(thread);
+  if (thread.starts_with("jbd2/") && holder != device && system.exists("/proc/fs/jbd2/" + holder) &&
+      system.exists("/sys/class/block/" + holder))
+    add_option(filesystem, "journal_on=" + holder);
 }
 
 // A dataset's name starts with a letter, so that no other source can pass for an option of zfs.

@@ -81,6 +81,10 @@ class StackWalk {
       if (const auto node = filesystem->option_value(second))
         append_names(devices, enter_path(*node));
     }
+    if (const auto journal = filesystem->option_value("journal_on")) {
+      if (const auto directory = system_.resolve("/sys/class/block/" + *journal))
+        devices.push_back(enter_device(*directory));
+    }
     return devices;
   }
 
@@ -155,6 +159,12 @@ class StackWalk {
     } else {
       members = enter_all(directory + "/slaves/");
     }
+    // bcache links to its backing device, and leaves the cache's to be found.
+    if (const auto cache = device.kind == "bcache"
+                               ? system_.resolve(directory + "/bcache/cache/cache0")
+                               : std::nullopt;
+        cache && std::ranges::count(members, last_component(parent_of(*cache))) == 0)
+      members.push_back(enter_device(parent_of(*cache)));
     std::erase(members, name);
     target_.devices[position].leaf = members.empty();
     target_.devices[position].members = std::move(members);

@@ -1,6 +1,9 @@
 #include "device/target.hpp"
 
 #include <algorithm>
+#include <cerrno>
+
+#include "base/errors.hpp"
 
 namespace walprobe {
 
@@ -22,6 +25,17 @@ std::vector<const Device*> Target::leaves() const {
     if (device.leaf) found.push_back(&device);
   }
   return found;
+}
+
+const Device* Target::device_named(const std::string& name) const {
+  const auto found = std::ranges::find(devices, name, &Device::name);
+  return found == devices.end() ? nullptr : &*found;
+}
+
+bool MissingCall::server_tolerates() const {
+  if (call == "sync_file_range") return error == error_text(ENOSYS);
+  return call == "fsync of a directory" &&
+         (error == error_text(EINVAL) || error == error_text(EBADF));
 }
 
 std::vector<const Filesystem*> Target::filesystems() const {

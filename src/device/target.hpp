@@ -28,8 +28,8 @@ struct DriveCache {
 
 struct Device {
   std::string name;
-  // partition, lvm, crypt, multipath, dm, md, bcache, loop, nvme, scsi, virtio, xen, mmc, pmem,
-  // network, ram or other.
+  // partition, lvm, crypt, multipath, dm, md, bcache, zvol, loop, nvme, scsi, virtio, xen, mmc,
+  // pmem, network, ram or other.
   std::string kind;
   bool leaf = false;
   std::vector<std::string> members;  // The devices directly beneath.
@@ -47,15 +47,27 @@ struct Device {
   std::optional<DriveCache> drive_cache;
   std::optional<bool> flush_offered;        // By a virtio disk's host.
   std::optional<std::string> backing_file;  // Of a loop device.
+  // What a layer does: raid1, raid5, thin-pool, cache, writecache and so on.
+  std::optional<std::string> layout;
+  // A cache's writeback or writethrough, a RAID's journal or ppl, or a zvol's `sync`.
+  std::optional<std::string> mode;
+  std::optional<std::string> origin;  // The member that a cache stands in front of.
+  std::optional<double> full_share;   // Of a thin pool: the fuller of its data and its metadata.
+  std::optional<bool> ephemeral;      // It is erased when the machine stops.
 
   bool gets_flushes() const { return write_cache == "write back"; }
   bool gets_no_flushes() const { return write_cache == "write through"; }
+  // By the drive's own live answer, whatever the kernel sends it.
+  bool has_cache_off() const { return drive_cache && !drive_cache->enabled && !drive_cache->stale; }
 };
 
 // A call that the server makes and that fails here as not implemented or not allowed.
 struct MissingCall {
   std::string call;
   std::string error;
+
+  // The server goes on after these, and does without the call.
+  bool server_tolerates() const;
 };
 
 // A cgroup's cap on this process's use of one device of the stack.
@@ -90,6 +102,7 @@ struct Target {
   std::vector<IoLimit> io_limits;
 
   std::vector<const Device*> leaves() const;
+  const Device* device_named(const std::string& name) const;
   // `filesystem`, then the lower ones.
   std::vector<const Filesystem*> filesystems() const;
   // The one that places the data: under an overlay, the upper directory's.

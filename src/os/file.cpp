@@ -19,7 +19,15 @@ void Directory::rename_durably(const std::string& from, const std::string& to) {
   open(from, {})->sync();
   rename(from, to);
   open(to, {})->sync();
-  sync();
+  sync_if_supported();
+}
+
+void Directory::sync_if_supported() {
+  try {
+    sync();
+  } catch (const IoError& error) {
+    if (error.code() != EINVAL && error.code() != EBADF) throw;
+  }
 }
 
 std::unique_ptr<Directory> Directory::make_subdirectory(const std::string& /*name*/) {

@@ -95,6 +95,8 @@ class Directory {
 
   // Null if there is no such file.
   std::unique_ptr<File> open_if_present(const std::string& name, OpenMode mode);
+  // As the server does it, which goes on where a directory cannot be synced.
+  void sync_if_supported();
   // As the server does it: syncs the file under both names, then the directory.
   void rename_durably(const std::string& from, const std::string& to);
 };

@@ -95,7 +95,7 @@ void SegmentStore::retire_oldest() {
     ++end_;
   } else {
     directory_.remove(segment_name(oldest_));
-    directory_.sync();
+    directory_.sync_if_supported();
   }
   ++oldest_;
 }

@@ -87,7 +87,7 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
   const lab::Disk disk{"network"};
   // The default value is already a good one, so start from a cluster that has turned it off.
   const Report report =
-      report_of(run_on(disk.path(), {"--probe", "checkpoint", "--time", "82s", "--rate", "400",
+      report_of(run_on(disk.path(), {"--probe", "checkpoint", "--time", "84s", "--rate", "400",
                                      "-c", "checkpoint_flush_after=0"}));
   const CheckpointResult& engine = report.probes.checkpoint.value();
   const Sweep& sweep = sweep_of(engine.sweeps, "checkpoint_flush_after");

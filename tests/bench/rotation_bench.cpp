@@ -28,6 +28,19 @@ TEST_CASE("the rotation-timed log against a sequential one", "[rotation]") {
   print_log("Rotation-timed log 85% full", result.crowded, 500);
 }
 
+TEST_CASE("the rotation-timed log where a change of track is slow", "[rotation]") {
+  REQUIRE_LAB();
+  lab::Model model = lab::preset("platter");
+  model.rpm = 5900;
+  model.shortest_seek = 1500us;
+  const lab::Disk disk(model);
+  const double rate = report_of(run_on(disk.path(), {"--probe", "rotation"}))
+                          .probes.rotation.value()
+                          .timed.commits.per_second.value();
+  print_result("Rotation-timed log, simulated 5,900 rpm platter with a 1.5 ms track change",
+               fmt::format("{:.0f} commits/s", rate), "650", rate >= 650);
+}
+
 TEST_CASE("calibration against the simulated platters' true geometry", "[rotation]") {
   REQUIRE_LAB();
   using Platter = std::pair<double, std::uint64_t>;

@@ -30,6 +30,7 @@ void count_verdicts(lab::Filesystem filesystem, VerdictCounts& counts) {
       {"ssd_lying", {}, Verdict::unverified},
       {"distant_liar", {}, Verdict::unverified},
       {"slow_liar", {}, Verdict::unverified},
+      {"patient_liar", {}, Verdict::unverified},
   };
   for (Truth truth : truths) {
     const lab::Disk disk{truth.model, {.filesystem = filesystem}};
@@ -46,6 +47,32 @@ void count_verdicts(lab::Filesystem filesystem, VerdictCounts& counts) {
     } else if (verdict == truth.verdict) {
       ++counts.right;
     }
+  }
+}
+
+TEST_CASE("verdicts near the cost at which a flush counts", "[threshold]") {
+  REQUIRE_LAB();
+  using enum lab::Cache;
+  for (const auto& [cache, cost, truth] : std::to_array<std::tuple<lab::Cache, Nanos, Verdict>>(
+           {{lying, 350us, Verdict::unverified},
+            {lying, 450us, Verdict::unverified},
+            {lying, 600us, Verdict::unverified},
+            {lying, 2ms, Verdict::unverified},
+            {honest, 300us, Verdict::unverified},
+            {honest, 600us, Verdict::consistent}})) {
+    const lab::Disk disk{lab::Model{.cache = cache,
+                                    .flush_latency = cache == lying ? cost : 0ns,
+                                    .flush_cost = cache == lying ? 0ns : cost}};
+    int right = 0;
+    for (int run = 0; run < 20; ++run)
+      right +=
+          report_of(run_on(disk.path(), {"--probe", "cache", "--time", "1s"})).durability.verdict ==
+                  truth
+              ? 1
+              : 0;
+    print_result(fmt::format("A simulated disk that {} a flush in {}",
+                             cache == lying ? "ignores" : "does", format_duration(cost)),
+                 fmt::format("{} in {} of 20", name(truth), right), "20", right == 20);
   }
 }
 

@@ -86,18 +86,20 @@ TEST_CASE("methods whose flags are dropped look fastest, are flagged, and do not
   CHECK(finding_of(report, "sync_flags_dropped") != nullptr);
 }
 
-TEST_CASE("a call that the server needs and lacks is a critical finding",
+TEST_CASE("a call that is missing is a critical finding, unless the server can do without it",
           "[durability][untimed][unsanitized]") {
-  const auto [prefix, call] = GENERATE(table<Arguments, std::string>({
-      {with_filter(SYS_sync_file_range, ENOSYS), "sync_file_range"},
-      {with_filter(SYS_fdatasync, EINVAL), "fdatasync"},
-      {with_shim("refuse_directory_sync"), "fsync of a directory"},
+  const auto [prefix, call, severity] = GENERATE(table<Arguments, std::string, Severity>({
+      {with_filter(SYS_sync_file_range, ENOSYS), "sync_file_range", Severity::warning},
+      {with_filter(SYS_sync_file_range, EPERM), "sync_file_range", Severity::critical},
+      {with_filter(SYS_fdatasync, EINVAL), "fdatasync", Severity::critical},
+      {with_shim("refuse_directory_sync"), "fsync of a directory", Severity::warning},
   }));
   const TempDirectory disk;
   const Report report = report_of(run_on(disk.path(), briefly("alignment"), prefix));
   const Finding* finding = finding_of(report, "call_missing");
   REQUIRE(finding != nullptr);
-  CHECK(finding->severity == Severity::critical);
+  CHECK(finding->severity == severity);
+  CHECK(report.complete == (call != "fdatasync"));
   CHECK(finding->message.starts_with(call));
   CHECK(disk.empty());
 }

@@ -4,6 +4,24 @@
 namespace walprobe::testing {
 namespace {
 
+TEST_CASE("a configuration comes with every problem, on standard error and in a comment",
+          "[untimed]") {
+  const SavedReports saved;
+  Report report = sample_report();
+  report.findings = {{"instance_storage", Severity::critical, "it is erased\nfsync = off"}};
+  saved.save("db1.json", report);
+  for (const std::string format : {"conf", "sql", "patroni", "cnpg"}) {
+    const std::string comment = format == "sql" ? "\n-- " : "\n# ";
+    const Finished one = saved.run({"render", "db1.json", "--format", format});
+    CHECK((one.status == 0 && contains(one.err, "instance_storage")));
+    CHECK(contains(one.out, comment + "critical finding instance_storage: it is erased\\x0afsync"));
+    const Finished fleet =
+        saved.run({"summarize", "db1.json", "--max-p99", "1us", "--format", format});
+    CHECK((fleet.status == 1 && contains(fleet.err, "host db1 failed: max_p99")));
+    CHECK(contains(fleet.out, comment + "host db1 failed: max_p99"));
+  }
+}
+
 TEST_CASE("check exits by its limits, and flags override the policy", "[untimed]") {
   const SavedReports saved;
   saved.save("r.json", sample_report());

@@ -1,4 +1,4 @@
-// A cgroup of the test's own that caps the writes to one of the lab's loop devices.
+// Cgroups of the test's own. Where the system lacks the controller, `works` is false.
 #pragma once
 
 #include <unistd.h>
@@ -11,27 +11,11 @@
 
 namespace lab {
 
-class WriteCap {
+class Cgroup {
  public:
-  // Where the system has no cgroup controller for I/O, `works` is false.
-  WriteCap(const Disk& disk, unsigned writes_per_second) {
-    std::string number;
-    std::ifstream{"/sys/block/" + std::filesystem::path{disk.device().path()}.filename().string() +
-                  "/dev"} >>
-        number;
-    const bool old = std::filesystem::exists("/sys/fs/cgroup/blkio");
-    const std::filesystem::path path =
-        std::string{old ? "/sys/fs/cgroup/blkio" : "/sys/fs/cgroup"} + "/walprobe-lab-" +
-        std::to_string(::getpid());
-    if (std::error_code error; !std::filesystem::create_directory(path, error)) return;
-    path_ = path;
-    std::ofstream limit{path_ / (old ? "blkio.throttle.write_iops_device" : "io.max")};
-    works = static_cast<bool>(limit << number << (old ? " " : " wiops=") << writes_per_second
-                                    << std::flush);
-  }
-  ~WriteCap() { ::rmdir(path_.c_str()); }
-  WriteCap(const WriteCap&) = delete;
-  WriteCap& operator=(const WriteCap&) = delete;
+  ~Cgroup() { ::rmdir(path_.c_str()); }
+  Cgroup(const Cgroup&) = delete;
+  Cgroup& operator=(const Cgroup&) = delete;
 
   // Runs the command that follows it inside the group.
   std::vector<std::string> prefix() const {
@@ -40,8 +24,43 @@ class WriteCap {
 
   bool works = false;
 
+ protected:
+  // `controller` is as version 1 names it.
+  explicit Cgroup(const std::string& controller)
+      : old_(std::filesystem::exists("/sys/fs/cgroup/" + controller)) {
+    const std::string path = "/sys/fs/cgroup/" + (old_ ? controller + "/" : "") + "walprobe-lab-" +
+                             controller + std::to_string(::getpid());
+    if (std::error_code error; std::filesystem::create_directory(path, error)) path_ = path;
+  }
+  bool set(const char* file, const std::string& value) const {
+    return !path_.empty() && static_cast<bool>(std::ofstream{path_ / file} << value << std::flush);
+  }
+  bool is_old() const { return old_; }
+
  private:
+  bool old_;
   std::filesystem::path path_;
+};
+
+// Caps the writes to one of the lab's loop devices.
+class WriteCap : public Cgroup {
+ public:
+  WriteCap(const Disk& disk, unsigned writes_per_second) : Cgroup("blkio") {
+    std::string number;
+    std::ifstream{"/sys/block/" + disk.device().path().filename().string() + "/dev"} >> number;
+    const std::string rate = std::to_string(writes_per_second);
+    works = is_old() ? set("blkio.throttle.write_iops_device", number + " " + rate)
+                     : set("io.max", number + " wiops=" + rate);
+  }
+};
+
+// A fifth of a processor, granted once a second.
+class CpuQuota : public Cgroup {
+ public:
+  CpuQuota() : Cgroup("cpu") {
+    works = is_old() ? set("cpu.cfs_period_us", "1000000") && set("cpu.cfs_quota_us", "200000")
+                     : set("cpu.max", "200000 1000000");
+  }
 };
 
 }  // namespace lab

@@ -60,6 +60,32 @@ TEST_CASE("no policy lets an unsafe, critical or incomplete report pass") {
         "min_durability fail, critical_findings fail, complete fail");
 }
 
+TEST_CASE("a cut speaks only for its own method") {
+  const Report report = sample_report();
+  const PowercutResult cut{.result = PowercutOutcome::survived,
+                           .cut = CutKind::host,
+                           .run = {.id = "a", .host = report.host, .target = report.target},
+                           .commits_acknowledged = 900};
+  PowercutResult other = cut;
+  other.run.method = SyncMethod::open_sync;
+  CHECK(missed_limits(report, {}, {other}) == "powercut fail");
+  CHECK(missed_limits(report, {}, {other, cut}).empty());
+}
+
+TEST_CASE(
+    "a disk that outruns its platter passes with survived cuts, or where suspect is allowed") {
+  Report report = sample_report();
+  report.durability.verdict = Verdict::suspect;
+  report.findings = {{"faster_than_platter", Severity::critical}};
+  const PowercutResult cut{.result = PowercutOutcome::survived,
+                           .cut = CutKind::host,
+                           .run = {.id = "a", .host = report.host, .target = report.target},
+                           .commits_acknowledged = 900};
+  CHECK(missed_limits(report, {.max_stall = 1h}) == "critical_findings fail");
+  CHECK(missed_limits(report, {.min_durability = Verdict::suspect}).empty());
+  CHECK(missed_limits(report, {.min_durability = Verdict::consistent}, {cut}).empty());
+}
+
 TEST_CASE("survived cuts of the same device stand for consistent") {
   Report report = sample_report();
   const Policy strict{.min_durability = Verdict::consistent};

@@ -51,6 +51,7 @@ TEST_CASE("write through is unsafe only where the drive reports a cache", "[devi
       {"nvme0n1", {{"queue/fua", "1\n"}}, {}, unsafe},
       {"nvme0n1", {{"queue/fua", "0\n"}}, {}, unverified},
       {"nvme0n1", {}, {{"identify nvme0n1", with_cache}}, unsafe},
+      {"nvme0n1", {{"queue/fua", "0\n"}}, {{"identify nvme0n1", with_cache}}, unverified},
       {"nvme0n1", {}, {{"identify nvme0n1", page_with(4096, {{525, 6}})}}, unverified},
       {"nvme0n1",
        {{"queue/fua", "1\n"}},
@@ -121,12 +122,43 @@ TEST_CASE("bridges, hosts and cloud disks get their findings", "[device]") {
         (code == "instance_storage" ? Verdict::unverified : Verdict::consistent));
 }
 
+TEST_CASE("a disk's place on its bus shows a storage network, or Azure's temporary disk",
+          "[device]") {
+  MadeUpSystem system;
+  SECTION("Fibre Channel") {
+    CHECK(says(
+        evidence_of(judge_drive(system, "pci/host7/rport-7:0-0/target7:0:0/7:0:0:1/block/sda", {})),
+        "a storage server"));
+  }
+  SECTION("Azure") {
+    system.write("/sys/class/dmi/id/chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77\n");
+    const std::string lun = GENERATE("0", "1");
+    const Report report = judge_drive(
+        system,
+        "vmbus/f8b3781a-1e82-4818-a1c3-63d806ec15bb/host0/target0:0:0/0:0:0:" + lun + "/block/sda",
+        {});
+    CHECK(found(report, "instance_storage") == (lun == "1"));
+  }
+}
+
+TEST_CASE("a ZFS volume with sync=disabled is unsafe", "[device]") {
+  MadeUpSystem system;
+  system.write("/dev/zd0", "");
+  system.link("/dev/zvol/tank/vm/wal", "/dev/zd0");
+  const std::string sync = GENERATE("disabled", "standard", "");
+  system.answers["zfs get -H -o value sync tank/vm/wal"] = sync + "\n";
+  const Report report = judge_drive(system, "virtual/block/zd0", {});
+  CHECK((report.durability.verdict == Verdict::unsafe) == (sync == "disabled"));
+  CHECK(found(report, "zfs_sync_unknown") == sync.empty());
+}
+
 TEST_CASE("an opaque layer is named, and does not lower the verdict", "[device]") {
   const auto [file, value, layer] = GENERATE(table<std::string, std::string, std::string>({
       {"/sys/class/scsi_host/host0/proc_name", "megaraid_sas", "a RAID controller (sda)"},
       {"/sys/class/scsi_host/host0/proc_name", "iscsi_tcp", "a storage server (sda)"},
       {"/sys/class/dmi/id/product_name", "VirtualBox", "(VirtualBox)"},
       {"/sys/class/dmi/id/sys_vendor", "QEMU", "(QEMU)"},
+      {"/sys/class/dmi/id/sys_vendor", "Amazon EC2", "(Amazon EC2)"},
       {"/proc/sys/kernel/osrelease", "6.6.12-linuxkit", "(Docker Desktop)"},
       {"/proc/sys/kernel/osrelease", "4.4.0-19041-Microsoft", "(WSL)"},
       {"/proc/cpuinfo", "flags : fpu hypervisor sse", "a hypervisor"},

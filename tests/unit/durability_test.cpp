@@ -61,6 +61,47 @@ TEST_CASE("scheduler ticks do not pass for a platter at 15,000 rpm", "[durabilit
   CHECK(cache.behaviour == (sync < 1ms ? CacheBehaviour::none : CacheBehaviour::unknown));
 }
 
+TEST_CASE("ticks of a millisecond do not pass for a platter at 10,000 rpm", "[durability]") {
+  CacheResult cache = timed_cache(5950us, 1ms);
+  cache.paced_writes = {{0us, 5990us}, {2400us, 6010us}, {8400us, 12020us}};
+  advice::classify(cache);
+  CHECK(cache.behaviour == CacheBehaviour::unknown);
+}
+
+TEST_CASE("one leaf's platter does not speak for another leaf", "[durability]") {
+  CacheResult cache = timed_cache(8333us, 10us);
+  cache.paced_writes = {{0us, 8333us}, {3333us, 8333us}, {11666us, 16666us}};
+  cache.quickest_leaf_write = GENERATE(30us, 8000us);
+  advice::classify(cache);
+  CHECK((cache.behaviour == CacheBehaviour::none) == (cache.quickest_leaf_write > 1ms));
+}
+
+TEST_CASE("instance storage is critical only if the data goes with it", "[durability]") {
+  const auto [layout, mode, critical] =
+      GENERATE(table<std::string, std::string, bool>({{"raid1", "", false},
+                                                      {"raid0", "", true},
+                                                      {"cache", "writethrough", false},
+                                                      {"cache", "writeback", true}}));
+  Target target = mounted("ext4");
+  target.devices = {{.name = "top",
+                     .kind = "lvm",
+                     .members = {"local", "volume"},
+                     .layout = layout,
+                     .mode = mode,
+                     .origin = "volume"},
+                    {.name = "local", .kind = "nvme", .leaf = true, .ephemeral = true},
+                    {.name = "volume", .kind = "nvme", .leaf = true}};
+  const Report report = judged(target);
+  CHECK(found(report, "instance_storage"));
+  CHECK((report.findings.front().severity == Severity::critical) == critical);
+}
+
+TEST_CASE("DRBD and Ceph are named, with their risk", "[durability]") {
+  Target target = mounted("ext4");
+  target.devices = {{.name = GENERATE("drbd0", "rbd0"), .kind = "network", .leaf = true}};
+  CHECK(found(judged(target), "replicated_storage"));
+}
+
 TEST_CASE("a mount's type and options limit the verdict", "[durability]") {
   using enum Verdict;
   const auto [type, option, write_cache, verdict, code] =
@@ -76,7 +117,9 @@ TEST_CASE("a mount's type and options limit the verdict", "[durability]") {
           {"overlay", "volatile", "", unsafe, "sync_ignored"},
           {"overlay", "fsync=volatile", "", unsafe, "sync_ignored"},
           {"cifs", "nostrictsync", "", unsafe, "sync_ignored"},
-          {"cifs", "soft", "", unverified, "server_may_not_sync"},
+          {"cifs", "soft", "", unverified, "cifs_soft"},
+          {"cifs", "hard", "", unverified, "server_may_not_sync"},
+          {"ceph", "rw", "", consistent, "replicated_storage"},
           {"nfs4", "hard", "", unverified, "server_may_not_sync"},
           {"nfs", "soft", "", suspect, "nfs_soft"},
       }));

@@ -21,6 +21,12 @@ TEST_CASE("the cheaper half of a mirror gives the cost of a flush", "[device]") 
   CHECK(tally.flush_time() == 30us);
 }
 
+TEST_CASE("a leaf that is sent no flush is not covered by its sibling's", "[device]") {
+  LeafTally tally;
+  tally.add_synced({{}, {}}, {{.flushes = 100, .flush_time = 800ms}, {}}, 100);
+  CHECK(tally.flush_time() == 0us);
+}
+
 TEST_CASE("another process's writes and flushes are not taken for ours", "[device]") {
   LeafTally tally;
   for (const std::uint64_t others : {0U, 9000U, 0U}) {

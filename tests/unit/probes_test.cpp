@@ -78,16 +78,25 @@ TEST_CASE("alignment finds the sector size", "[probes]") {
   CHECK(rig.run(&Probes::alignment, 1s).offset_bytes == 4096U);
 }
 
-TEST_CASE("cache tells a costly flush from a free one", "[probes]") {
-  const auto [flush, behaviour] = GENERATE(table<Nanos, CacheBehaviour>(
-      {{2ms, CacheBehaviour::flushed}, {20us, CacheBehaviour::absorbing}}));
-  ProbeRig<FakeClock> rig([flush = flush](const DiskCall& call) {
-    refuse_misaligned(call, 512);
-    return is_flush(call) ? flush : 100us;
-  });
+TEST_CASE("cache tells a flush that does work from one that is free, or only waits", "[probes]") {
+  const auto [fixed, if_dirty, behaviour] =
+      GENERATE(table<Nanos, Nanos, CacheBehaviour>({{0us, 2ms, CacheBehaviour::flushed},
+                                                    {450us, 2ms, CacheBehaviour::flushed},
+                                                    {20us, 0us, CacheBehaviour::absorbing},
+                                                    {2ms, 0us, CacheBehaviour::unknown}}));
+  std::uint64_t dirty = 0;
+  ProbeRig<FakeClock> rig(
+      [&dirty, fixed = fixed, if_dirty = if_dirty](const DiskCall& call) -> Nanos {
+        refuse_misaligned(call, 512);
+        if (is_write(call)) dirty += call.bytes;
+        if (!is_flush(call)) return 100us;
+        const std::uint64_t bytes = std::exchange(dirty, 0);
+        return fixed + (bytes == 0 ? 0ns : if_dirty * static_cast<Nanos::rep>(1 + bytes / kMiB));
+      });
   const CacheResult& result = rig.run(&Probes::cache, 500ms);
   CHECK(result.behaviour == behaviour);
-  CHECK(*result.flush_cost / flush == Approx(1).epsilon(0.01));
+  CHECK(*result.flush_cost / (fixed + if_dirty) == Approx(1).epsilon(0.01));
+  CHECK(rig.raised("power_cut_advised") == (behaviour != CacheBehaviour::flushed));
 }
 
 TEST_CASE("cache and rotation find the same platter", "[probes]") {

@@ -29,6 +29,17 @@ CrashOutcome run_timed_trial(CrashTrial trial, os::OpenMode mode = wal::kTimedWr
   return run_crash_trial(trial);
 }
 
+TEST_CASE("only a write that may change track pays the lead for that") {
+  FakePlatter platter({.rpm = 5900, .track_change = 1500us});
+  const wal::Geometry geometry = wal::calibrate(platter, platter, Nanos::max()).geometry.value();
+  wal::TimedStore log(platter, platter, geometry, kTimedLogId);
+  const std::vector<std::byte> page(kPageBytes);
+  const Bytes part = page;
+  const Nanos began = platter.now();
+  for (int write = 0; write < 2000; ++write) log.write(0, std::span(&part, 1));
+  CHECK(2000 / Seconds(platter.now() - began).count() > 1000);
+}
+
 std::vector<std::byte> log_page(wal::PageNumber number, std::uint8_t filling,
                                 std::uint64_t log_id = kTimedLogId) {
   std::vector<std::byte> page(kPageBytes, std::byte{filling});

@@ -14,7 +14,8 @@ inline CacheResult timed_cache(Micros write, Micros flush) {
                     .synced_write = {.p50 = write + flush},
                     .sync = {.p50 = flush},
                     .write_cost = write,
-                    .flush_cost = flush};
+                    .flush_cost = flush,
+                    .scaling = FlushScaling{10us, flush, flush + 5ms}};
   advice::classify(cache);
   return cache;
 }

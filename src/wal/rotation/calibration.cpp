@@ -50,6 +50,11 @@ unsigned most_at_one_angle(const std::vector<Nanos>& times, Micros period) {
   return std::ranges::max(counts);
 }
 
+struct Walk {
+  Micros quickest{};
+  std::vector<TrackEdge> misses;  // From the end of one write to the next, which lost a turn.
+};
+
 class Calibrator {
  public:
   Calibrator(os::File& file, os::Clock& clock, Nanos deadline)
@@ -67,8 +72,9 @@ class Calibrator {
   Cluster steady_phase(unsigned count, std::uint64_t stride, Nanos pause = {});
   Micros exact_period();
   double track_bytes();
-  std::optional<Micros> try_lead();
-  bool find_lead(Micros below);
+  Walk walk(double tracks, std::size_t most_misses);
+  bool find_lead(Micros Geometry::* lead, Micros below);
+  void find_edge();
 
   os::File& file_;
   os::Clock& clock_;
@@ -177,42 +183,59 @@ double Calibrator::track_bytes() {
   return static_cast<double>(stride * kPageBytes) / whole.centre;
 }
 
-// Writes across several tracks as the log would. If few of them cost a turn, the quickest write.
-std::optional<Micros> Calibrator::try_lead() {
-  constexpr double kTracks = 12;
-  constexpr unsigned kMostMisses = 3;
+// Writes across so many tracks as the log would, or until more turns than that have been lost.
+Walk Calibrator::walk(double tracks, std::size_t most_misses) {
   Head head(geometry_);
   head.saw(kPageBytes, write(0));
-  Micros quickest = geometry_.period;
-  unsigned misses = 0;
-  for (double tracks = 0; tracks < kTracks;) {
+  Walk seen{geometry_.period};
+  for (double end = kPageBytes, left = tracks * geometry_.track_bytes;
+       left > 0 && seen.misses.size() <= most_misses;) {
     const Nanos issued = clock_.now();
     std::uint64_t page = head.aim(issued) / kPageBytes + 1;
     const bool wraps = page >= pages_;
     if (wraps) page = 0;
     const Nanos done = write(page);
-    if (!wraps && head.missed(page * kPageBytes, kPageBytes, issued, done)) ++misses;
-    if (misses > kMostMisses) return std::nullopt;
+    const auto offset = static_cast<double>(page * kPageBytes);
+    if (!wraps && head.missed(page * kPageBytes, kPageBytes, issued, done))
+      seen.misses.push_back({end, offset});
     head.saw((page + 1) * kPageBytes, done);
-    quickest = std::min<Micros>(quickest, done - issued);
-    tracks += geometry_.lead / geometry_.period + kPageBytes / geometry_.track_bytes;
+    seen.quickest = std::min<Micros>(seen.quickest, done - issued);
+    left -= std::clamp(offset - end, 0.0, geometry_.track_bytes / 2) + kPageBytes;
+    end = offset + kPageBytes;
   }
-  return quickest;
+  return seen;
 }
 
 // Sets the shortest lead that works, and the base write time, unless none below `below` does.
-bool Calibrator::find_lead(Micros below) {
+bool Calibrator::find_lead(Micros Geometry::* lead, Micros below) {
+  constexpr double kTracks = 12;
+  constexpr std::size_t kMostMisses = 3;
   const Geometry before = geometry_;
   const Micros step = geometry_.period * 0.015;
-  for (geometry_.lead = step; geometry_.lead + step < below; geometry_.lead += step) {
-    if (const auto quickest = try_lead()) {
-      geometry_.base_write = *quickest;
-      geometry_.lead += step / 2;  // Off the edge.
+  for (geometry_.*lead = step; geometry_.*lead + step < below; geometry_.*lead += step) {
+    if (const Walk seen = walk(kTracks, kMostMisses); seen.misses.size() <= kMostMisses) {
+      geometry_.base_write = seen.quickest;
+      geometry_.*lead += step / 2;  // Off the edge.
       return true;
     }
   }
   geometry_ = before;
   return false;
+}
+
+// With half the lead, a write loses a turn where the track changes. If a shorter lead works
+// everywhere else, then that was the edge, and no accident.
+void Calibrator::find_edge() {
+  const Geometry before = geometry_;
+  for (unsigned tries = 0; tries < kTriesWhenBlurred; ++tries) {
+    geometry_.lead = before.lead / 2;
+    const Walk seen = walk(3, tries);
+    geometry_ = before;
+    if (seen.misses.empty()) return;
+    geometry_.edge = seen.misses.back();
+    if (find_lead(&Geometry::near_lead, before.lead * 2 / 3)) return;
+    geometry_ = before;
+  }
 }
 
 Geometry Calibrator::measure() {
@@ -231,12 +254,14 @@ Geometry Calibrator::measure() {
   geometry_.track_bytes = track_bytes();
   // A scheduler's tick also keeps a beat, when the host is so busy that every wake-up waits for it.
   const bool same_beat = std::abs(steady_phase(25, 0).centre) < 0.005;
-  if (!same_beat || !find_lead(geometry_.period / 2)) {
+  if (!same_beat || !find_lead(&Geometry::lead, geometry_.period / 2)) {
     throw Blurred(
         "it seems to turn, but its head cannot be followed: the disk or the host is too busy");
   }
   // A moment's noise must not lengthen the lead for good.
-  find_lead(geometry_.lead);
+  find_lead(&Geometry::lead, geometry_.lead);
+  // A short lead is not worth the time that this takes.
+  if (geometry_.lead > geometry_.period / 8) find_edge();
   return geometry_;
 }
 

@@ -30,9 +30,16 @@ double Head::position(Nanos now) const {
   return newest.offset + (turns - std::floor(turns)) * geometry_.track_bytes;
 }
 
-std::uint64_t Head::aim(Nanos now) const {
-  return static_cast<std::uint64_t>(position(now) +
-                                    lead_ / geometry_.period * geometry_.track_bytes);
+std::uint64_t Head::aim(Nanos now, const std::function<std::uint64_t(std::uint64_t)>& first_free) {
+  const auto ahead_by = [&](Micros lead) {
+    return static_cast<std::uint64_t>(position(now) +
+                                      lead / geometry_.period * geometry_.track_bytes);
+  };
+  const std::uint64_t near = ahead_by(near_lead_);
+  aimed_near_ = !recent_.empty() && geometry_.edge &&
+                !geometry_.may_change_track(recent_.front().offset,
+                                            static_cast<double>(first_free(near) + kPageBytes));
+  return aimed_near_ ? near : ahead_by(lead_);
 }
 
 bool Head::missed(std::uint64_t offset, std::uint64_t bytes, Nanos issued, Nanos done) const {
@@ -54,8 +61,10 @@ void Head::saw(std::uint64_t end_offset, Nanos done) {
 
 void Head::adapt(bool missed) {
   const Micros step = geometry_.period * kLeadStepTurns;
-  lead_ += missed ? step : -step * kToleratedMissRate;
-  lead_ = std::max(geometry_.lead, std::min(lead_, geometry_.period * kLongestLeadTurns));
+  Micros& lead = aimed_near_ ? near_lead_ : lead_;
+  lead += missed ? step : -step * kToleratedMissRate;
+  lead = std::max(aimed_near_ ? geometry_.near_lead : geometry_.lead,
+                  std::min(lead, geometry_.period * kLongestLeadTurns));
 }
 
 }  // namespace walprobe::wal

@@ -35,7 +35,11 @@ void TimedStore::write(PageNumber first, std::span<const Bytes> parts) {
 
 std::size_t TimedStore::write_run(PageNumber first, Bytes pages) {
   const Nanos issued = clock_.now();
-  const std::uint64_t aim = head_.aim(issued);
+  const std::uint64_t aim = head_.aim(issued, [&](std::uint64_t offset) {
+    const std::lock_guard lock(mutex_);
+    return std::uint64_t{map_.next_free((offset + kPageBytes - 1) / kPageBytes).value_or(0)} *
+           kPageBytes;
+  });
   const Run run = claim(aim, std::min(pages.size() / kPageBytes, kLongestRunBlocks));
   const MutableBytes staged = staging_.bytes().first(run.blocks * kPageBytes);
   std::memcpy(staged.data(), pages.data(), staged.size());

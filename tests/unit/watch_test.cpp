@@ -1,0 +1,148 @@
+
+#include <cerrno>
+
+#include "probes/watch/watch.hpp"
+#include "reports/advice/check.hpp"
+#include "reports/advice/stall_cause.hpp"
+#include "reports/formats/render.hpp"
+#include "reports/json/report_json.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
+#include "tests/support/fake_clock.hpp"
+#include "tests/support/probe_rig.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+struct WatchRig {
+  // `sync_time` is given the time since the watch began.
+  explicit WatchRig(const std::function<Nanos(Nanos)>& sync_time) {
+    disk.before_call = [this, sync_time](const DiskCall& call) {
+      if (is_write(call)) written += call.bytes;
+      if (call.name == "fdatasync") clock.sleep_for(sync_time(clock.now() - began));
+    };
+  }
+  Report report() const {
+    Report report{.run = RunRecord{}, .probes = {.watch = watch.result()}};
+    advice::conclude(report);
+    return report;
+  }
+
+  FakeClock clock;
+  Nanos began = clock.now();
+  FakeDisk disk;
+  std::uint64_t written = 0;
+  device::System system{"/nonexistent"};
+  Target target;
+  probes::Watch watch{system, target, clock, 100ms, advice::explain};
+};
+
+TEST_CASE("a watch catches each stall of half a second, times it, and finds its period",
+          "[watch]") {
+  WatchRig rig([](Nanos at) { return at % 1min >= 59500ms ? 1min - at % 1min : Nanos(1ms); });
+  rig.watch.commit_until(rig.disk, rig.began + 10min + 1s);
+  const Report report = rig.report();
+  const WatchResult& watch = *report.probes.watch;
+  REQUIRE(watch.stalls.size() == 10);
+  for (const WatchedStall& stall : watch.stalls)
+    CHECK(Seconds(stall.duration).count() == Approx(0.36).margin(0.141));
+  CHECK(watch.period.value().count() == Approx(60).margin(0.1));
+  CHECK(rig.written / 601 < 36'000);
+  CHECK_FALSE(advice::check(report, {.max_stall = 200ms}).passed);
+  CHECK(advice::check(report, {.max_stall = 1s, .max_sync_p99 = 10ms}).passed);
+  CHECK(advice::check(report, advice::default_policy()).passed);
+  CHECK(contains(formats::render(report, formats::Format::html), "each dot is a stall"));
+  CHECK(contains(formats::render(report, formats::Format::text),
+                 "every " + format_duration(*watch.period)));
+}
+
+TEST_CASE("a watch slows down on a slow disk that may have other users", "[watch]") {
+  WatchRig rig([](Nanos) { return 12ms; });
+  rig.watch.commit_until(rig.disk, rig.began + 1min);
+  CHECK(Seconds(rig.watch.result().interval.value()).count() == Approx(1).epsilon(0.1));
+}
+
+TEST_CASE("a pause is told, and is not counted against the disk", "[watch]") {
+  FakeClock* clock = nullptr;
+  WatchRig rig([&](Nanos at) {
+    if (at > 5s && clock->paused() == 0ns) clock->pause_for(2s);
+    return 1ms;
+  });
+  clock = &rig.clock;
+  rig.watch.commit_until(rig.disk, rig.began + 10s);
+  CHECK(rig.watch.result().stalls.at(0).cause == StallCause::paused);
+  CHECK(advice::check(rig.report(), {.max_stall = 10ms}).passed);
+}
+
+TEST_CASE("a full disk loses nothing that a watch has seen", "[watch]") {
+  WatchRig rig([](Nanos at) -> Nanos {
+    if (at > 20s) throw IoError(ENOSPC, "fdatasync", "wal");
+    return at > 5s && at < 6s ? 1s : 1ms;
+  });
+  CHECK_THROWS_AS(rig.watch.commit_until(rig.disk, Nanos::max()), IoError);
+  CHECK(rig.watch.result().stalls.size() == 1);
+  CHECK_FALSE(rig.watch.result().blocked);
+}
+
+TEST_CASE("a week of stalls makes a small report with the worst, whatever the wall clock did",
+          "[watch]") {
+  probes::WatchRecord record;
+  Random random(3);
+  for (Nanos at = 5min; at < 7 * 24h; at += 5min) {
+    const Nanos length = at == 50min ? 9s : to_nanos(1s * (0.2 + random.fraction()));
+    record.add_commit(at, length);
+    record.add_stall(
+        {os::utc_timestamp(at < 24h ? at + 1000h : at), at, length, {}, StallCause::device});
+  }
+  const WatchResult week = record.result(250ms);
+  CHECK(week.stall_count() == 2015);
+  CHECK(week.stalls.size() == 100);
+  CHECK(std::ranges::count(week.stalls, Micros(9s), &WatchedStall::duration) == 1);
+  CHECK(std::ranges::is_sorted(week.stalls, {}, &WatchedStall::at));
+  CHECK(week.period.value().count() == Approx(300));
+  CHECK(report_json({.probes = {.watch = week}}).size() < 100 * kKiB);
+}
+
+TEST_CASE("bunches of stalls have a period, and random ones have none", "[watch]") {
+  std::vector<stats::Episode> bunches;
+  for (const int beat : {0, 1, 2, 4, 5, 6}) {
+    for (const Seconds within : {0s, 4s, 11s})
+      bunches.push_back({beat * 5min + within, beat * 5min + within + 1s});
+  }
+  CHECK(stats::period_of(bunches, 250ms).value().count() == Approx(300));
+  int imagined = 0;
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    Random random(seed);
+    std::vector<stats::Episode> events;
+    for (Seconds at{}; events.size() < 4 + seed % 20; at += 1s + 10min * random.exponential())
+      events.push_back({at, at + 500ms});
+    imagined += stats::period_of(events, 250ms) ? 1 : 0;
+  }
+  CHECK(imagined <= 15);
+}
+
+TEST_CASE("a stall's cause is the one that its evidence shows", "[watch]") {
+  using enum StallCause;
+  const IoLimit cap{"/sys/fs/cgroup/db", "sda", "wiops", 100};
+  const std::vector<std::pair<StallEvidence, StallCause>> cases{
+      {{.not_running = 900ms}, paused},
+      {{.not_running = 900ms, .throttled = 800ms}, cpu},
+      {{.not_running = 900ms, .stolen = 500ms}, cpu},
+      {{.throttled = 800ms, .traffic = DiskTraffic{2, 8000, 1}, .stuck = 950ms}, device},
+      {{.traffic = DiskTraffic{40, 1e6, 1}, .stuck = 950ms}, device},
+      {{.traffic = DiskTraffic{900, 1e8, 1}, .io_limits = {cap}}, other_io},
+      {{.traffic = DiskTraffic{100, 1e6, 0.9}, .io_limits = {cap}}, cgroup_io},
+      {{.traffic = DiskTraffic{2, 8000, 0}, .io_limits = {cap}}, cgroup_io},
+      {{.traffic = DiskTraffic{2, 8000, 0}}, unknown},
+      {{}, unknown}};
+  for (const auto& [evidence, cause] : cases) {
+    WatchedStall stall{.duration = 1s, .evidence = evidence};
+    advice::explain(stall);
+    INFO(stall.explanation);
+    CHECK(name(stall.cause) == name(cause));
+  }
+}
+
+}  // namespace
+
+}  // namespace walprobe::testing
