@@ -20,8 +20,10 @@ Hazards hazards_of(const Target& target) {
 Hazards all_hazards(const Report& report) {
   Hazards hazards = hazards_of(report.target);
   // Once syncs are known to do nothing, their speed is no news.
-  if (std::ranges::count(hazards, Verdict::unsafe, &Hazard::limit) == 0)
-    add_timing_hazards(report, hazards);
+  const auto explains_speed = [](const Hazard& hazard) {
+    return hazard.limit == Verdict::unsafe || hazard.finding.code == "flushes_disabled";
+  };
+  if (std::ranges::none_of(hazards, explains_speed)) add_timing_hazards(report, hazards);
   if (!report.data_target) return hazards;
   for (Hazard& hazard : hazards_of(*report.data_target)) {
     const auto same = [&](const Hazard& known) {

@@ -65,7 +65,16 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
            (device.leaf || (above_loops && device.kind == "loop"));
   });
   const auto leaves = target.leaves();
-  if (cached != target.devices.end()) {
+  if (cached != target.devices.end() && std::ranges::all_of(leaves, &Device::may_have_cache_off)) {
+    hazards.push_back(
+        {raised(
+             "flushes_disabled",
+             fmt::format(
+                 "{}, and {} has a volatile cache. That is nearly always on, but only root can ask",
+                 cause, cached->name),
+             cure),
+         Verdict::suspect, *option + " over a cache that is probably on"});
+  } else if (cached != target.devices.end()) {
     hazards.push_back(
         {raised("flushes_disabled",
                 fmt::format("{}, and {} has a write-back cache", cause, cached->name), cure),

@@ -57,6 +57,11 @@ struct Device {
 
   bool gets_flushes() const { return write_cache == "write back"; }
   bool gets_no_flushes() const { return write_cache == "write through"; }
+  // An NVMe drive tells anyone that it has a cache, and only root whether that is on.
+  bool may_have_cache_off() const {
+    return kind == "nvme" && drive_cache && drive_cache->enabled &&
+           drive_cache->source != "NVMe Get Features";
+  }
   // By the drive's own live answer, whatever the kernel sends it.
   bool has_cache_off() const { return drive_cache && !drive_cache->enabled && !drive_cache->stale; }
 };

@@ -2,6 +2,8 @@
 // id, and asks for no name or text.
 #pragma once
 
+#include <vector>
+
 #include "postgres/conninfo.hpp"
 #include "postgres/server_sample.hpp"
 

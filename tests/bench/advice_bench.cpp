@@ -97,7 +97,7 @@ TEST_CASE("the advised checkpoint_flush_after shortens the real server's tail", 
   prepare_cluster(cluster);
   // The server counts a checkpoint's time in whole seconds, so its own must be longer than the
   // engine's. It gets as many more pages.
-  constexpr Seconds kSpread = 2s;
+  constexpr Seconds kSpread = 3s;
   const auto engine_pages =
       static_cast<double>(engine.results.at(0).checkpoints.at(0).pages_written);
   const auto table_pages =

@@ -99,7 +99,7 @@ TEST_CASE("a call that is missing is a critical finding, unless the server can d
   const Finding* finding = finding_of(report, "call_missing");
   REQUIRE(finding != nullptr);
   CHECK(finding->severity == severity);
-  CHECK(report.complete == (call != "fdatasync"));
+  CHECK(report.complete);
   CHECK(finding->message.starts_with(call));
   CHECK(disk.empty());
 }

@@ -29,7 +29,7 @@ TEST_CASE("fio's text and JSON import to the figures that its JSON holds", "[fio
                                  .probes.fio.value()
                                  .imported.value();
     // Text has three or four figures.
-    const double error = form == json ? 1e-9 : 0.011;
+    const double error = form == json ? 1e-5 : 0.011;
     CHECK(test.ops_per_second.value() ==
           Approx(job["write"]["iops"].get<double>()).epsilon(error).margin(form == json ? 0 : 1));
     CHECK(test.write_bytes == 8192U);

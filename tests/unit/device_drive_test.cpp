@@ -168,7 +168,8 @@ TEST_CASE("an opaque layer is named, and does not lower the verdict", "[device]"
   const Report report = judge_drive(system, "pci/host0/block/sda", {}, timed_cache(40us, 2ms));
   CHECK(says(evidence_of(report), layer));
   CHECK(report.durability.verdict == Verdict::consistent);
-  CHECK(found(report, "desktop_hypervisor") == (layer.starts_with('(') && layer != "(QEMU)"));
+  CHECK(found(report, "desktop_hypervisor") ==
+        (layer.starts_with('(') && layer != "(QEMU)" && layer != "(Amazon EC2)"));
 }
 
 TEST_CASE("a library that would stub the server's syncs counts, even if it misses ours",

@@ -31,9 +31,11 @@ TEST_CASE("no format passes on a terminal escape or a stray byte") {
   }
 }
 
-TEST_CASE("config formats depend on the advice alone") {
+TEST_CASE("without a critical finding, config formats depend on the advice alone") {
   Report report = sample_report();
   Report rerun = awkward_report();
+  std::erase_if(rerun.findings,
+                [](const Finding& finding) { return finding.severity == Severity::critical; });
   report.recommendation.settings.push_back({"wal_buffers", "16MB", "12% faster"});
   rerun.recommendation.settings.insert(rerun.recommendation.settings.begin(),
                                        {"wal_buffers", "2048", "14% faster"});

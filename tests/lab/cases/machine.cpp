@@ -25,14 +25,14 @@ constexpr auto kDrives = std::to_array<Drive>({
     {304, "nvme-ns,bus=path0,shared=on"},
     {305, "ide-hd,bus=ide.0"},
     {306, "ide-hd,bus=ide.1,write-cache=off"},
-    {307, "scsi-hd,bus=scsi.0"},
-    {308, "scsi-hd,bus=scsi.0,write-cache=off"},
+    {307, "scsi-hd,bus=hba.0"},
+    {308, "scsi-hd,bus=hba.0,write-cache=off"},
     {309, "usb-storage"},
     {310, "usb-storage,write-cache=off"},
     {311, "virtio-blk-pci"},
     {312, "virtio-blk-pci,write-cache=off"},
-    {313, "scsi-hd,bus=scsi.0"},
-    {313, "scsi-hd,bus=scsi.0"},
+    {313, "scsi-hd,bus=hba.0"},
+    {313, "scsi-hd,bus=hba.0"},
     {314, "virtio-blk-pci", "writeback"},
     {321, "virtio-blk-pci"},
     {322, "virtio-blk-pci"},
@@ -71,7 +71,7 @@ Arguments emulator_command(const TempDirectory& work) {
     add("-virtfs", fmt::format("local,path={},mount_tag={},security_model=none,multidevs=remap{}",
                                path.string(), tag, tag == "work" ? "" : ",readonly=on"));
   for (const char* controller :
-       {"virtio-scsi-pci,id=scsi", "qemu-xhci", "nvme-subsys,id=shared",
+       {"virtio-scsi-pci,id=hba", "qemu-xhci", "nvme-subsys,id=shared",
         "nvme,id=path0,serial=both,subsys=shared", "nvme,id=path1,serial=both,subsys=shared"})
     add("-device", controller);
   for (unsigned number = 0; const Drive& drive : kDrives) {

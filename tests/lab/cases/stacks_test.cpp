@@ -1,5 +1,6 @@
-// Verdicts on the kernel's real drivers. docs/durability.md has the same table.
+// Verdicts on the kernel's real drivers. docs/lab.md has the same table.
 #include <algorithm>
+#include <cstdlib>
 
 #include "tests/lab/cases/machine.hpp"
 
@@ -57,7 +58,11 @@ std::vector<Stack> stacks_to_try() {
       {"nfs_soft", "", suspect, "nfs_soft"},
       {"bcache", "bcache virtio", unverified, "cache_layer"},
   };
-  if (!thorough()) std::erase_if(stacks, [](const Stack& stack) { return !stack.in_ci; });
+  const char* named = std::getenv("WALPROBE_STACKS");
+  std::erase_if(stacks, [&](const Stack& stack) {
+    return named != nullptr ? std::ranges::count(words(named), stack.name) == 0
+                            : !thorough() && !stack.in_ci;
+  });
   return stacks;
 }
 
@@ -104,7 +109,11 @@ TEST_CASE("no stack of real drivers is falsely unsafe or falsely consistent", "[
     check_stack(stack, machine.report(stack.name, Who::root));
     check_answers_to_root(stack.name, machine.report(stack.name, Who::root));
     INFO("as an ordinary user");
-    check_stack(stack, machine.report(stack.name, Who::user));
+    // Only root can ask an NVMe drive whether its cache is on.
+    const bool cannot_know = std::string_view(stack.name) == "nvme_cache_off_nobarrier";
+    check_stack(
+        cannot_know ? Stack{stack.name, stack.kinds, Verdict::suspect, "flushes_disabled"} : stack,
+        machine.report(stack.name, Who::user));
   }
 }
 

@@ -49,7 +49,7 @@ stack_lvm_thin_nearly_full() {
 }
 lvm_cached() {
   modprobe -a dm_cache_smq dm_writecache && volume_group && lvcreate -q -y -Zn -L 200m -n wal lab "${spares[0]}" &&
-    lvcreate -q -y -Zn -L 100m -n fast lab "${spares[1]}" && lvconvert -q -y --cachevol fast "$@" lab/wal &&
+    lvcreate -q -y -Zn -an -L 100m -n fast lab "${spares[1]}" && lvconvert -q -y --cachevol fast "$@" lab/wal &&
     device=/dev/mapper/lab-wal
 }
 stack_dm_cache() { lvm_cached --type cache --cachemode writeback; }
@@ -81,7 +81,7 @@ stack_external_journal() { external_journal; }
 stack_external_journal_overridden() { overridden 322 && external_journal; }
 nfs() {
   if [[ ! -d /export ]]; then
-    mkdir /export && make_ext4 "$(drives 314)" && mount "$(drives 314)" /export && touch /var/lib/nfs/{etab,rmtab} &&
+    mkdir /export && make_ext4 "$(drives 314)" && mount "$(drives 314)" /export && touch /etc/exports /var/lib/nfs/{etab,rmtab} &&
       modprobe -a nfsd nfsv4 && mount -t nfsd none /proc/fs/nfsd &&
       exportfs -o rw,sync,fsid=0,no_root_squash,no_subtree_check 127.0.0.1:/export &&
       rpc.mountd -N 2 -N 3 && echo 10 | tee /proc/fs/nfsd/nfsv4{lease,grace}time && rpc.nfsd -N 3 2 || return
