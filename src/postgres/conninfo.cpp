@@ -1,5 +1,6 @@
 #include "postgres/conninfo.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <vector>
 
@@ -47,7 +48,11 @@ Conninfo split_uri(std::string_view text) {
   Conninfo conninfo;
   const std::size_t start = text.find("//") + 2;
   // A password may hold any of the marks that would end it, if it was pasted without escapes.
-  const std::size_t query = text.find('?', text.substr(0, text.find('=')).rfind('@') + 1);
+  // And libpq takes all up to an "@" before the first slash for the user and the password.
+  const auto after_last_at = [&](char before) {
+    return text.substr(0, text.find(before, start)).rfind('@') + 1;
+  };
+  const std::size_t query = text.find('?', std::max(after_last_at('='), after_last_at('/')));
   std::string address(text.substr(0, query));
   const std::size_t user_end = address.rfind('@');
   if (const std::size_t colon = address.find(':', start);
@@ -62,6 +67,9 @@ Conninfo split_uri(std::string_view text) {
     if (parameter.empty()) continue;
     const std::size_t equals = parameter.find('=');
     if (equals == std::string_view::npos) refuse_conninfo("has a parameter without a value");
+    if (user_end == std::string::npos && address.find(':', start) != std::string::npos &&
+        parameter.find('@') != std::string_view::npos)
+      refuse_conninfo("has an @ that may end a password; write it as %40");
     if (may_be_shown(percent_decoded(parameter.substr(0, equals)),
                      percent_decoded(parameter.substr(equals + 1)), conninfo))
       kept.push_back(parameter);

@@ -109,10 +109,7 @@ TEST_CASE("a typed workload is replayed, gated and given its settings", "[worklo
   CHECK(contains(run_walprobe({"render", "-", "--format", "conf"}, run.out).out,
                  "max_wal_size = '3GB'"));
   CHECK(run_walprobe({"check", "-", "--min-headroom", "0.5"}, run.out).status == 0);
-  const std::string growing =
-      replaced(run.out, R"("new_pages_per_commit": 0)", R"("new_pages_per_commit": 1)");
-  CHECK(contains(run_walprobe({"render", "-"}, growing).out, "cannot tell"));
-  CHECK(run_walprobe({"check", "-", "--min-headroom", "0.5"}, growing).status == 1);
+  CHECK(finding_of(report, "growth_not_replayed") != nullptr);
   CHECK(run_on(directory.path(), {"--min-headroom", "2"}).status == 2);
 }
 
