@@ -7,13 +7,16 @@ target_compile_options(catch_main PRIVATE -O0)
 layer(test_support support catch_main probes advice formats importer)
 target_compile_definitions(test_support PRIVATE WALPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_subdirectory(shims)
+# No library can be preloaded into a static binary, so the tests that do that get this one.
+add_executable(walprobe_dynamic)
+target_link_libraries(walprobe_dynamic PRIVATE cli)
 
 function(suite name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
   if(NOT name STREQUAL unit_tests)
-    add_dependencies(${name} walprobe)
+    add_dependencies(${name} walprobe walprobe_dynamic)
   endif()
   if(name MATCHES "_tests$")
     # Optimising Catch2's macros takes far longer than running them.
@@ -23,6 +26,11 @@ function(suite name folder)
 endfunction()
 
 suite(unit_tests unit ${RAPIDCHECK})
+# For ThreadSanitizer, which then need not build the rest.
+add_executable(thread_tests EXCLUDE_FROM_ALL unit/crash_test.cpp unit/experiment_test.cpp unit/powercut_test.cpp
+               unit/timed_store_test.cpp unit/wal_test.cpp support/crash_trial.cpp support/fake_disk.cpp
+               support/simulated_clock.cpp)
+target_link_libraries(thread_tests PRIVATE catch_main json experiment)
 suite(cli_tests cli)
 add_subdirectory(lab)
 suite(benchmarks bench lab)

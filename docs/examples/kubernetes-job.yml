@@ -1,7 +1,8 @@
 # Measures a new volume of the class that will hold the WAL:
 #   kubectl apply -f kubernetes-job.yml
 #   kubectl logs --follow job/walprobe > report.json
-# The image is yours, and needs only the static binary: FROM scratch, COPY walprobe /walprobe
+# The image is the one that `./dev package` makes. Put it in your registry first:
+#   skopeo copy oci-archive:dist/walprobe-1.0.0-amd64.oci.tar docker://REGISTRY/walprobe:1.0.0
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -30,7 +31,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: walprobe
-          image: walprobe:1.0.0
+          image: REGISTRY/walprobe:1.0.0
           # The log joins both streams, so --quiet keeps the progress out of the JSON.
           command: [/walprobe, run, /wal, --quiet, --format, json]
           securityContext:

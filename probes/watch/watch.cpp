@@ -119,9 +119,10 @@ void Watch::commit_until(os::Directory& directory, Nanos end) {
     // An open file can be written for ever after it is removed.
     if (commits_ % 8 == 0 && directory.list().empty())
       throw IoError(ENOENT, "readdir", directory.path());
-    due = std::max(due + next_interval(), clock_.now() + kUsualInterval / 2);
+    const Nanos interval = next_interval();
     const std::lock_guard lock(mutex_);
     witness_.keep_up();
+    due = std::max(due + interval, clock_.now() + kUsualInterval / 2);
   }
   clock_.wait_until(end);
 }

@@ -93,8 +93,8 @@ void add_ceilings(const DiskInStep& disk, const CapacityStep& step, bool shared,
                                          100 * std::min(of_pages / *ceiling, 1.0));
     suspect.remedy = confessed && throttled.starts_with("instance")
                          ? fmt::format(
-                               "the volume says that the instance's limit on {} holds it back: use "
-                               "a larger instance",
+                               "use a larger instance: the volume says that the instance's limit "
+                               "on {} holds it back",
                                what)
                          : fmt::format("use a disk with more {}{}", what,
                                        shared ? ", or put the WAL on one of its own" : "");
@@ -153,7 +153,7 @@ Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
           std::nullopt,
           WhichDisk::wal,
           "the processors are used up before the disk is",
-          "a faster disk would gain nothing; more or faster cores would"};
+          "use more or faster cores; a faster disk would gain nothing"};
 }
 
 // What a step used of the disk or the processors says little while others were using them too.
@@ -214,7 +214,7 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
     return the_bursts(result, step);
   if (step.met)
     return {.explanation = "the search ended before the disk did",
-            .remedy = "raise --time, --max-size or --max-write to go further"};
+            .remedy = "raise --time, --max-size or --max-write"};
   return {.disk = step.checkpoint_in_time ? WhichDisk::wal : WhichDisk::data,
           .explanation = step.checkpoint_in_time
                              ? "the p99 missed the target, with no sign of why"

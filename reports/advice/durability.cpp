@@ -41,7 +41,7 @@ void add_limits_of_sight(const Report& report, std::vector<std::string>& evidenc
   const Target& target = report.target;
   if (const auto layers = opaque_layers(target); !layers.empty()) {
     evidence.push_back("nothing can be seen beneath " + join(layers, " or ") +
-                       ", which could delay a flush and still drop it");
+                       ", which may or may not pass a flush on");
   }
   const CacheResult* cache = if_ok(report.probes.cache);
   const bool speed_given = report.run && report.run->options.rpm;

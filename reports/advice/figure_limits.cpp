@@ -55,9 +55,11 @@ LimitResult worst_at_fixed_rate(const std::vector<Figure>& figures, const std::s
     if (figure.quantity != quantity) continue;
     if (figure.value)
       weigh(figure,
-            where                     ? *where
-            : figure.probe == "watch" ? "during the watch"
-                                      : "worst under load: " + figure.load,
+            where ? *where
+            : figure.probe == "watch"
+                ? "during the watch"
+                : while_under(from_name<Load>(figure.load).value_or(Load::idle),
+                              figure.beside_other_io),
             limit);
     if (!figure.value) gap = figure.load + ": " + figure.outcome.reason.value_or(kTooFewSamples);
   }

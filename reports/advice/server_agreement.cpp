@@ -85,7 +85,7 @@ void add_winner_finding(const Report& report, Findings& findings) {
       "server_overrules_engine",
       fmt::format("the engine's figures alone would give {}; the server's give {}, and they decide",
                   name(*by_engine), name(*by_server)),
-      "a gain must clear 5% beyond noise in the server too; a longer --time narrows the noise"));
+      "follow the server; a longer --time may show a gain there too"));
 }
 
 }  // namespace

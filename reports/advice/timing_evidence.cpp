@@ -130,7 +130,7 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
     return {Verdict::unverified,
             {"a flush takes time, but that may be only a delay",
              fmt::format("a sync takes {} with nothing to flush, {} with one block and {} with {}; "
-                         "emptying a cache would cost little, and then more and more",
+                         "a real flush would take longer when there is more to store",
                          format_duration(flush->empty), format_duration(flush->small),
                          format_duration(flush->large), format_size(flush->large_bytes))}};
   }
@@ -175,18 +175,17 @@ Durability weigh_timings(const Report& report) {
     case CacheBehaviour::none:
       return {Verdict::consistent,
               {"writes wait for the platter; only a power cut proves it",
-               fmt::format("a rewrite takes {}, and a pause before it shortens it equally: the "
-                           "turn of a platter at {} rpm",
+               fmt::format("rewriting a block takes {}, and less after a pause, so each write "
+                           "waits for a platter that turns at {} rpm",
                            write, format_number(cache->rpm.value_or(0)))}};
     case CacheBehaviour::flushed:
       return {Verdict::consistent,
               {fmt::format("a flush costs {}; only a power cut proves it", flush),
-               fmt::format(
-                   "a cache takes a write in {}, and a flush then waits {}, as emptying it would",
-                   write, flush)}};
+               fmt::format("a write takes {} and a flush {}, so the drive seems to empty its cache",
+                           write, flush)}};
     case CacheBehaviour::absorbing:
       return {Verdict::unverified,
-              {"a cache answers the syncs; it may be protected, or not",
+              {"a cache answers the syncs; only a power cut can test it",
                fmt::format("a write takes {} and {}: a cache with power-loss protection and one "
                            "that ignores flushes look the same",
                            write,

@@ -107,7 +107,7 @@ void pick_trial(Sweep& sweep) {
   }
   sweep.conclusion = sweep.winner
                          ? describe_benefit(sweep, sweep.trials[*sweep.winner])
-                         : "no other value gained beyond noise at " + describe(sweep.workload);
+                         : "no other value was clearly better at " + describe(sweep.workload);
 }
 
 // `probes` may be const or not.

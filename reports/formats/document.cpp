@@ -26,7 +26,7 @@ std::string markup_text(std::string_view raw) {
 std::string draw(const Document& document, Format format, Style style) {
   if (format == Format::markdown) return draw_markdown(document);
   if (format == Format::html) return draw_html(document);
-  return draw_text(document, style);
+  return format == Format::summary ? draw_summary(document, style) : draw_text(document, style);
 }
 
 }  // namespace walprobe::formats

@@ -33,9 +33,11 @@ std::string markup_text(std::string_view raw);
 
 // Within 100 columns, but for a word that is longer.
 std::string draw_text(const Document& document, Style style);
+// The answers and the problems, without the sections.
+std::string draw_summary(const Document& document, Style style);
 std::string draw_markdown(const Document& document);
 std::string draw_html(const Document& document);
-// Markdown or HTML if `format` says so, or else text.
+// Markdown, HTML or a summary if `format` says so, or else text.
 std::string draw(const Document& document, Format format, Style style);
 
 }  // namespace walprobe::formats

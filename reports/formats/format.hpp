@@ -7,10 +7,23 @@
 
 namespace walprobe::formats {
 
-enum class Format { text, json, markdown, html, csv, junit, prometheus, conf, sql, patroni, cnpg };
+enum class Format {
+  text,
+  json,
+  markdown,
+  html,
+  csv,
+  junit,
+  prometheus,
+  conf,
+  sql,
+  patroni,
+  cnpg,
+  summary
+};
 constexpr auto names_of(Format) {
   return names("text", "json", "markdown", "html", "csv", "junit", "prometheus", "conf", "sql",
-               "patroni", "cnpg");
+               "patroni", "cnpg", "summary");
 }
 
 struct Style {

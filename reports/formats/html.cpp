@@ -17,12 +17,14 @@ h1{font-size:1.6rem;margin:0}
 h2{font-size:1.1rem;margin:2rem 0 .6rem;padding-bottom:.25rem;border-bottom:1px solid #d5dbe1;break-after:avoid}
 p{margin:.4rem 0}
 small,dt,footer,header p,section>p{color:#4d5966}
-dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(13rem,auto));gap:.75rem;margin:1rem 0}
+dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(14rem,1fr));gap:.75rem;margin:1rem 0}
 dl>div,li{background:#f4f6f8;border-left:5px solid #66727f;padding:.55rem .8rem;break-inside:avoid}
 dt{font-size:.85rem}dd{margin:0}dd b{display:block;font-size:1.3rem}dd b.long{font-size:.85rem;line-height:1.7}small{line-height:1.3}dd small{display:block}
-dl>.good{border-color:#0072b2}dl>.warning,li.warning{border-color:#e69f00;background:#fdf7e8}
+dt i{float:right;font:600 .75rem/1.7 system-ui,sans-serif;margin-left:.5rem}
+dl>.good{border-color:#00785a;background:#e9f6f1}dl>.warning,li.warning{border-color:#e69f00;background:#fdf7e8}
 dl>.bad,li.bad{border-color:#c43c00;background:#fdeee7}
 ul{list-style:none;padding:0;margin:0}li{margin:.5rem 0}
+summary{cursor:pointer;font-weight:600;padding:.4rem 0;border-top:1px solid #d5dbe1;overflow-wrap:anywhere}details>p{color:#4d5966}
 .scroll{overflow-x:auto;margin:.6rem 0}
 table{border-collapse:collapse;width:100%;font-size:.9rem;font-variant-numeric:tabular-nums}
 th,td{padding:.25rem .6rem;text-align:left;vertical-align:top;border-bottom:1px solid #e6eaee}
@@ -32,8 +34,9 @@ th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
 svg{width:100%;max-width:28rem;height:auto;font-size:11px;overflow:visible}svg text{fill:#1c2530}
 footer{margin-top:2rem;font-size:.85rem}
-@media (max-width:30rem){table{font-size:.75rem}th,td{padding:.2rem .3rem}}
+@media (max-width:30rem){h1{font-size:1.1rem}h2{margin-top:1rem}body{line-height:1.3}dl{gap:.3rem}dl>div{padding:.3rem .6rem}dd b{font-size:1rem}table{font-size:.75rem}th,td{padding:.2rem .3rem}}
 @media print{body{font-size:11px;padding:0;print-color-adjust:exact}.scroll{overflow:visible}
+details::details-content{content-visibility:visible}
 table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:20rem}
 .charts:has(figure:nth-child(4):last-child){grid-template-columns:1fr 1fr}dl{grid-template-columns:1fr 1fr}}
 </style>
@@ -42,6 +45,12 @@ table{font-size:10px}.charts{grid-template-columns:repeat(3,1fr)}svg{max-width:2
 const char* tone_class(Tone tone) {
   constexpr std::array kClasses{"plain", "good", "warning", "bad"};
   return kClasses.at(static_cast<std::size_t>(tone));
+}
+
+// Colour alone is lost in print, and on some readers.
+const char* tone_word(Tone tone) {
+  constexpr std::array kWords{"", "good", "caution", "bad"};
+  return kWords.at(static_cast<std::size_t>(tone));
 }
 
 std::string html_answer(const std::vector<Headline>& answer) {
@@ -53,9 +62,10 @@ std::string html_answer(const std::vector<Headline>& answer) {
     // A list of figures reads best with one on each line.
     for (std::size_t at = 0; is_long && (at = value.find(", ", at)) != std::string::npos; at += 2)
       value.replace(at, 2, ",<br>");
-    out += fmt::format("<div class=\"{}\"><dt>{}</dt><dd><b{}>{}</b><small>{}</small></dd></div>\n",
-                       tone_class(line.tone), markup_text(line.label),
-                       is_long ? " class=\"long\"" : "", value, markup_text(line.note));
+    out += fmt::format(
+        "<div class=\"{}\"><dt>{}<i>{}</i></dt><dd><b{}>{}</b><small>{}</small></dd></div>\n",
+        tone_class(line.tone), markup_text(line.label), tone_word(line.tone),
+        is_long ? " class=\"long\"" : "", value, markup_text(line.note));
   }
   return out + "</dl>\n";
 }
@@ -91,10 +101,10 @@ std::string html_hint(const std::string& hint) {
   return out;
 }
 
-std::string html_findings(const std::vector<Finding>& findings, bool critical) {
+std::string html_findings(const std::vector<Finding>& findings, bool problems) {
   std::string items;
   for (const Finding& finding : findings) {
-    if ((finding.severity == Severity::critical) != critical) continue;
+    if (finding.is_problem() != problems) continue;
     items += fmt::format("<li class=\"{}\"><b>{}:</b> {} <small>[{}]</small>",
                          tone_class(tone_of(finding.severity)), name(finding.severity),
                          markup_text(finding.message), markup_text(finding.code));
@@ -104,7 +114,7 @@ std::string html_findings(const std::vector<Finding>& findings, bool critical) {
   }
   if (items.empty()) return "";
   return fmt::format("<section><h2>{}</h2><ul>\n{}</ul></section>\n",
-                     critical ? "Critical findings" : "Findings", items);
+                     problems ? "Problems" : "Notes", items);
 }
 
 }  // namespace
@@ -122,12 +132,15 @@ std::string draw_html(const Document& document) {
     out += fmt::format("<section><h2>{}</h2>\n<div class=\"charts\">\n{}</div>\n</section>\n",
                        markup_text(section.chart_title), charts);
   }
+  // A document with charts folds its tables away. One without has nothing else to show.
+  const char* fold = out.find("<svg") == std::string::npos ? "<details open>" : "<details>";
+  if (!document.sections.empty()) out += "<h2>Tables</h2>\n";
   for (const Section& section : document.sections) {
-    out += "<section><h2>" + markup_text(section.title) + "</h2>\n";
+    out += fmt::format("{}<summary>{}</summary>\n", fold, markup_text(section.title));
 
     for (const Table& table : section.tables) out += html_table(table);
     for (const std::string& note : section.notes) out += "<p>" + markup_text(note) + "</p>\n";
-    out += "</section>\n";
+    out += "</details>\n";
   }
   out += html_findings(document.findings, false);
   return out + "</main><footer>" + markup_text(document.footer) + "</footer></body></html>\n";

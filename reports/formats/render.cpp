@@ -25,6 +25,7 @@ using Printer = std::string (*)(const Result&, const Request&);
 // Null for a kind of result that the format does not have.
 struct FormatRow {
   std::string_view extensions;
+  std::string_view purpose;
   Printer<Report> report = nullptr;
   Printer<Check> check = nullptr;
   Printer<Comparison> comparison = nullptr;
@@ -33,11 +34,12 @@ struct FormatRow {
 };
 
 std::string drawn_report(const Report& report, const Request& request) {
-  Document document =
-      request.format == Format::html ? illustrated_document_of(report) : document_of(report);
+  Document document = request.format == Format::html      ? illustrated_document_of(report)
+                      : request.format == Format::summary ? summary_of(report)
+                                                          : document_of(report);
   if (request.check != nullptr) {
     const Document checked = document_of(*request.check);
-    document.answer.push_back(checked.answer.front());
+    document.answer.insert(document.answer.begin(), checked.answer.front());
     document.sections.push_back(checked.sections.front());
   }
   return draw(document, request.format, request.style);
@@ -86,18 +88,22 @@ std::string check_metrics(const Check& check, const Request& /*request*/) {
 
 // In the order of `Format`.
 constexpr auto kFormatRows = std::to_array<FormatRow>({
-    {".txt .text .log", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
-    {".json .fact", kJson, kJson, kJson, kJson, kJson},
-    {".md .markdown", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
-    {".html .htm", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
-    {".csv", kCsv, kCsv, kCsv, kCsv},
-    {".xml .junit", report_junit, kJunit, kJunit, kJunit},
-    {".prom", report_metrics, check_metrics},
-    {".conf", report_config, nullptr, nullptr, fleet_config, workload_config},
-    {".sql", report_config, nullptr, nullptr, fleet_config, workload_config},
-    {".patroni.yaml .patroni.yml .patroni", report_config, nullptr, nullptr, fleet_config,
+    {".txt .text .log", "Every table, for a terminal of 100 columns", drawn_report, kDrawn, kDrawn,
+     kDrawn, kDrawn},
+    {".json .fact", "Scripts", kJson, kJson, kJson, kJson, kJson},
+    {".md .markdown", "A CI summary or a ticket", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
+    {".html .htm", "A vendor or a colleague", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
+    {".csv", "A spreadsheet", kCsv, kCsv, kCsv, kCsv},
+    {".xml .junit", "GitLab or Jenkins", report_junit, kJunit, kJunit, kJunit},
+    {".prom", "node_exporter's textfile collector", report_metrics, check_metrics},
+    {".conf", "The server's include_dir", report_config, nullptr, nullptr, fleet_config,
      workload_config},
-    {".cnpg.yaml .cnpg.yml .cnpg", report_config, nullptr, nullptr, fleet_config, workload_config},
+    {".sql", "psql", report_config, nullptr, nullptr, fleet_config, workload_config},
+    {".patroni.yaml .patroni.yml .patroni", "patronictl edit-config", report_config, nullptr,
+     nullptr, fleet_config, workload_config},
+    {".cnpg.yaml .cnpg.yml .cnpg", "CloudNativePG", report_config, nullptr, nullptr, fleet_config,
+     workload_config},
+    {".summary", "One screen: the answers and the problems", drawn_report},
 });
 static_assert(kFormatRows.size() == names_of(Format{}).size());
 
@@ -116,13 +122,16 @@ std::vector<Format> formats_with(auto printer) {
 std::vector<Format> report_formats() { return formats_with(&FormatRow::report); }
 std::vector<Format> watch_formats() {
   std::vector<Format> formats = report_formats();
-  std::erase_if(formats, is_config);
+  std::erase_if(formats,
+                [](Format format) { return is_config(format) || format == Format::summary; });
   return formats;
 }
 std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }
 std::vector<Format> comparison_formats() { return formats_with(&FormatRow::comparison); }
 std::vector<Format> fleet_formats() { return formats_with(&FormatRow::fleet); }
 std::vector<Format> workload_formats() { return formats_with(&FormatRow::workload); }
+std::string_view purpose_of(Format format) { return row_of(format).purpose; }
+
 std::vector<std::string_view> extensions_of(Format format) {
   return words(row_of(format).extensions);
 }

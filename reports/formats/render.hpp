@@ -26,4 +26,7 @@ std::string render(const Comparison& comparison, Format format, Style style = {}
 std::string render(const Fleet& fleet, Format format, Style style = {});
 std::string render(const WorkloadFile& file, Format format, Style style = {});
 
+// For the manual.
+std::string_view purpose_of(Format format);
+
 }  // namespace walprobe::formats

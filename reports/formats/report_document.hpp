@@ -12,4 +12,7 @@ Section advice_section(const std::vector<AdvisedSetting>& settings);
 // "xfs on nvme0n1, write-back cache"
 std::string describe_stack(const Target& target);
 
+// For one screen.
+Document summary_of(const Report& report);
+
 }  // namespace walprobe::formats

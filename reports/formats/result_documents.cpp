@@ -91,8 +91,40 @@ void add_ranking(std::vector<Member> members, Document& document) {
   const auto best = std::ranges::find_if(
       members, [](const Member& member) { return member.passed && member.capacity > 0; });
   if (best != members.end())
-    document.answer.push_back({"Best", best->host + " holds " + capacity_text(*best) +
-                                           ", the most of those that passed"});
+    document.answer.insert(document.answer.begin(),
+                           {"Best", best->host + " holds " + capacity_text(*best) +
+                                        ", the most of those that passed"});
+}
+
+std::string subject_of(const LimitResult& limit) {
+  constexpr auto kSubjects = std::to_array<std::pair<std::string_view, const char*>>(
+      {{"max_p99", "the p99"},
+       {"max_sync_p99", "the p99 of a sync"},
+       {"max_stall", "the longest wait"},
+       {"min_commits", "one client's commit rate"},
+       {"min_capacity", "the capacity"},
+       {"min_headroom", "the headroom"},
+       {"min_durability", "the durability"},
+       {"powercut", "the power cuts' result"},
+       {"critical_findings", "the number of critical findings"},
+       {"complete", "the report"}});
+  for (const auto& [prefix, subject] : kSubjects) {
+    if (limit.name.starts_with(prefix)) return subject;
+  }
+  return limit.name;
+}
+
+std::string conclusion_of(const Check& check) {
+  std::vector<std::string> sentences;
+  for (const LimitResult& limit : check.limits) {
+    if (limit.passed() && !limit.too_close) continue;
+    sentences.push_back(
+        fmt::format("{} was {}{}; your limit is {}{}", subject_of(limit), limit.measured,
+                    limit.note.empty() ? "" : " (" + limit.note + ")", limit.allowed,
+                    limit.too_close ? ", so it is too close to call" : ""));
+  }
+  if (check.passed) sentences.insert(sentences.begin(), "every limit was met");
+  return join(sentences, check.passed ? ", but " : ". Also, ");
 }
 
 void add_note_section(const std::string& title, std::vector<std::string> notes,
@@ -113,15 +145,9 @@ Document document_of(const Check& check) {
                           limit.allowed,
                           (limit.too_close ? "too close to call; " : "") + limit.note});
   }
-  std::string note =
-      fmt::format("{} of {} limits met", std::ranges::count_if(check.limits, &LimitResult::passed),
-                  check.limits.size());
-  for (const LimitResult& limit : check.limits) {
-    if (limit.too_close) note += "; " + limit.name + " is too close to call";
-  }
   return {check.path,
           check.host,
-          {outcome_headline("Check", check.passed, note)},
+          {outcome_headline("Check", check.passed, conclusion_of(check))},
           {{check.default_policy ? "Limits of the default policy" : "Limits", {table}}}};
 }
 
@@ -159,10 +185,10 @@ Document document_of(const Fleet& fleet) {
                   fleet.hosts.size() - failed.size(), failed.size(), unread.size(), odd.size());
   Document document{
       .title = fmt::format("Fleet of {}", fleet.hosts.size() + unread.size()),
-      .answer = {advice.wal_sync_method
+      .answer = {outcome_headline("Hosts", fleet.passed, tally),
+                 advice.wal_sync_method
                      ? Headline{"wal_sync_method", name(*advice.wal_sync_method), advice.reason}
-                     : Headline{"Method", "none", advice.reason, Tone::warning},
-                 outcome_headline("Hosts", fleet.passed, tally)},
+                     : Headline{"Method", "none", advice.reason, Tone::warning}},
       .sections = {host_section(members)},
       .findings = fleet.findings};
   add_ranking(members, document);

@@ -32,6 +32,8 @@ struct Section {
 // "-" for what was not measured.
 std::string cell(std::optional<double> number);
 std::string cell(std::optional<Micros> time);
+// Its interval reaches half of it either way.
+bool is_too_noisy(const Rate& rate);
 // "2,400 ±3%"
 std::string cell(const Rate& rate);
 

@@ -90,11 +90,13 @@ void add_text_table(const Table& table, std::string& out) {
   }
 }
 
+bool is_setting(const Headline& line) { return line.label.find('_') != std::string::npos; }
+
 void add_text_answer(const std::vector<Headline>& answer, Style style, std::string& out) {
   const auto statement = [](const Headline& line) {
     // A setting reads as it would in postgresql.conf.
-    const bool setting = line.label.find('_') != std::string::npos;
-    return setting ? printable(line.label) + " = " : padded(printable(line.label) + " ", 13);
+    return is_setting(line) ? printable(line.label) + " = "
+                            : padded(printable(line.label) + " ", 13);
   };
   constexpr std::size_t kWidestLead = 46;
   std::size_t notes_at = 0;
@@ -117,6 +119,21 @@ void add_text_answer(const std::vector<Headline>& answer, Style style, std::stri
   }
 }
 
+void add_summary_line(const std::string& label, Tone tone, const std::string& text, Style style,
+                      std::string& out) {
+  constexpr std::size_t kLabelWidth = 13;
+  add_paragraph("  " + painted(padded(printable(label) + " ", kLabelWidth), tone, style),
+                2 + kLabelWidth, text, out);
+}
+
+void add_title(const Document& document, Style style, std::string& out) {
+  const std::string title = printable(document.title);
+  if (display_width(title) + 3 + display_width(printable(document.subtitle)) <= kLineWidth)
+    return add_line(painted(title, Tone::plain, style) + "   " + printable(document.subtitle), out);
+  add_paragraph("", 0, document.title, out);
+  if (!document.subtitle.empty()) add_paragraph("", 0, document.subtitle, out);
+}
+
 void add_text_findings(const std::vector<Finding>& findings, Style style, std::string& out) {
   if (!findings.empty()) out += "\n" + painted("Findings", Tone::plain, style) + "\n";
   constexpr std::size_t kIndent = 12;
@@ -132,15 +149,8 @@ void add_text_findings(const std::vector<Finding>& findings, Style style, std::s
 }  // namespace
 
 std::string draw_text(const Document& document, Style style) {
-  const std::string title = printable(document.title);
-  const std::size_t used = display_width(title) + 3;
   std::string out;
-  if (used + display_width(printable(document.subtitle)) <= kLineWidth) {
-    add_line(painted(title, Tone::plain, style) + "   " + printable(document.subtitle), out);
-  } else {
-    add_paragraph("", 0, document.title, out);
-    if (!document.subtitle.empty()) add_paragraph("", 0, document.subtitle, out);
-  }
+  add_title(document, style, out);
   if (!document.answer.empty()) out += "\n";
   add_text_answer(document.answer, style, out);
   for (const Section& section : document.sections) {
@@ -156,6 +166,32 @@ std::string draw_text(const Document& document, Style style) {
   }
   add_text_findings(document.findings, style, out);
   if (!document.footer.empty()) add_paragraph("\n", 0, document.footer, out);
+  return out;
+}
+
+std::string draw_summary(const Document& document, Style style) {
+  std::string out;
+  add_title(document, style, out);
+  out += "\n";
+  std::vector<Headline> settings;
+  for (const Headline& line : document.answer) {
+    if (is_setting(line)) settings.push_back(line);
+    if (!is_setting(line))
+      add_summary_line(line.label, line.tone,
+                       line.value + (line.note.empty() ? "" : ": " + line.note), style, out);
+  }
+  if (!settings.empty()) out += "\n";
+  add_text_answer(settings, style, out);
+  if (std::ranges::any_of(document.findings, &Finding::is_problem)) out += "\n";
+  for (const Finding& finding : document.findings) {
+    if (!finding.is_problem()) continue;
+    add_summary_line(finding.severity == Severity::critical ? "Critical" : "Warning",
+                     tone_of(finding.severity),
+                     fmt::format("{} [{}]{}{}", finding.message, finding.code,
+                                 finding.hint.empty() ? "" : ". Next: ", finding.hint),
+                     style, out);
+  }
+  add_paragraph("\n", 0, document.footer, out);
   return out;
 }
 

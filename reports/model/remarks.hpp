@@ -30,6 +30,9 @@ struct Finding {
   Severity severity = Severity::info;
   std::string message;
   std::string hint;
+
+  // The rest are notes, or are true of nearly every disk.
+  bool is_problem() const { return severity != Severity::info && code != "power_cut_advised"; }
 };
 
 }  // namespace walprobe

@@ -70,7 +70,7 @@ bool Gate::deliver(const Report& report, const Output& output) const {
   const bool printed = output.deliver(report, checked);
   if (!checked) return printed;
   // Not every format has room for the check, and a failed job must say why.
-  if (output.format() != formats::Format::text) {
+  if (output.format() != formats::Format::text && output.format() != formats::Format::summary) {
     for (const std::string& failure : failures_of(checked->limits))
       os::warn("check failed: " + failure);
   }

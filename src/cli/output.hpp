@@ -14,6 +14,10 @@ class Output {
   // The parser keeps a reference to this object, so it must not move. `offered` starts with text.
   void declare(Parser& parser, std::vector<formats::Format> offered = {formats::Format::text,
                                                                        formats::Format::json});
+  // What to print unless --format is given.
+  void prefer(formats::Format format) {
+    if (!format_given_) format_ = format;
+  }
   // Call before any work: throws a UsageError for a file that could not be saved later, or that is
   // one of the command's `inputs`.
   void prepare(const std::vector<std::string>& inputs = {});

@@ -76,7 +76,9 @@ Exit run_command(RunRequest& request) {
   plan.limits = request.gate.limits();
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
   const formats::Style plain;
-  os::print(describe_plan(plan, request.output.format(), plain));
+  const formats::Format format = request.output.format();
+  os::print(describe_plan(plan, format == formats::Format::summary ? formats::Format::text : format,
+                          plain));
   return Exit::ok;
 }
 
@@ -88,6 +90,9 @@ Action define_run(Parser& parser) {
   request->gate.declare_limits(parser);
   request->gate.declare_powercut(parser);
   request->output.declare(parser, formats::report_formats());
+  request->output.prefer(formats::Format::summary);
+  parser.flag("-v,--verbose", "Print every table; the same as --format text",
+              [request] { request->output.prefer(formats::Format::text); });
   parser.flag("--dry-run", "Show the time, space and bytes that it would take",
               [request] { request->dry_run = true; });
   parser.flag("-q,--quiet", "No progress on standard error", [request] { request->quiet = true; });

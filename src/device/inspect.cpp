@@ -84,9 +84,9 @@ std::vector<std::string> live_servers_beside(const Target& target, const System&
         found, [&](const std::string& outer) { return directory.name.starts_with(outer + "/"); });
     if (!ours || !facts || told) continue;
     Target theirs{.path = directory.path};
-    follow_stack(system, theirs);
-    if (ours->device_number == facts->device_number || share_a_drive(target, theirs))
-      found.push_back(directory.name);
+    const bool same_filesystem = ours->device_number == facts->device_number;
+    if (!same_filesystem) follow_stack(system, theirs);
+    if (same_filesystem || share_a_drive(target, theirs)) found.push_back(directory.name);
   }
   return found;
 }

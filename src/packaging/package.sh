@@ -1,26 +1,30 @@
 #!/bin/bash
-# package.sh [OUTPUT_DIRECTORY]: builds the static binary once, and makes of it a .deb, a tarball
-# and their checksums, by default in dist/. CXX, CXXFLAGS, CMAKE_BUILD_TYPE and
-# WALPROBE_MAINTAINER are taken from the environment.
+# package.sh BUILD OUTPUT: from a build directory configured with -DWALPROBE_STATIC=ON, makes a .deb,
+# an RPM, a tarball and an OCI image archive, and renews the checksums of all that is in OUTPUT.
 set -euo pipefail
 umask 022
 
-source_directory=$(cd "$(dirname "$0")/../.." && pwd)
-build=$source_directory/build/static
-output=$(realpath -m "${1:-$source_directory/dist}")
+build=$(realpath "$1")
+output=$(realpath -m "$2")
+made=$build/made
+if [[ -n ${WALPROBE_MAINTAINER:-} ]]; then cmake "$build" "-DWALPROBE_MAINTAINER=$WALPROBE_MAINTAINER"; fi
+cmake --build "$build" --parallel "$(nproc)" --target walprobe manuals
+rm -rf "$made"
+cpack --config "$build/CPackConfig.cmake" -G 'TGZ;DEB;RPM' -B "$made"
 
-cmake -S "$source_directory" -B "$build" -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" \
-  -DBUILD_TESTING=OFF -DWALPROBE_STATIC=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
-  ${WALPROBE_MAINTAINER:+"-DWALPROBE_MAINTAINER=$WALPROBE_MAINTAINER"}
-cmake --build "$build" --parallel "$(nproc)"
+cd "$made"
+version=$(dpkg-deb --field ./*.deb Version)
+architecture=$(dpkg-deb --field ./*.deb Architecture)
+dpkg-deb --extract ./*.deb files
+umoci init --layout image
+umoci new --image "image:$version"
+umoci insert --rootless --image "image:$version" files/usr/bin/walprobe /walprobe
+umoci config --image "image:$version" --os linux --architecture "$architecture" \
+  --config.entrypoint /walprobe --config.user 65534:65534
+umoci gc --layout image
+tar --create --file "walprobe-$version-$architecture.oci.tar" --owner 0 --group 0 --directory image .
 
-rm -rf "$build/made"
-generators=TGZ
-if command -v dpkg >/dev/null; then generators+=";DEB"; fi
-cpack --config "$build/CPackConfig.cmake" -G "$generators" -B "$build/made"
-
-cd "$build/made"
-sha256sum walprobe* >SHA256SUMS
 mkdir -p "$output"
-cp walprobe* SHA256SUMS "$output"
+cp walprobe* "$output"
+(cd "$output" && sha256sum walprobe* >SHA256SUMS)
 echo "Packages are in $output"

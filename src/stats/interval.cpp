@@ -44,7 +44,11 @@ std::optional<Estimate> mean_interval(std::span<const double> rounds, double con
   if (rounds.size() < kFewestRounds) return std::nullopt;
   double half = half_width(rounds, confidence);
   if (rounds.size() >= 2 * kBatches) {
-    half = std::max(half, half_width(batch_means(rounds), confidence));
+    // Batches that differ far more than their rounds explain have met slow spells. Neighbours then
+    // share a spell too, so they are worth one fewer: this is Student's t for three against four.
+    constexpr double kOneBatchFewer = 1.35;
+    const double batched = half_width(batch_means(rounds), confidence);
+    half = std::max(half, batched > 3 * half ? kOneBatchFewer * batched : batched);
   }
   const double centre = mean(rounds);
   return Estimate{centre, centre - half, centre + half};

@@ -1,7 +1,9 @@
+add_custom_target(fuzzers)
 function(fuzzer name)
   add_executable(fuzz_${name} ${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
 add_library(fuzz_disk STATIC ../support/fake_disk.cpp)

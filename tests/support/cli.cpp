@@ -132,7 +132,10 @@ Finished run_program(const Arguments& command, std::string_view input, const Pat
 
 Arguments walprobe_command(const Arguments& arguments, const Arguments& prefix) {
   Arguments command = prefix;
-  command.push_back(built_program());
+  const bool preloads = std::ranges::any_of(prefix, [](const std::string& word) {
+    return word == "eatmydata" || word.starts_with("LD_PRELOAD=");
+  });
+  command.push_back(built_program(preloads ? "walprobe_dynamic" : "walprobe"));
   command.insert(command.end(), arguments.begin(), arguments.end());
   return command;
 }

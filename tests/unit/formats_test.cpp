@@ -31,6 +31,25 @@ TEST_CASE("no format passes on a terminal escape or a stray byte") {
   }
 }
 
+TEST_CASE("a summary fits one screen, and keeps what scripts grep for") {
+  Report report = sample_report();
+  report.findings = {{"power_cut_advised", Severity::warning, "routine", "cut it"},
+                     {"no_journal", Severity::warning, "it has no journal", "add one"}};
+  report.probes.load->results[0].latency.p99 = 810ms;
+  const std::string screen = formats::render(report, Format::summary);
+  CHECK(split(screen, '\n').size() <= 24);
+  for (const std::string_view line : split(screen, '\n')) CHECK(display_width(line) <= 100);
+  for (const char* part : {"wal_sync_method = fdatasync", "Durability", "Commits", "p99",
+                           "[no_journal]. Next: add one"})
+    CHECK(contains(screen, part));
+  CHECK_FALSE(contains(screen, "routine"));
+
+  const std::string page = formats::render(report, Format::html);
+  CHECK(contains(page, R"(<div class="bad"><dt>p99<i>bad</i>)"));
+  CHECK(page.find("it has no journal") < page.find("<svg"));
+  CHECK(page.find("Advised settings") == page.rfind("Advised settings"));
+}
+
 TEST_CASE("without a critical finding, config formats depend on the advice alone") {
   Report report = sample_report();
   Report rerun = awkward_report();

@@ -153,8 +153,10 @@ TEST_CASE("a password leaves the connection string", "[capture]") {
     CHECK(conninfo.without_password == shown);
     CHECK(conninfo.password == "s3 c@t");
   }
+  CHECK(postgres::split_off_password("postgresql://u:se?cr=et@db1").without_password ==
+        "postgresql://u@db1");
   for (const char* given : {"password='secret", "sslpassword=secret", "pg://u:secret@db1",
-                            "postgresql://u:secret%@db1"}) {
+                            "postgresql://u:secret%@db1", "postgresql://u:se/cr?e=t@db1"}) {
     const std::string message = usage_error_of([&] { postgres::split_off_password(given); });
     CHECK(message.starts_with("--dbname"));
     CHECK_FALSE(contains(message, "secret%"));

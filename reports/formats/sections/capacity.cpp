@@ -65,8 +65,7 @@ Section section_of(const CapacityResult& result, const Report& report) {
   if (result.gave_way)
     section.notes.emplace_back(result.gave_way == WhichDisk::wal ? "The WAL's disk gave way."
                                                                  : "The data disk gave way.");
-  if (!result.remedy.empty())
-    section.notes.push_back("To raise the capacity: " + result.remedy + ".");
+
   const double cores =
       result.commits_per_second.value_or(0) * Seconds(result.workload.client_time).count();
   if (report.host.cpus && 2 * cores > *report.host.cpus) {

@@ -41,7 +41,7 @@ Section section_of(const SizesResult& result, const Report& /*report*/) {
   for (const SizeRow& row : rows) {
     if (!row.outcome.ok()) refusals.insert("n/a: " + row.outcome.reason.value_or("not measured"));
   }
-  Section section{"sizes: operations a second, each of so many writes and their sync",
+  Section section{"sizes: writing 16 kB in 1 to 16 pieces, then syncing (per second)",
                   {},
                   {refusals.begin(), refusals.end()}};
   section.tables = {size_table(rows, false), size_table(rows, true)};

@@ -1,4 +1,4 @@
-// Finds a platter's geometry from timing alone. docs/rotation.md explains the steps.
+// Finds a platter's geometry from timing alone. docs/designs.md explains the steps.
 #pragma once
 
 #include <optional>

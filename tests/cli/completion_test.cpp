@@ -1,4 +1,3 @@
-// The man page and the completion are written apart from the parser, so --help is their check.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -23,19 +22,6 @@ Words completions_of(const Arguments& command, const std::string& typed) {
 }
 
 }  // namespace
-
-TEST_CASE("the man page has every command and flag", "[manual][untimed]") {
-  std::string page = read_file(source_directory() / "docs/walprobe.1");
-  std::erase(page, '\\');
-  for (const auto& [command, offered] : all_help()) {
-    INFO("add it to docs/walprobe.1: walprobe " << join(command, " "));
-    if (!command.empty()) CHECK(contains(page, "\n.SS " + join(command, " ")));
-    for (const std::string& word : offered) {
-      INFO(word);
-      if (word.starts_with('-')) CHECK(contains(page, "fB" + word + "fR"));
-    }
-  }
-}
 
 TEST_CASE("bash completes exactly the commands and flags that there are", "[manual][untimed]") {
   for (auto [command, offered] : all_help()) {

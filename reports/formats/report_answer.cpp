@@ -1,0 +1,180 @@
+#include "reports/formats/report_answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "experiment/load.hpp"
+
+namespace walprobe::formats {
+namespace {
+
+std::string first_of(const std::vector<std::string>& lines) {
+  return lines.empty() ? "" : lines.front();
+}
+
+Headline method_headline(const Recommendation& advice) {
+  if (!advice.wal_sync_method) return {"Method", "none", first_of(advice.reasons), Tone::warning};
+  return {"wal_sync_method", name(*advice.wal_sync_method), first_of(advice.reasons)};
+}
+
+// Under the recommended method, with the first commit size.
+std::string commit_summary(const Report& report) {
+  const SyncMethod method = report.recommendation.wal_sync_method.value_or(SyncMethod::fdatasync);
+  std::vector<std::string> parts;
+  const std::vector<const MethodRow*> rows = deciding_rows(report);
+  for (const MethodRow* row : rows) {
+    if (row->method != method || row->workload.commit_bytes != rows.front()->workload.commit_bytes)
+      continue;
+    const unsigned clients = row->workload.clients;
+    const char* noun = !parts.empty() ? "" : clients == 1 ? " client" : " clients";
+    parts.push_back(fmt::format("{}/s with {}{}{}", cell(row->commits.per_second), clients, noun,
+                                is_too_noisy(row->commits) ? " (too noisy to use)" : ""));
+  }
+  return join(parts, ", ");
+}
+
+// Its interval spans a factor of ten.
+bool is_too_noisy(const Latency& latency) {
+  return latency.p99_ci95 && (*latency.p99_ci95)[1] > 10 * (*latency.p99_ci95)[0];
+}
+
+void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& answer) {
+  constexpr std::array kWhen{"idle", "during a checkpoint", "under background I/O"};
+  Headline line{"p99"};
+  std::vector<std::string> parts;
+  bool known = false;
+  for (const LoadRow& row : load.results) {
+    if (!row.outcome.ok()) continue;
+    const bool unloaded = row.load == Load::idle;
+    known |= row.latency.p99.has_value();
+    parts.push_back(fmt::format("{} {}{}", row.latency.p99 ? cell(row.latency.p99) : "unknown",
+                                unloaded && shared_disk
+                                    ? "beside others' I/O"
+                                    : kWhen.at(static_cast<std::size_t>(row.load)),
+                                is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
+    if (row.latency.p99 >= experiment::kStall)
+      line.tone = std::max(line.tone, unloaded ? Tone::bad : Tone::warning);
+  }
+  line.value = known ? join(parts, ", ") : "too few samples";
+  if (!parts.empty()) answer.push_back(line);
+}
+
+Headline enough_headline(const CapacityResult& result) {
+  const std::string own = format_number(result.workload.commits_per_second.value_or(0)) + "/s";
+  const std::string at_peak =
+      "at your peak of " + own +
+      (result.latency && result.latency->p99 ? " the p99 was " + cell(result.latency->p99)
+                                             : " no p99 could be measured");
+  const double room = result.headroom.value_or(0);
+  if (room >= 1)
+    return {"Enough?", "yes",
+            fmt::format("with {}{} times the room; {}", result.at_least ? "at least " : "",
+                        format_number(room), at_peak),
+            Tone::good};
+  if (result.at_least)
+    return {"Enough?", "cannot tell", "the search ended below your peak of " + own, Tone::warning};
+  return {"Enough?", "no",
+          (room > 0 ? fmt::format("it holds {:.0f}% of the load; ", std::floor(100 * room)) : "") +
+              at_peak,
+          Tone::bad};
+}
+
+void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
+  const CapacityStep* bound = bounding_step(result);
+  if (bound == nullptr) return;
+  if (!result.workload.is_built_in()) answer.insert(answer.begin(), enough_headline(result));
+  const std::string target = format_duration(result.target_p99);
+  if (!result.commits_per_second) {
+    answer.push_back(
+        {"Capacity", "none",
+         fmt::format("no rate keeps the p99 within {}: at {}/s it was {}", target,
+                     format_number(bound->offered_per_second), cell(bound->latency.p99)),
+         Tone::bad});
+  } else {
+    const std::string interval =
+        result.at_least || !result.ci95
+            ? ""
+            : fmt::format("; it may be from {} to {}", format_number((*result.ci95)[0]),
+                          format_number((*result.ci95)[1]));
+    answer.push_back({"Capacity",
+                      describe_value(*result.commits_per_second, true,
+                                     result.at_least ? Bound::at_least : Bound::exact),
+                      fmt::format("{}, with the p99 within {}{}",
+                                  result.workload.is_built_in() ? "commits like pgbench -N's"
+                                                                : "commits of your workload",
+                                  target, interval)});
+  }
+  answer.push_back(
+      {"Limit", name(result.limited_by),
+       result.explanation + (result.remedy.empty() ? "" : ". For more, " + result.remedy)});
+}
+
+Headline stalls_headline(const WatchResult& watch, Seconds time) {
+  const std::string over =
+      fmt::format("over {} in {}", format_duration(watch.threshold), format_duration(time));
+  if (watch.passive && !watch.longest_wait)
+    return {"Stalls", "cannot tell", "nothing wrote to the device in " + format_duration(time),
+            Tone::warning};
+  if (watch.stalls.empty())
+    return {"Stalls", "none", over, watch.blocked ? Tone::plain : Tone::good};
+  const WatchedStall& longest =
+      *std::ranges::max_element(watch.stalls, {}, &WatchedStall::duration);
+  return {"Stalls", std::to_string(watch.stall_count()),
+          fmt::format("{}{}; the longest was {}, at {}", over,
+                      watch.period ? ", every " + format_duration(*watch.period) : "",
+                      cell(longest.duration), longest.started_at),
+          Tone::bad};
+}
+
+std::vector<Headline> watch_answer(const WatchResult& watch, const Report& report) {
+  std::vector<Headline> answer{stalls_headline(watch, report.run ? report.run->duration : 0s)};
+  if (watch.blocked)
+    answer.push_back({"Blocked", cell(watch.blocked), "and that wait has not ended", Tone::bad});
+  const WatchedStall* example = nullptr;
+  for (const WatchedStall& stall : watch.stalls) {
+    if (!watch.totals.empty() && stall.cause == watch.totals.front().cause &&
+        (example == nullptr || stall.duration > example->duration))
+      example = &stall;
+  }
+  if (example != nullptr)
+    answer.push_back({watch.totals.size() > 1 ? "Main cause" : "Cause", name(example->cause),
+                      example->explanation});
+  std::vector<std::string> parts;
+  const Latency& latency = watch.latency;
+  for (const auto& [label, time] : {std::pair{"p50 ", latency.p50},
+                                    {"p90 ", latency.p90},
+                                    {"p99 ", latency.p99},
+                                    {"p99.9 ", latency.p999},
+                                    {"max ", latency.max}}) {
+    if (time) parts.push_back(label + cell(time));
+  }
+  if (!parts.empty()) answer.push_back({"Commits", join(parts, ", ")});
+  if (!report.complete)
+    answer.push_back({"Watch", "incomplete", "it had not reached its end", Tone::bad});
+  return answer;
+}
+
+}  // namespace
+
+std::vector<Headline> answer_of(const Report& report) {
+  if (const auto* watch = if_ok(report.probes.watch)) return watch_answer(*watch, report);
+  const Durability& durability = report.durability;
+  std::vector<Headline> answer{method_headline(report.recommendation),
+                               {"Durability", name(durability.verdict),
+                                first_of(durability.evidence), tone_of(durability.verdict)}};
+  if (const auto* capacity = if_ok(report.probes.capacity)) add_capacity(*capacity, answer);
+  if (const std::string commits = commit_summary(report); !commits.empty())
+    answer.push_back({"Commits", commits});
+  if (const auto* load = if_ok(report.probes.load))
+    add_tails(*load, shared_disk(report, "load"), answer);
+  if (const auto& range = report.sync_range)
+    answer.push_back({"Normal?", "a synced write takes " + cell(range->sync_time), range->summary,
+                      range->usual_for_device == false ? Tone::warning : Tone::plain});
+  if (!report.complete)
+    answer.push_back({"Run", "incomplete", "it ended early, or a probe failed", Tone::bad});
+  return answer;
+}
+
+}  // namespace walprobe::formats

@@ -1,0 +1,155 @@
+// The reference pages are made from the tables in the code. `./dev docs` rewrites them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "reports/formats/render.hpp"
+#include "reports/model/findings.hpp"
+#include "tests/cli/help.hpp"
+#include "tests/support/input_variants.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+constexpr const char* kMadeBy =
+    "<!-- `./dev docs` makes this page from the tables in the code. -->\n";
+
+std::string with_all(const std::string& text, std::string_view from, std::string_view to) {
+  return contains(text, from) ? replaced(text, from, to) : text;
+}
+
+struct CommandHelp {
+  std::string name;
+  std::string summary;
+  std::string usage;
+  std::vector<std::pair<std::string, std::string>> options;
+  std::vector<std::string> examples;
+};
+
+CommandHelp help_of(Arguments command) {
+  CommandHelp help{join(command, " ")};
+  command.emplace_back("--help");
+  const std::string text = run_walprobe(command).out;
+  std::string_view heading;
+  for (const std::string_view line : split(text, '\n')) {
+    if (help.summary.empty()) help.summary = line;
+    if (line.starts_with("Usage: ")) help.usage = line.substr(7);
+    if (!line.starts_with("  ")) heading = line;
+    if (!line.starts_with("  ") || line.starts_with("  -h,")) continue;
+    const std::size_t gap = std::min(line.find("  ", 2), line.size());
+    if (heading == "Examples:") {
+      help.examples.emplace_back(trim(line));
+    } else if (line.starts_with("   ")) {  // After an option that is too long for its column.
+      help.options.back().second += trim(line);
+    } else {
+      help.options.emplace_back(
+          with_all(with_all(std::string(trim(line.substr(0, gap))), " REQUIRED", ""), ",-", ", -"),
+          trim(line.substr(gap)));
+    }
+  }
+  return help;
+}
+
+std::vector<CommandHelp> all_commands() {
+  std::vector<CommandHelp> commands;
+  for (const auto& [command, offered] : all_help()) {
+    // pg_test_fsync's help is that tool's single line.
+    if (!command.empty() && command != Arguments{"pg_test_fsync"})
+      commands.push_back(help_of(command));
+  }
+  std::ranges::rotate(commands, std::ranges::find(commands, "run", &CommandHelp::name));
+  return commands;
+}
+
+std::string options_page(const std::vector<CommandHelp>& commands) {
+  std::string page =
+      fmt::format("# Commands and options\n\n{}\n{}", kMadeBy,
+                  "Sizes are powers of 1024 however they are spelt: `16MB`, `16MiB`, `16m`. "
+                  "Durations take `us`, `ms`, `s`, `min` and `h`.\n"
+                  "[`pg_test_fsync`](pg_test_fsync.md) has that tool's own flags.\n");
+  for (const CommandHelp& command : commands) {
+    page += fmt::format("\n## {}\n\n{}: `{}`\n\n| Option | Meaning |\n|---|---|\n", command.name,
+                        command.summary, command.usage);
+    for (const auto& [option, meaning] : command.options)
+      page += fmt::format("| `{}` | {} |\n", option, meaning);
+  }
+  return page;
+}
+
+std::string man_page(const std::vector<CommandHelp>& commands) {
+  const auto roff = [](const std::string& text) {
+    return "\\&" + with_all(with_all(text, "\\", "\\e"), "-", "\\-");
+  };
+  std::string body;
+  for (const CommandHelp& command : commands) {
+    body += fmt::format(".SS {}\n{}.\n.PP\n\\fB{}\\fR\n", command.name, roff(command.summary),
+                        roff(command.usage));
+    for (const auto& [option, meaning] : command.options)
+      body += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(option), roff(meaning));
+    if (!command.examples.empty()) body += ".PP\n.EX\n";
+    for (const std::string& example : command.examples) body += roff(example) + "\n";
+    if (!command.examples.empty()) body += ".EE\n";
+  }
+  return replaced(read_file(source_directory() / "src/packaging/walprobe.1.in"), "@COMMANDS@",
+                  body);
+}
+
+std::string findings_page() {
+  std::string page = fmt::format(
+      "# Findings\n\n{}\n{}", kMadeBy,
+      "Each finding has a stable `code`, which scripts should match on. `critical` means that data "
+      "is at risk or that the server\n"
+      "would fail, `warning` that something needs a decision, and `info` that a figure has a limit "
+      "worth knowing. `compare` also\n"
+      "repeats each critical finding of the new report, as a warning if the old one had it too.\n");
+  for (const Topic topic : all_values<Topic>()) {
+    page += fmt::format("\n## {}\n\n| Code | Severity | Meaning | Cure |\n|---|---|---|---|\n",
+                        name(topic));
+    for (const FindingKind& kind : kFindingKinds) {
+      if (kind.topic == topic)
+        page += fmt::format("| `{}` | {} | {} | {} |\n", kind.code, name(kind.severity),
+                            kind.meaning, kind.cure);
+    }
+  }
+  return page;
+}
+
+// The table goes between two marks in a page that is otherwise written.
+std::string formats_page() {
+  const std::string mark = "<!-- `./dev docs` makes this table. -->\n";
+  std::string table = "\n| Format | Extensions | For | Also from |\n|---|---|---|---|\n";
+  for (const formats::Format format : formats::report_formats()) {
+    std::vector<std::string> others;
+    for (const auto& [command, offered] : {std::pair{"`watch`", formats::watch_formats()},
+                                           {"`check`", formats::check_formats()},
+                                           {"`compare`", formats::comparison_formats()},
+                                           {"`summarize`", formats::fleet_formats()},
+                                           {"`capture`", formats::workload_formats()}}) {
+      if (std::ranges::count(offered, format) > 0) others.emplace_back(command);
+    }
+    table += fmt::format("| `{}` | `{}` | {} | {} |\n", name(format),
+                         join(formats::extensions_of(format), " "), formats::purpose_of(format),
+                         join(others, ", "));
+  }
+  const std::string page = read_file(source_directory() / "docs/formats.md");
+  return page.substr(0, page.find(mark) + mark.size()) + table + "\n" +
+         page.substr(page.find("<!-- end -->"));
+}
+
+TEST_CASE("the reference pages are current", "[reference][untimed]") {
+  const std::vector<CommandHelp> commands = all_commands();
+  for (const auto& [file, text] : {std::pair{"options.md", options_page(commands)},
+                                   {"walprobe.1", man_page(commands)},
+                                   {"findings.md", findings_page()},
+                                   {"formats.md", formats_page()}}) {
+    const Path path = source_directory() / "docs" / file;
+    if (std::getenv("WALPROBE_WRITE_DOCS") != nullptr) write_file(path, text);
+    INFO("run ./dev docs, for " << file);
+    CHECK((read_file(path) == text));
+  }
+}
+
+}  // namespace
+
+}  // namespace walprobe::testing
