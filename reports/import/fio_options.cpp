@@ -23,7 +23,7 @@ std::string take_known(Cursor& cursor, std::span<const std::string_view> known) 
 // "2300", "4k" or "16.0kib"
 std::optional<std::uint64_t> take_size(Cursor& cursor) {
   const auto number = parse_number(cursor.take_all_of("0123456789."));
-  const double unit = cursor.take("k") ? kKiB : cursor.take("m") ? kMiB : 1;
+  const double unit = cursor.take("k") ? double{kKiB} : cursor.take("m") ? double{kMiB} : 1;
   if (!cursor.take("ib")) cursor.take("b");
   if (!number || *number * unit < 1 || *number * unit > kGiB) return std::nullopt;
   return static_cast<std::uint64_t>(std::llround(*number * unit));
@@ -44,7 +44,7 @@ bool take_name(Cursor& cursor, std::string_view name) {
 
 bool take_option(Cursor& cursor, FioOptions& options) {
   const auto set = [](auto& option, auto value) {
-    if (value) option = *value;
+    if (value) option = value;
     return value.has_value();
   };
   if (take_name(cursor, "rw") || take_name(cursor, "readwrite"))

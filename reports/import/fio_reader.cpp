@@ -18,7 +18,7 @@ namespace {
 class FioReader {
  public:
   FioReader(std::string_view bytes, std::string source)
-      : paste_(bytes, "=]}"), source_(std::move(source)) {}
+      : paste_(bytes, "=]{}"), source_(std::move(source)) {}
   std::vector<FioRun> read();
 
  private:
@@ -168,10 +168,9 @@ bool FioReader::take_direction(Cursor& cursor) {
     // The totals at the end of fio 2's output begin in the same way, and have no "iops".
     const bool old = ahead.rest.starts_with("io=") &&
                      ahead.rest.substr(0, 48).find(",iops=") != std::string_view::npos;
-    ahead.take(",");
-    if (!old && !ahead.take("iops=") && !ahead.take("iobytes:") && !ahead.take("totalios:") &&
-        !ahead.take("latns:"))
-      return false;
+    const bool object = ahead.take("{");
+    if (!old && !object && !ahead.take("iops=")) return false;
+    json_ = object;
     cursor = after;
     return true;
   };
@@ -194,7 +193,7 @@ bool FioReader::take_latency_heading(Cursor& cursor) {
   const bool percentiles = cursor.take("percentiles");
   if (cursor.take("(nsec):") || (!of_sync && cursor.take("ns:"))) {
     unit_ = 1ns;
-  } else if (cursor.take("(usec):") || (!of_sync && json_ && cursor.take(":"))) {
+  } else if (cursor.take("(usec):") || (!of_sync && json_ && cursor.take(":{"))) {
     unit_ = 1us;
   } else if (cursor.take("(msec):")) {
     unit_ = 1ms;
@@ -240,8 +239,8 @@ bool FioReader::take_percentile(Cursor& cursor) {
   const auto percent = parse_number(digits);
   if (!percent || digits.find('.') == std::string_view::npos || !cursor.take(json_ ? ":" : "th="))
     return false;
-  // They rise. One that does not is of a list whose heading was left out.
-  if (*percent <= std::exchange(last_percent_, *percent)) latency_ = nullptr;
+  // In text they rise. One that does not is of a list whose heading was left out.
+  if (!json_ && *percent <= std::exchange(last_percent_, *percent)) latency_ = nullptr;
   for (const auto& [wanted, member] : {std::pair{50.0, &Latency::p50},
                                        {90.0, &Latency::p90},
                                        {99.0, &Latency::p99},

@@ -114,7 +114,8 @@ Seconds Runner::planned_from(std::size_t position) const {
 void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& results) {
   // Time that earlier probes overran is made up here. Time that they saved is the user's.
   const Seconds left =
-      (1 - kCleanupShare) * plan_.run.options.time - (clock_.running() - started_ - listened_);
+      (1 - kCleanupShare) * plan_.run.options.time -
+      (clock_.running() - started_ - (planned.probe->name == "capacity" ? 0ns : listened_));
   const Nanos budget = to_nanos(planned.time * std::clamp(left / planned_from(position), 0.4, 1.0));
   {
     const std::lock_guard lock(mutex_);

@@ -49,7 +49,7 @@ class Runner {
   device::System system_;
   experiment::WaitLog waits_;
   std::optional<probes::DeviceUseMeter> meter_;
-  Nanos listened_{};  // Time that the meter took, which comes out of no probe's share.
+  Nanos listened_{};  // By the meter. Only `capacity`, which gives way first, makes up for it.
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_;

@@ -24,14 +24,15 @@ TEST_CASE("fio's text and JSON import to the figures that its JSON holds", "[fio
   const auto job = nlohmann::json::parse(json).at("jobs").at(0);
   const std::string text = join(command, " ") + "\n" + std::string(both).erase(start, length);
 
-  for (const std::string& form : {json, text}) {
+  // The second has its keys sorted, as many tools leave them.
+  for (const std::string& form : {json, nlohmann::json::parse(json).dump(), text}) {
     const ImportedFio test = report_of(run_walprobe({"import", "-", "--format", "json"}, form))
                                  .probes.fio.value()
                                  .imported.value();
     // Text has three or four figures.
-    const double error = form == json ? 1e-5 : 0.011;
+    const double error = form != text ? 1e-5 : 0.011;
     CHECK(test.ops_per_second.value() ==
-          Approx(job["write"]["iops"].get<double>()).epsilon(error).margin(form == json ? 0 : 1));
+          Approx(job["write"]["iops"].get<double>()).epsilon(error).margin(form != text ? 0 : 1));
     CHECK(test.write_bytes == 8192U);
     if (engine == "libaio" && sync != "--sync=1") {
       CHECK_FALSE(test.sync_latency);
@@ -41,7 +42,7 @@ TEST_CASE("fio's text and JSON import to the figures that its JSON holds", "[fio
     CHECK(test.sync_latency.value().p99.value().count() ==
           Approx(times["percentile"]["99.000000"].get<double>() / 1000)
               .epsilon(error)
-              .margin(form == json ? 0 : 1));
+              .margin(form != text ? 0 : 1));
   }
 }
 

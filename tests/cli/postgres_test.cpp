@@ -200,7 +200,8 @@ TEST_CASE("--settings-from reads a running cluster's files as the server does", 
 
 TEST_CASE("a plain run mentions an installed server", "[postgres]") {
   const TempDirectory target;
-  const Finished run = run_walprobe({"run", target.path(), "--probe", "methods", "--time", "0.3s"});
+  const Finished run =
+      run_walprobe({"run", target.path(), "--probe", "methods", "--time", "0.3s", "-v"});
   CHECK(contains(run.out, "--postgres"));
 }
 

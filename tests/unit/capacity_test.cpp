@@ -127,7 +127,7 @@ TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
                                               .client_time = 360us};
   const CapacityResult& result = rig.run(&Probes::capacity, 8s);
   const CapacityStep& own = result.steps.at(0);
-  CHECK(own.growth.value().bytes == 100 * 30 * kPageBytes / 4);
+  CHECK(own.growth.value().bytes == kPageBytes / 4 * 100 * 30);
   CHECK(own.met == (burst < 300ms));
   CHECK(result.latency.value().max > 0.8 * burst);
   if (!own.met) CHECK(contains(result.explanation, "growth"));

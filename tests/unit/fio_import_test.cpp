@@ -125,13 +125,14 @@ TEST_CASE("how a job synced decides what its times mean", "[fio]") {
 TEST_CASE("fio's jobs add up if they ran together, and are runs if they did not", "[fio]") {
   const std::string slower = replaced(kFioSyncBlock, "2090000", "3000000");
   const std::string second = fio_job().substr(fio_job().find("wal: (groupid")) + slower;
-  const ImportedFio both = fio_test(fio_job() + kFioSyncBlock + second);
+  const std::string first = fio_job() + kFioSyncBlock;
+  const ImportedFio both = fio_test(first + second);
   CHECK(both.ops_per_second.value() == Approx(4100));
   CHECK(std::tuple(both.clients, both.sync_latency.value().p99) == std::tuple(2U, 3ms));
   for (const std::string& later :
        {fio_job() + slower, replaced(second, "groupid=0", "groupid=1"), slower}) {
-    CHECK(contains(usage_error_of([&] { fio_test(fio_job() + kFioSyncBlock + later); }), "--run"));
-    CHECK(fio_test(fio_job() + kFioSyncBlock + later, 2).sync_latency.value().p99 == 3ms);
+    CHECK(contains(usage_error_of([&] { fio_test(first + later); }), "--run"));
+    CHECK(fio_test(first + later, 2).sync_latency.value().p99 == 3ms);
   }
 }
 

@@ -110,7 +110,7 @@ TEST_CASE("pages that a table grows by keep in proportion to the commits", "[wor
   const Demand demand = demand_at(model, 1000, {.checkpoint_completion_target = 1});
   CHECK(demand.pages_per_second == Approx(1000));
   CHECK(demand.wal_bytes_per_commit == Approx(6000));
-  CHECK(demand.growth_bytes == Approx(30 * 1000 * kPageBytes));
+  CHECK(demand.growth_bytes == Approx(kPageBytes * 30 * 1000));
   CHECK(demand_at(built_in_workload(), 1000, {}).growth_bytes == 0);
 }
 
