@@ -200,6 +200,12 @@ class CapacityProbe {
                result_.target_p99;
   }
 
+  bool is_near_target(const CapacityStep& step) const {
+    constexpr double kNoise = 1.25;
+    return step.latency.p99 > result_.target_p99 / kNoise &&
+           step.latency.p99 < result_.target_p99 * kNoise;
+  }
+
   // As much of a burst as the disk takes in a second, or as one step in forty may write.
   double growth_to_replay(double rate) const {
     const DiskUse ceiling = result_.data_ceiling.value_or(result_.wal_ceiling);
@@ -242,6 +248,7 @@ class CapacityProbe {
       } else {
         search.add(*rate, step.met, worth_trying_after(step));
       }
+      if (is_near_target(step)) search.mark_near();
       note_answer(search);
       if (search.is_close() && context_.left() - kept_for_settings_ < kUsualStep &&
           !context_.leaves_doubt({.capacity = result_}))

@@ -60,6 +60,12 @@ bool take_option(Cursor& cursor, FioOptions& options) {
     if (writes > 0U) options.writes_per_sync = writes;
     return writes.has_value();
   }
+  if (take_name(cursor, "endfsync") || take_name(cursor, "fsynconclose") ||
+      take_name(cursor, "syncfilerange")) {
+    const bool on = cursor.take("1") || cursor.take("write") || cursor.take("wait");
+    if (on && !options.writes_per_sync) options.writes_per_sync = 0;
+    return on;
+  }
   if (!take_name(cursor, "sync")) return false;
   const bool on = cursor.take("dsync") || cursor.take("sync") || cursor.take_count() == 1U;
   if (on) options.synced_writes = true;

@@ -23,8 +23,8 @@ bool is_sync_test(const FioJob& job) {
   const bool writes = job.writes_per_second ? *job.writes_per_second > 0 || !job.reads
                                             : !job.reads && options.pattern != "read" &&
                                                   options.pattern != "randread";
-  const bool asked = options.synced_writes || options.writes_per_sync;
-  return writes && options.engine != "null" &&
+  const bool asked = options.synced_writes || options.writes_per_sync > 0U;
+  return writes && options.engine != "null" && (asked || !options.writes_per_sync) &&
          (has_samples(job.sync) || (asked && job.writes_per_second));
 }
 

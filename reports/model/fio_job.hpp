@@ -12,8 +12,9 @@ struct FioOptions {
   std::optional<std::uint64_t> write_bytes;
   std::optional<std::uint64_t> depth;
   std::optional<std::uint64_t> jobs;
-  std::optional<std::uint64_t> writes_per_sync;  // fsync or fdatasync
-  std::optional<bool> synced_writes;             // sync, which opens with O_SYNC or O_DSYNC
+  // fsync or fdatasync. 0 if it syncs only at its end, or only with sync_file_range.
+  std::optional<std::uint64_t> writes_per_sync;
+  std::optional<bool> synced_writes;  // sync, which opens with O_SYNC or O_DSYNC
 };
 
 struct FioJob {

@@ -74,6 +74,18 @@ std::optional<double> RateSearch::next() const {
                     least_, most_);
 }
 
+// The furthest try from `rate`, in that direction, before one that came out clearly.
+double RateSearch::end_of_doubt(double rate, bool upwards) const {
+  std::vector<Try> beyond = tries_;
+  std::erase_if(beyond, [&](Try one) { return upwards ? one.rate <= rate : one.rate > rate; });
+  std::ranges::sort(beyond, {}, [&](Try one) { return upwards ? one.rate : -one.rate; });
+  for (const Try one : beyond) {
+    if (!one.near && one.passed != upwards) break;
+    if (one.near) rate = one.rate;
+  }
+  return rate;
+}
+
 std::optional<Estimate> RateSearch::answer() const {
   const double pass = best_pass();
   if (pass == 0) return std::nullopt;
@@ -82,6 +94,9 @@ std::optional<Estimate> RateSearch::answer() const {
   for (const Try one : tries_) {
     if (one.passed) estimate.high = std::max(estimate.high, one.rate);
   }
+  // Where the figure hardly changes with the rate, the edge may be anywhere along that stretch.
+  estimate.low = std::min(estimate.low, end_of_doubt(pass, false));
+  estimate.high = std::max(estimate.high, end_of_doubt(pass, true));
   // Noise may have decided the try at either end, and the one beyond it.
   constexpr double kMargin = kFinestStride * kFinestStride;
   return Estimate{pass, estimate.low / kMargin, estimate.high * kMargin};

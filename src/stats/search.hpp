@@ -18,6 +18,8 @@ class RateSearch {
     tries_.push_back({rate, passed});
     ceiling_ = ceiling;
   }
+  // The last try was so near the limit that noise may have decided it.
+  void mark_near() { tries_.back().near = true; }
   // A try that the search did not choose. It counts, but the search still begins at its guess.
   void add_aside(double rate, bool passed) {
     tries_.push_back({rate, passed});
@@ -37,7 +39,9 @@ class RateSearch {
   struct Try {
     double rate;
     bool passed;
+    bool near = false;
   };
+  double end_of_doubt(double rate, bool upwards) const;
   double best_pass() const;  // 0 for none.
   std::optional<double> lowest_failure_above(double rate) const;
 

@@ -43,6 +43,17 @@ TEST_CASE("the search finds an edge from a poor guess, and through noise", "[cap
   CHECK_FALSE(searched(1000, [](double) { return false; }));
 }
 
+TEST_CASE("the interval spans every rate that came near the limit", "[capacity]") {
+  stats::RateSearch search(1000, 70, 30'000);
+  search.add(2000, false);
+  for (const double rate : {1200, 600, 300, 200}) {
+    search.add(rate, rate <= 300);
+    search.mark_near();
+  }
+  const stats::Estimate found = search.answer().value();
+  CHECK((found.value == 300 && found.low < 200 && found.high > 1200 && found.high < 2000));
+}
+
 TEST_CASE("pages that are changed again are written once, and logged whole once", "[capacity]") {
   DatabaseWorkload workload = built_in_workload();
   workload.hot_pages = 30'000;

@@ -115,7 +115,8 @@ TEST_CASE("how a job synced decides what its times mean", "[fio]") {
   CHECK_FALSE(fio_test(replaced(fio_job(), "2.05k", "20.5k") + kFioSyncBlock).ops_per_second);
   for (const std::string& other :
        {kOldFioJob, "fio --end_fsync=1 --ioengine=sync --fsync=0\n" + kOldFioJob,
-        replaced(fio_job(), "write:", "read:")})
+        replaced(fio_job(), "write:", "read:"),
+        "fio --sync_file_range=write:8\n" + fio_job() + kFioSyncBlock})
     CHECK(contains(usage_error_of([&] { fio_test(other); }), "no sync test"));
   CHECK(fio_report("fio --sync=1\n" +
                    replaced(replaced(kOldFioJob, "(msec)", "(usec)"), "=200,", "=200K,"))
