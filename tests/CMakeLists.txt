@@ -9,7 +9,8 @@ target_compile_definitions(test_support PRIVATE WALPROBE_SOURCE_DIR="${PROJECT_S
 add_subdirectory(shims)
 # No library can be preloaded into a static binary, so the tests that do that get this one.
 add_executable(walprobe_dynamic)
-target_link_libraries(walprobe_dynamic PRIVATE cli)
+# The shared libaio comes first, so that io_submit is not taken from the archive.
+target_link_libraries(walprobe_dynamic PRIVATE -Wl,--no-as-needed aio cli)
 
 function(suite name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
