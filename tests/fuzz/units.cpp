@@ -1,4 +1,5 @@
 // Sizes, durations, settings and histograms, as people and reports write them.
+#include "stats/latency.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "wal/settings.hpp"
 
