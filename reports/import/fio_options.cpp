@@ -43,7 +43,7 @@ bool take_name(Cursor& cursor, std::string_view name) {
 }  // namespace
 
 bool take_option(Cursor& cursor, FioOptions& options) {
-  const auto set = [](auto& option, auto value) {
+  const auto set = [](auto& option, const auto& value) {
     if (value) option = value;
     return value.has_value();
   };
