@@ -31,7 +31,7 @@ suite(unit_tests unit ${RAPIDCHECK})
 add_executable(thread_tests EXCLUDE_FROM_ALL unit/crash_test.cpp unit/experiment_test.cpp unit/powercut_test.cpp
                unit/timed_store_test.cpp unit/wal_test.cpp support/crash_trial.cpp support/fake_disk.cpp
                support/simulated_clock.cpp)
-target_link_libraries(thread_tests PRIVATE catch_main json experiment)
+target_link_libraries(thread_tests PRIVATE catch_main json experiment ${RAPIDCHECK})
 suite(cli_tests cli)
 add_subdirectory(lab)
 suite(benchmarks bench lab)
