@@ -19,6 +19,7 @@ constexpr double kFewestStepCommits = 270;
 constexpr Nanos kUsualStep = 1200ms;
 constexpr Nanos kShortestStep = 400ms;
 constexpr double kLightestRate = 70;
+constexpr Seconds kLongestBurst = 2s;
 
 DiskUse sum_of(const DiskUse& one, const DiskUse& other) {
   return {*one.operations + *other.operations, *one.bytes + *other.bytes};
@@ -206,20 +207,34 @@ class CapacityProbe {
            step.latency.p99 < result_.target_p99 * kNoise;
   }
 
-  // As much of a burst as the disk takes in a second, or as one step in forty may write.
+  DiskUse data_ceiling() const { return result_.data_ceiling.value_or(result_.wal_ceiling); }
+
+  // A burst is cut to what the disk takes in a short time, and to a fortieth of the write limit.
   double growth_to_replay(double rate) const {
-    const DiskUse ceiling = result_.data_ceiling.value_or(result_.wal_ceiling);
     return std::min({demand_at(result_.workload, rate, context_.settings()).growth_bytes,
-                     ceiling.bytes.value_or(HUGE_VAL),
+                     data_ceiling().bytes.value_or(HUGE_VAL) * kLongestBurst.count(),
                      static_cast<double>(context_.write_limit_bytes) / 40});
+  }
+
+  // A step begins with the disk's credits spent. In a server, whatever share of a cap the steady
+  // load leaves unused is saved up between one burst and the next.
+  Nanos rest_before_burst(const CapacityStep& step) const {
+    const DiskUse use = data_flood_ ? step.data : sum_of(step.wal, step.data);
+    const DiskUse ceiling = data_ceiling();
+    const double used = std::max(*use.operations / ceiling.operations.value_or(HUGE_VAL),
+                                 *use.bytes / ceiling.bytes.value_or(HUGE_VAL));
+    const Demand demand = demand_at(result_.workload, step.offered_per_second, context_.settings());
+    return to_nanos(std::min({std::max(1 - used, 0.0) * demand.growth_period,
+                              time_to_write(demand.growth_bytes, ceiling), kLongestBurst}));
   }
 
   void add_growth(Replay& replay, CapacityStep& step, Nanos time) {
     const double bytes = growth_to_replay(step.offered_per_second);
     if (!step.met || bytes == 0) return;
     const Nanos began = context_.clock.running();
-    replay.add_growth(step, time, bytes);
-    step.met = meets_target(step);
+    const Micros if_worse = replay.add_growth(step, time, {bytes, rest_before_burst(step)});
+    // Once bursts delay a hundredth of the commits, the p99 leaps. So keep clear of that edge.
+    step.met = meets_target(step) && if_worse <= result_.target_p99;
     kept_for_growth_ = context_.clock.running() - began;
   }
 

@@ -33,6 +33,11 @@ double lasting_rate(const Rate& rate) {
 
 }  // namespace
 
+Seconds time_to_write(double bytes, const DiskUse& ceiling) {
+  return Seconds(std::max(bytes / ceiling.bytes.value_or(HUGE_VAL),
+                          bytes / kLargeWriteBytes / ceiling.operations.value_or(HUGE_VAL)));
+}
+
 Flood::Flood(const Context& context, os::Directory& directory)
     : context_(context),
       directory_(directory),

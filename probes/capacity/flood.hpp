@@ -6,6 +6,9 @@
 
 namespace walprobe::probes {
 
+// In large writes, with no credits left.
+Seconds time_to_write(double bytes, const DiskUse& ceiling);
+
 class Flood {
  public:
   // Makes a file in the directory.

@@ -221,28 +221,32 @@ std::pair<experiment::Samples, Seconds> Replay::commit_during_sync(os::File& fil
   return {std::move(samples), sync_time};
 }
 
-void Replay::add_growth(CapacityStep& step, Nanos step_time, double most_bytes) {
+Micros Replay::add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan) {
   const std::string name = "growth";
   const double rate = step.offered_per_second;
   const Demand demand = demand_at(workload_, rate, context_.settings());
   const std::uint64_t room = context_.workspace.space_bytes - database_.log_bytes() -
                              std::uint64_t{database_.shape().pages} * kPageBytes;
   const auto bytes =
-      std::max(std::min(static_cast<std::uint64_t>(std::min(demand.growth_bytes, most_bytes)),
+      std::max(std::min(static_cast<std::uint64_t>(std::min(demand.growth_bytes, plan.most_bytes)),
                         room / 8 * 7) /
                    kMiB * kMiB,
                kMiB);
   database_.wal().release_all();
   database_.wal().prepare(static_cast<std::uint64_t>(2 * rate * demand.wal_bytes_per_commit));
   auto file = context_.workspace.data.open(name, {.access = os::Access::create});
+  const double larger = demand.growth_bytes / static_cast<double>(bytes);
+  const Nanos quiet_since = context_.clock.now();
   extend(*file, bytes, random_);
+  // Credits could swallow a part of the burst whole, and hide what the rest would cost.
+  if (bytes + kMiB > static_cast<std::uint64_t>(demand.growth_bytes))
+    context_.clock.wait_until(quiet_since + plan.rest);
   const auto [during, sync_time] = commit_during_sync(*file, rate);
   file.reset();
   context_.workspace.data.remove(name);
   context_.workspace.data.sync_if_supported();
   database_.wal().log().take_counters();
 
-  const double larger = demand.growth_bytes / static_cast<double>(bytes);
   step.growth = {static_cast<std::uint64_t>(demand.growth_bytes), bytes, sync_time * larger};
   step.checkpoint_in_time &= step.growth->sync <= demand.growth_period;
   const Seconds seen(static_cast<double>(during.latency.count()) / rate);
@@ -252,13 +256,14 @@ void Replay::add_growth(CapacityStep& step, Nanos step_time, double most_bytes) 
     return mixed({steady, std::max((demand.growth_period - weight * seen) / step_time, 0.0)},
                  {during.latency, weight});
   };
-  // One burst was seen. The next may do half as much harm, or twice as much.
+  const Micros if_worse = *with_bursts(2).p99;
   const auto interval = step.latency.p99_ci95;
   step.latency = with_bursts(1);
   step.latency.p99_ci95 = interval;
-  if (!interval) return;
-  step.latency.p99_ci95 = Interval{std::min((*interval)[0], with_bursts(0.5).p99->count()),
-                                   std::max((*interval)[1], with_bursts(2).p99->count())};
+  if (interval)
+    step.latency.p99_ci95 = Interval{std::min((*interval)[0], with_bursts(0.5).p99->count()),
+                                     std::max((*interval)[1], if_worse.count())};
+  return if_worse;
 }
 
 }  // namespace walprobe::probes

@@ -8,6 +8,11 @@ namespace walprobe::probes {
 // A queue takes this long to build up, or to clear after a flood. It is not timed.
 constexpr Nanos kSettling = 300ms;
 
+struct BurstPlan {
+  double most_bytes = 0;
+  Nanos rest{};  // For a capped disk to earn the credits that it would have by then in a server.
+};
+
 class Replay {
  public:
   // Makes files large enough for steps of `time` at `top_rate`, if space and time allow.
@@ -21,8 +26,9 @@ class Replay {
   CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits,
                     std::uint64_t flush_after_bytes);
   // Plays one burst of the tables' growth beside the commits of `step`, whose latency becomes that
-  // of a whole period with such a burst in it. The disk is sent at most `most_bytes`.
-  void add_growth(CapacityStep& step, Nanos step_time, double most_bytes);
+  // of a whole period with such a burst in it. Returns the p99 that a burst twice as harmful would
+  // give, since bursts differ that much and only one is seen.
+  Micros add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan);
   ReadBack read_back() { return database_.wal().read_back(); }
 
  private:

@@ -87,7 +87,7 @@ void add_ceilings(const DiskInStep& disk, const CapacityStep& step, bool shared,
     if (!(ceiling > 0) || declared) return;
     const bool confessed = throttled.ends_with(name(limit));
     Suspect suspect{limit, std::max(asked / *ceiling, confessed ? kUsedUp : 0), ceiling, disk.which,
-                    fmt::format("{} takes {} a second", disk.name, amount)};
+                    fmt::format("{} allows {} a second", disk.name, amount)};
     if (shared)
       suspect.explanation += fmt::format("; checkpoints use {:.0f}% of that",
                                          100 * std::min(of_pages / *ceiling, 1.0));
@@ -120,8 +120,8 @@ Suspect the_sync(const CapacityResult& result, const CapacityStep& step) {
           WhichDisk::wal,
           fmt::format("a sync takes {}, and {}", format_duration(sync),
                       of_target >= of_clients
-                          ? "a commit may have to wait for two"
-                          : fmt::format("each of the {} clients waits for up to two",
+                          ? "a commit may have to wait for two syncs"
+                          : fmt::format("{} clients that each wait for it can commit no faster",
                                         result.workload.clients)),
           "put the WAL on a disk with a quicker sync, such as an SSD with power-loss protection"};
 }
@@ -138,7 +138,7 @@ Suspect the_growth(const GrowthBurst& burst) {
   return {.limit = Limit::bandwidth,
           .disk = WhichDisk::data,
           .explanation = fmt::format(
-              "the tables' growth reaches the disk in bursts of {}, and each takes it {}",
+              "growing tables reach the disk in bursts of {}, each of which takes {} to write",
               format_size(burst.bytes), format_duration(burst.sync)),
           .remedy =
               "give the WAL a disk of its own, lower vm.dirty_background_bytes, or use a disk with "
@@ -152,7 +152,7 @@ Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
           std::max(step.cpu_share, of_clients),
           std::nullopt,
           WhichDisk::wal,
-          "the processors are used up before the disk is",
+          "the CPUs are used up before the disk is",
           "use more or faster cores; a faster disk would gain nothing"};
 }
 
@@ -171,7 +171,7 @@ std::optional<Suspect> the_neighbours(const Report& report, const Suspect& found
   if (report.run->other_cpu.value_or(0) <= kBusyHost || disk_is_plainly_it) return std::nullopt;
   return Suspect{.limit = Limit::cpu,
                  .explanation = fmt::format(
-                     "other programs used {:.0f}% of the processors, so the disk may hold more",
+                     "other programs used {:.0f}% of the CPU time, so the disk may hold more",
                      100 * *report.run->other_cpu),
                  .remedy = "run again when the host is quiet"};
 }
@@ -213,7 +213,7 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
       step.longest_sync > result.target_p99 / 2)
     return the_bursts(result, step);
   if (step.met)
-    return {.explanation = "the search ended before the disk did",
+    return {.explanation = "the test ran out of time or space before it reached the disk's limit",
             .remedy = "raise --time, --max-size or --max-write"};
   return {.disk = step.checkpoint_in_time ? WhichDisk::wal : WhichDisk::data,
           .explanation = step.checkpoint_in_time
@@ -251,9 +251,9 @@ void add_limit_findings(const Report& report, Findings& findings) {
   if (report.data_target)
     std::ranges::copy(report.data_target->io_limits, std::back_inserter(limits));
   for (const IoLimit& limit : limits) {
-    const std::string message =
-        fmt::format("the cgroup {} allows {} on {}, so the figures may be its and not the disk's",
-                    limit.cgroup, describe_cap(limit), limit.device);
+    const std::string message = fmt::format(
+        "the cgroup {} allows {} on {}, so the figures may show that limit and not the disk",
+        limit.cgroup, describe_cap(limit), limit.device);
     if (std::ranges::count(findings, message, &Finding::message) > 0) continue;
     findings.push_back(raised("io_limit", message,
                               "if the server will not run under this limit, measure outside it"));
@@ -278,7 +278,7 @@ void add_workload_findings(const Report& report, Findings& findings) {
       raised("workload_simplified",
              "the replay has the workload's commits, WAL, page writes and reads. It has no row "
              "locks, query time or replication, and the server may meet those limits first",
-             "leave room for them, as with --min-headroom 2"));
+             "leave room for those, for example with --min-headroom 2"));
 }
 
 }  // namespace walprobe::advice

@@ -64,12 +64,13 @@ Latency lone_syncs(const Report& report) {
 
 std::string describe_place(const SyncRange& range, const std::optional<PublishedRange>& device) {
   if (device && device->holds(range.sync_time))
-    return fmt::format("usual for {}, which this is", device->kind);
-  std::string place = !range.usual_for.empty() ? "usual for " + join(range.usual_for, " or ")
+    return fmt::format("usual for this kind of disk ({})", device->kind);
+  std::string place = !range.usual_for.empty()
+                          ? "the usual speed of " + join(range.usual_for, " or ")
                       : range.sync_time < kProtectedCache.least ? "quicker than any published disk"
                                                                 : "slower than any published disk";
   if (!device) return place;
-  return fmt::format("unusually {} for {}, which takes {} to {}; it is {}",
+  return fmt::format("unusually {} for {}, which takes {} to {}; that is {}",
                      range.sync_time < device->least ? "quick" : "slow", device->kind,
                      format_duration(device->least), format_duration(device->most), place);
 }
@@ -82,10 +83,11 @@ std::optional<SyncRange> place_sync_time(const Report& report) {
   if ((!typical && !syncs.p99) || report.durability.verdict == Verdict::unsafe) return std::nullopt;
   SyncRange range{typical ? *typical : *syncs.p99};
   if (syncs.p99) range.meets_etcd = *syncs.p99 <= *etcd_policy().max_sync_p99;
-  const std::string etcd = !range.meets_etcd ? "etcd's rule needs a p99, which this lacks"
-                                             : fmt::format("its p99 of {} {} etcd's rule of 10 ms",
-                                                           format_duration(*syncs.p99),
-                                                           *range.meets_etcd ? "meets" : "breaks");
+  const std::string etcd =
+      !range.meets_etcd
+          ? "there is no p99 to hold against etcd's limit"
+          : fmt::format("its p99 of {} is {} etcd's limit of 10 ms", format_duration(*syncs.p99),
+                        *range.meets_etcd ? "within" : "over");
   // The ranges are of typical syncs, and say nothing of a tail.
   if (!typical) {
     range.summary = "that is the p99, and the usual time is not known; " + etcd;
@@ -98,8 +100,9 @@ std::optional<SyncRange> place_sync_time(const Report& report) {
   const bool shared = report.run && report.run->other_io;
   const auto device = shared ? std::nullopt : range_of_device(report);
   if (device) range.usual_for_device = device->holds(range.sync_time);
-  range.summary =
-      (shared ? "that is beside others' I/O" : describe_place(range, device)) + "; " + etcd;
+  range.summary = (shared ? "other programs were using the disk, so it may be quicker alone"
+                          : describe_place(range, device)) +
+                  "; " + etcd;
   return range;
 }
 

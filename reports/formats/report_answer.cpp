@@ -29,7 +29,8 @@ std::string commit_summary(const Report& report) {
       continue;
     const unsigned clients = row->workload.clients;
     const char* noun = !parts.empty() ? "" : clients == 1 ? " client" : " clients";
-    parts.push_back(fmt::format("{}/s with {}{}{}", cell(row->commits.per_second), clients, noun,
+    parts.push_back(fmt::format("{}/s with {}{}{}", cell(row->commits.per_second),
+                                format_number(clients), noun,
                                 is_too_noisy(row->commits) ? " (too noisy to use)" : ""));
   }
   return join(parts, ", ");
@@ -41,7 +42,7 @@ bool is_too_noisy(const Latency& latency) {
 }
 
 void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& answer) {
-  constexpr std::array kWhen{"idle", "during a checkpoint", "under background I/O"};
+  constexpr std::array kWhen{"when idle", "during a checkpoint", "under background I/O"};
   Headline line{"p99"};
   std::vector<std::string> parts;
   bool known = false;
@@ -49,66 +50,68 @@ void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& 
     if (!row.outcome.ok()) continue;
     const bool unloaded = row.load == Load::idle;
     known |= row.latency.p99.has_value();
-    parts.push_back(fmt::format("{} {}{}", row.latency.p99 ? cell(row.latency.p99) : "unknown",
-                                unloaded && shared_disk
-                                    ? "beside others' I/O"
-                                    : kWhen.at(static_cast<std::size_t>(row.load)),
-                                is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
+    parts.push_back(
+        fmt::format("{} {}{}", row.latency.p99 ? cell(row.latency.p99) : "too few samples",
+                    unloaded && shared_disk ? "beside others' I/O"
+                                            : kWhen.at(static_cast<std::size_t>(row.load)),
+                    is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
     if (row.latency.p99 >= experiment::kStall)
       line.tone = std::max(line.tone, unloaded ? Tone::bad : Tone::warning);
   }
-  line.value = known ? join(parts, ", ") : "too few samples";
+  line.value = known ? join(parts, ", ") : "too few samples; raise --time";
   if (!parts.empty()) answer.push_back(line);
 }
 
 Headline enough_headline(const CapacityResult& result) {
-  const std::string own = format_number(result.workload.commits_per_second.value_or(0)) + "/s";
-  const std::string at_peak =
-      "at your peak of " + own +
-      (result.latency && result.latency->p99 ? " the p99 was " + cell(result.latency->p99)
-                                             : " no p99 could be measured");
+  const double own_rate = result.workload.commits_per_second.value_or(0);
+  const std::string peak = "your peak of " + format_number(own_rate) + " commits/s";
+  const std::string at_peak = result.latency && result.latency->p99
+                                  ? ". At that peak the p99 was " + cell(result.latency->p99)
+                                  : "";
   const double room = result.headroom.value_or(0);
+  if (room >= 1 && result.ci95 && (*result.ci95)[0] < own_rate)
+    return {"Enough?", "too close to call",
+            fmt::format("{} is within the capacity's margin of error{}", peak, at_peak),
+            Tone::warning};
   if (room >= 1)
     return {"Enough?", "yes",
-            fmt::format("with {}{} times the room; {}", result.at_least ? "at least " : "",
-                        format_number(room), at_peak),
+            fmt::format("it holds {} with {}{:.1f} times the room{}", peak,
+                        result.at_least ? "at least " : "", std::floor(10 * room) / 10, at_peak),
             Tone::good};
   if (result.at_least)
-    return {"Enough?", "cannot tell", "the search ended below your peak of " + own, Tone::warning};
-  return {"Enough?", "no",
-          (room > 0 ? fmt::format("it holds {:.0f}% of the load; ", std::floor(100 * room)) : "") +
-              at_peak,
-          Tone::bad};
+    return {"Enough?", "cannot tell", "the search ended below " + peak, Tone::warning};
+  const std::string share = room > 0 ? fmt::format("holds {:.0f}% of", std::floor(100 * room))
+                                     : std::string("cannot hold");
+  return {"Enough?", "no", fmt::format("it {} {}{}", share, peak, at_peak), Tone::bad};
+}
+
+Headline capacity_headline(const CapacityResult& result, const CapacityStep& bound) {
+  const std::string target = format_duration(result.target_p99);
+  if (!result.commits_per_second)
+    return {"Capacity", "none",
+            fmt::format("no rate keeps the p99 within {}; at {} commits/s it was {}", target,
+                        format_number(bound.offered_per_second), cell(bound.latency.p99)),
+            Tone::bad};
+  const std::string interval = result.at_least || !result.ci95
+                                   ? ""
+                                   : fmt::format(" ({} to {})", format_number((*result.ci95)[0]),
+                                                 format_number((*result.ci95)[1]));
+  return {"Capacity",
+          fmt::format("{}{} commits/s{}", result.at_least ? "at least " : "",
+                      format_number(*result.commits_per_second), interval),
+          fmt::format("{} with checkpoints, keeping the p99 within {}",
+                      result.workload.is_built_in() ? "a load like pgbench -N" : "your workload",
+                      target)};
 }
 
 void add_capacity(const CapacityResult& result, std::vector<Headline>& answer) {
   const CapacityStep* bound = bounding_step(result);
   if (bound == nullptr) return;
   if (!result.workload.is_built_in()) answer.insert(answer.begin(), enough_headline(result));
-  const std::string target = format_duration(result.target_p99);
-  if (!result.commits_per_second) {
-    answer.push_back(
-        {"Capacity", "none",
-         fmt::format("no rate keeps the p99 within {}: at {}/s it was {}", target,
-                     format_number(bound->offered_per_second), cell(bound->latency.p99)),
-         Tone::bad});
-  } else {
-    const std::string interval =
-        result.at_least || !result.ci95
-            ? ""
-            : fmt::format("; it may be from {} to {}", format_number((*result.ci95)[0]),
-                          format_number((*result.ci95)[1]));
-    answer.push_back({"Capacity",
-                      describe_value(*result.commits_per_second, true,
-                                     result.at_least ? Bound::at_least : Bound::exact),
-                      fmt::format("{}, with the p99 within {}{}",
-                                  result.workload.is_built_in() ? "commits like pgbench -N's"
-                                                                : "commits of your workload",
-                                  target, interval)});
-  }
+  answer.push_back(capacity_headline(result, *bound));
   answer.push_back(
       {"Limit", name(result.limited_by),
-       result.explanation + (result.remedy.empty() ? "" : ". For more, " + result.remedy)});
+       result.explanation + (result.remedy.empty() ? "" : ". Next: " + result.remedy)});
 }
 
 Headline stalls_headline(const WatchResult& watch, Seconds time) {
@@ -131,7 +134,8 @@ Headline stalls_headline(const WatchResult& watch, Seconds time) {
 std::vector<Headline> watch_answer(const WatchResult& watch, const Report& report) {
   std::vector<Headline> answer{stalls_headline(watch, report.run ? report.run->duration : 0s)};
   if (watch.blocked)
-    answer.push_back({"Blocked", cell(watch.blocked), "and that wait has not ended", Tone::bad});
+    answer.push_back(
+        {"Blocked", cell(watch.blocked), "a write is still waiting for the disk", Tone::bad});
   const WatchedStall* example = nullptr;
   for (const WatchedStall& stall : watch.stalls) {
     if (!watch.totals.empty() && stall.cause == watch.totals.front().cause &&
@@ -152,7 +156,7 @@ std::vector<Headline> watch_answer(const WatchResult& watch, const Report& repor
   }
   if (!parts.empty()) answer.push_back({"Commits", join(parts, ", ")});
   if (!report.complete)
-    answer.push_back({"Watch", "incomplete", "it had not reached its end", Tone::bad});
+    answer.push_back({"Watch", "incomplete", "it was still running, or was killed", Tone::bad});
   return answer;
 }
 
@@ -166,7 +170,7 @@ std::vector<Headline> answer_of(const Report& report) {
                                 first_of(durability.evidence), tone_of(durability.verdict)}};
   if (const auto* capacity = if_ok(report.probes.capacity)) add_capacity(*capacity, answer);
   if (const std::string commits = commit_summary(report); !commits.empty())
-    answer.push_back({"Commits", commits});
+    answer.push_back({"Commits", commits, "flat out, with no checkpoint"});
   if (const auto* load = if_ok(report.probes.load))
     add_tails(*load, shared_disk(report, "load"), answer);
   if (const auto& range = report.sync_range)

@@ -33,19 +33,19 @@ TEST_CASE("a captured workload is true, and a real server holds its capacity",
   BenchServer& server = BenchServer::shared();
   const TempDirectory directory;
   const std::string file = directory / "workload.json";
-  for (const ServerLoad& load : server.loads()) {
-    WorkloadFile workload;
-    const BenchServer::Cycle truth = server.steady_cycle(load, 500, [&] {
-      workload = captured(
-          {"--dbname", conninfo_of(server.cluster()), "--time", "29.7s", "--output", file});
-    });
-    print_accuracy(load.name + ", from the statistics", workload.peak, truth);
-    print_accuracy(load.name + ", from the log", captured({"--log", "-"}, truth.log).peak, truth);
-    const Arguments replay{"--workload", file, "--time", "30s"};
-    server.try_capacity(load, "SSD", lab::preset("ssd"), replay);
-    server.try_capacity(load, "volume of 300 operations", volume_capped_at(300), replay);
-    server.try_capacity(load, "volume of 600 operations", volume_capped_at(600), replay);
-  }
+  for (const ServerLoad& load : server.loads()) DYNAMIC_SECTION(load.name) {
+      WorkloadFile workload;
+      const BenchServer::Cycle truth = server.steady_cycle(load, 500, [&] {
+        workload = captured(
+            {"--dbname", conninfo_of(server.cluster()), "--time", "29.7s", "--output", file});
+      });
+      print_accuracy(load.name + ", from the statistics", workload.peak, truth);
+      print_accuracy(load.name + ", from the log", captured({"--log", "-"}, truth.log).peak, truth);
+      const Arguments replay{"--workload", file, "--time", "30s"};
+      server.try_capacity(load, "SSD", lab::preset("ssd"), replay);
+      server.try_capacity(load, "volume of 300 operations", volume_capped_at(300), replay);
+      server.try_capacity(load, "volume of 600 operations", volume_capped_at(600), replay);
+    }
 }
 
 TEST_CASE("the advised max_wal_size forces no checkpoint", "[workload][wal_size]") {

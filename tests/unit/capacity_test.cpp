@@ -116,8 +116,8 @@ TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capa
 
 TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
           "[probes][capacity]") {
-  // The burst stops the disk for 1 s at 100 commits a second, or for 0.1 s. Only 0.3 s may be late.
-  const Nanos burst = GENERATE(1000ms, 100ms);
+  // Commits may be late for 0.3 s in 30 s, even if the next burst lasts twice as long as this one.
+  const Nanos burst = GENERATE(1000ms, 200ms, 100ms);
   std::atomic<Nanos> busy_until{};
   os::Clock* clock = nullptr;
   ProbeRig<SimulatedClock> rig([&](const DiskCall& call) -> Nanos {
@@ -139,7 +139,8 @@ TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
   const CapacityResult& result = rig.run(&Probes::capacity, 8s);
   const CapacityStep& own = result.steps.at(0);
   CHECK(own.growth.value().bytes == kPageBytes / 4 * 100 * 30);
-  CHECK(own.met == (burst < 300ms));
+  CHECK(own.met == (2 * burst < 300ms));
+  CHECK((own.latency.p99 < 20ms) == (burst < 300ms));
   CHECK(result.latency.value().max > 0.8 * burst);
   if (!own.met) CHECK(contains(result.explanation, "growth"));
 }
