@@ -6,8 +6,8 @@
 namespace walprobe::advice {
 namespace {
 
-// On busy processors every call may end at a scheduler tick, which hides pauses as a platter does.
-// A period of whole ticks therefore counts only if syncs show that calls can be quick.
+// On a busy CPU every call may end on a scheduler tick, which looks like waiting for a platter. So
+// a period of whole ticks counts as rotation only if fast syncs show that calls can end sooner.
 bool could_be_ticks(const CacheResult& cache) {
   constexpr std::array<Micros, 3> kTicks{4ms, 10ms / 3.0, 1ms};
   const Micros period = cache.paced_writes.front().period;
@@ -18,7 +18,7 @@ bool could_be_ticks(const CacheResult& cache) {
          });
 }
 
-// A layer that waits for a fixed time, and flushes nothing, fails both of these.
+// A real flush is fast with nothing to store, and slower with more. A fixed delay is neither.
 bool flush_follows_the_work(const CacheResult& cache) {
   if (!cache.scaling) return false;
   const FlushScaling& flush = *cache.scaling;
@@ -34,7 +34,7 @@ CacheBehaviour behaviour_of(const CacheResult& cache) {
   const auto& write = cache.write_cost;
   if (!cache.writes_reach_device || !write) return CacheBehaviour::unknown;
   if (*write >= kMediumTime) {
-    // A write waits for the slowest leaf that it goes to, and says nothing of the others.
+    // A write waits for the slowest drive, so its time says nothing about the other drives.
     const bool all_leaves_wait = cache.quickest_leaf_write.value_or(kMediumTime) >= kMediumTime;
     return turn_of_platter(cache.paced_writes) && !could_be_ticks(cache) && all_leaves_wait
                ? CacheBehaviour::none

@@ -11,9 +11,9 @@
 namespace walprobe::advice {
 namespace {
 
-// Over two years of checkpoints at the default pace. Beyond that they are sorted in batches.
+// Over two years of checkpoints at the default pace. Longer logs are sorted in batches.
 constexpr std::size_t kMostLines = 500'000;
-// Checkpoints that were asked for one after the other would make a false peak.
+// Manual checkpoints in quick succession would otherwise make a false peak.
 constexpr Seconds kShortestPeak = 25s;
 
 }  // namespace
@@ -37,12 +37,12 @@ void CheckpointLog::add(const LoggedCheckpoint& line) {
   if (lines_.size() == kMostLines) fold();
 }
 
-// A checkpoint's distance and pages are both of the time since the one before it started.
+// A checkpoint's distance and pages both cover the time since the previous one started.
 void CheckpointLog::add_interval(const LoggedCheckpoint& previous, const LoggedCheckpoint& line,
                                  Stretch& open) {
   const Seconds gap = (*line.time - line.total) - (*previous.time - previous.total);
-  // A longer gap is lines that are missing, or an idle server; a shorter one is another server's
-  // line.
+  // Too long a gap means missing lines or an idle server. Too short a gap means that the line came
+  // from another server.
   if (gap > std::max<Seconds>(70min, 3 * line.total) || gap + 2s < previous.total || gap <= 0s) {
     open = {};
     return;
@@ -61,7 +61,7 @@ void CheckpointLog::add_interval(const LoggedCheckpoint& previous, const LoggedC
 }
 
 void CheckpointLog::fold() {
-  // A start comes before its own end, also where times are in whole seconds.
+  // Sort a start before its own end, even when both have the same timestamp.
   std::ranges::sort(lines_, {}, [](const LoggedCheckpoint& line) {
     return std::tie(line.time, line.complete, line.pages, line.total);
   });
@@ -76,7 +76,8 @@ void CheckpointLog::fold() {
   for (const LoggedCheckpoint& line : lines_) {
     if (!line.complete) {
       history_.forced_by_wal += line.forced_by_wal ? 1 : 0;
-      // The timer starts anew with each checkpoint, and an idle server skips some.
+      // The timer restarts at each checkpoint and an idle server skips some, so the shortest gap is
+      // the best estimate of checkpoint_timeout.
       if (line.timed && last_start != nullptr && last_start->time &&
           *line.time - *last_start->time >= 29s)
         timeout_ = std::min(timeout_.value_or(Seconds::max()), *line.time - *last_start->time);
@@ -113,17 +114,18 @@ WorkloadFile CheckpointLog::finish(std::optional<double> commits_per_second) {
     file.checkpoint_interval = std::clamp<Seconds>(busiest_.time / busiest_.intervals, 1s, 24h);
   }
   if (!file.peak.wal_bytes) {
-    file.findings.push_back(
-        raised("rate_unknown",
-               busiest_.intervals > 0
-                   ? "these lines give no distance, so the rate of WAL is not known"
-                   : "a rate needs two checkpoints in a row with their times, and the log has none",
-               "give more of the log, from version 9.5 or later, with %m in its log_line_prefix"));
+    file.findings.push_back(raised(
+        "rate_unknown",
+        busiest_.intervals > 0
+            ? "the log's checkpoint lines have no distance= field, so the WAL rate is unknown"
+            : "the WAL rate is unknown: the log does not have two consecutive checkpoints with "
+              "timestamps",
+        "give more of the log, from version 9.5 or later, with %m in its log_line_prefix"));
   }
   if (!commits_per_second)
-    file.findings.push_back(raised(
-        "rate_unknown", "a log does not show how many commits there were, and a replay needs that",
-        "add --rate with the commits that write in a busy second, or use --dbname"));
+    file.findings.push_back(
+        raised("rate_unknown", "a server log does not show the commit rate, which a replay needs",
+               "add --rate with your peak write transactions per second, or use --dbname"));
   advise_on(file, file.peak.wal_bytes, before_version_10_);
   return file;
 }

@@ -8,9 +8,9 @@ namespace walprobe::advice {
 
 class CheckpointLog {
  public:
-  // In any order. A line that comes twice counts once.
+  // Lines may come in any order. A repeated line counts once.
   void add(const LoggedCheckpoint& line);
-  // Throws UsageError if there was none.
+  // Throws UsageError if no line was added.
   WorkloadFile finish(std::optional<double> commits_per_second);
 
  private:
@@ -33,7 +33,7 @@ class CheckpointLog {
   CheckpointHistory history_;
   Stretch all_;
   Stretch busiest_;
-  std::optional<double> most_pages_;  // A second. That need not be where the WAL peaks.
+  std::optional<double> most_pages_;  // Per second. It may peak outside `busiest_`.
   std::optional<Seconds> timeout_;
 };
 

@@ -13,7 +13,7 @@
 namespace walprobe::advice {
 namespace {
 
-// Every counter added up over the gaps between samples, leaving out those in which any was reset.
+// Running totals of every counter. An interval in which any counter was reset is left out.
 class Counted {
  public:
   explicit Counted(std::span<const ServerSample> samples) {
@@ -37,8 +37,8 @@ class Counted {
           sum.*counter =
               (sum.*counter).value_or(0) + *(after.*counter) - (before.*counter).value_or(0);
       }
-      // Before version 16 these are added up only while the checkpointer is awake, so the first
-      // rise is of an unknown time.
+      // Before version 16, backend writes are reported only while the checkpointer is awake, so the
+      // first rise covers an unknown length of time.
       if (after.major < 16 && after.backend_writes > before.backend_writes &&
           !std::exchange(backends_reported, true))
         sum.backend_writes = sums_.back().backend_writes;
@@ -50,7 +50,7 @@ class Counted {
 
   std::size_t last() const { return sums_.size() - 1; }
   Seconds time() const { return sums_.back().time; }
-  // The first sample that is at least `length` later, give or take; or the last.
+  // The first sample about `length` or more after `first`, or else the last sample.
   std::size_t after(std::size_t first, Seconds length) const {
     const auto found =
         std::ranges::lower_bound(sums_, sums_[first].time + 0.98 * length, {}, &ServerSample::time);
@@ -92,7 +92,8 @@ WorkloadRates Counted::rates(std::size_t from, std::size_t to, bool reads_are_ti
       .page_reads = rate(&Sample::reads),
       .images = if_counted(&Sample::images),
       .wal_records = if_counted(&Sample::wal_records)};
-  // Only a writer takes an id, but so does each of its subtransactions, and one that aborts.
+  // Transaction ids overcount write commits, because subtransactions and aborts take one too. The
+  // commit counter overcounts them as well, so use the lower of the two.
   rates.commits = end.standby ? rate(&Sample::transaction_ids)
                               : std::min(rate(&Sample::transaction_ids), rate(&Sample::commits));
   if (!end.standby) rates.rows_changed = rate(&Sample::rows_changed);
@@ -101,15 +102,16 @@ WorkloadRates Counted::rates(std::size_t from, std::size_t to, bool reads_are_ti
         std::min(*rates.page_reads, rate(&Sample::read_milliseconds) / kQuickestReadMilliseconds);
   const double flushed = rate(&Sample::checkpoint_writes) + rate(&Sample::background_writes);
   double evicted = rate(&Sample::backend_writes);
-  // Those that a table grew by are counted there too. They are all the pages written, less those
-  // with an image.
+  // Before version 16, backend writes include the pages that extend a table. Estimate those as all
+  // pages written minus the pages with a full-page image, and leave them out.
   if (end.major < 16)
     evicted = std::clamp((evicted - flushed + rates.images.value_or(flushed)) / 2, 0.0, evicted);
   rates.page_writes = flushed + evicted;
   return rates;
 }
 
-// A checkpoint writes the work of the interval before it. Each image is a page that one will write.
+// A checkpoint writes the work of the interval before it. Each full-page image stands for a page
+// that a checkpoint will write.
 WorkloadRates peak_of(const Counted& counted, Seconds interval, bool reads_are_timed) {
   const WorkloadRates mean = counted.rates(0, counted.last(), reads_are_timed);
   std::size_t busiest = 0;
@@ -143,8 +145,8 @@ double peak_wal_position(const Counted& counted, Seconds interval) {
   return most;
 }
 
-// The counters of checkpoints include those that were skipped or asked for by hand, so this goes by
-// the control file. Returns the shortest time from a forced one's predecessor to it.
+// Reads the control file, because the checkpoint counters include skipped and manual checkpoints.
+// Returns the shortest interval that ended in a checkpoint forced by max_wal_size.
 std::optional<Seconds> read_checkpoints(std::span<const ServerSample> samples,
                                         const Settings& settings, WorkloadFile& file) {
   const std::uint64_t most_segments = settings.max_wal_bytes / settings.wal_segment_bytes;
@@ -176,8 +178,8 @@ std::optional<Seconds> read_checkpoints(std::span<const ServerSample> samples,
   if (!saw_whole) {
     file.findings.push_back(
         raised("no_whole_checkpoint",
-               "no checkpoint was seen from its start to its end, so the WAL and the page writes "
-               "may be far off",
+               "the capture did not cover a whole checkpoint, so the WAL and page write rates may "
+               "be far off",
                fmt::format("capture for --time {:.0f}s or more, while the server is busy",
                            2 * settings.checkpoint_timeout.count())));
   }
@@ -195,7 +197,9 @@ WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSett
   apply_server_settings(file, settings);
   const Counted counted(samples);
   if (counted.last() == 0)
-    throw MeasureError("no two samples in a row could be compared; capture for longer");
+    throw MeasureError(
+        "no two consecutive samples of the server's statistics could be compared; capture for "
+        "longer");
 
   const Seconds interval =
       read_checkpoints(samples, settings, file).value_or(settings.checkpoint_timeout);
@@ -204,30 +208,32 @@ WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSett
   file.mean = counted.rates(0, counted.last(), reads_are_timed);
   file.observed = counted.time();
   file.checkpoint_interval = interval;
-  // Any connection may commit when the disk is slow. A standby's are not those that write.
+  // On a slow disk, every connection may be waiting to commit. A standby's connections do not
+  // write, so they say nothing about the number of clients.
   if (!samples.back().standby)
     file.clients = static_cast<unsigned>(std::clamp(
         std::ranges::max(samples, {}, &ServerSample::connections).connections, 1.0, kMostClients));
 
   if (counted.gaps + missed > 0) {
-    file.findings.push_back(raised(
-        "capture_gaps",
-        std::string("part of the time is missing: ") +
-            (counted.gaps > 0 ? "the server restarted or reset its statistics"
-                              : "the server did not always answer"),
-        "the figures are from the rest of the time; capture again if the peak fell in a gap"));
+    file.findings.push_back(
+        raised("capture_gaps",
+               std::string("the capture has gaps: ") +
+                   (counted.gaps > 0 ? "the server restarted or reset its statistics"
+                                     : "the server did not always answer"),
+               "the figures leave the gaps out; capture again if your peak fell in one"));
   }
   if (!reads_are_timed && file.peak.page_reads >= 10) {
     file.findings.push_back(raised(
         "reads_may_be_cached",
-        "the page reads include those that the kernel's cache answered, and a replay sends them "
-        "all to the disk",
+        "the page reads include hits in the kernel's page cache, but a replay sends every read to "
+        "the disk",
         "turn track_io_timing on and capture again, or lower page_reads_per_second by hand"));
   }
   if (file.peak.commits == 0)
     file.findings.push_back(raised(
-        "rate_unknown", "the server wrote nothing meanwhile, so there is no workload to replay",
-        "capture while it is busy"));
+        "rate_unknown",
+        "the server committed no writes during the capture, so there is no workload to replay",
+        "capture while the server is busy"));
   advise_on(file, peak_wal_position(counted, interval));
   return file;
 }

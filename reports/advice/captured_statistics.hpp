@@ -8,7 +8,7 @@
 
 namespace walprobe::advice {
 
-// `samples` are in time order. `missed` more could not be taken.
+// `samples` are in time order. `missed` counts the samples that could not be taken.
 WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSettings& shown,
                          unsigned missed);
 

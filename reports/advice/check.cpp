@@ -10,7 +10,7 @@
 namespace walprobe::advice {
 namespace {
 
-// Why a cut says nothing of this report's device, if it does not.
+// Why a power cut does not apply to this report's device. Null if it does apply.
 std::optional<std::string> other_device(const Report& report, const PowercutRun& cut) {
   const Target& ours = report.target;
   const Target& theirs = cut.target;
@@ -27,8 +27,8 @@ std::optional<std::string> other_device(const Report& report, const PowercutRun&
       differ(&Device::serial) || differ(&Device::model) || (!ours.identity && !same_place)) {
     return "it was made on another file system or drive, at " + theirs.path;
   }
-  if (differ(&Device::firmware)) return "the drive had other firmware then";
-  if (differ(&Device::write_cache)) return "the cache mode was another then";
+  if (differ(&Device::firmware)) return "the drive's firmware was different at the time";
+  if (differ(&Device::write_cache)) return "the write cache mode was different at the time";
   return std::nullopt;
 }
 
@@ -41,7 +41,7 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
   for (const PowercutResult& cut : cuts) {
     if (const auto why = other_device(report, cut.run)) {
       limit.measured = "another device";
-      limit.note = "a cut does not count: " + *why;
+      limit.note = "a power cut does not count: " + *why;
       return limit;
     }
     if (cut.result != PowercutOutcome::survived || cut.commits_lost > 0 ||
@@ -51,15 +51,15 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
       limit.note = cut.reasons.empty() ? "" : cut.reasons.front();
       return limit;
     }
-    // Methods send other commands, so a cut speaks only for its own.
+    // Each method sends the drive different commands, so a cut tests only the method it used.
     if (cut.run.method == method) runs.insert(cut.run.id);
     if (cut.run.method != method) other_methods.insert(name(cut.run.method));
   }
   if (runs.empty()) {
     limit.measured = "another method";
-    limit.note =
-        fmt::format("the cuts were under {}, and the report is for {}; cut again with --method {}",
-                    join(other_methods, ", "), name(method), name(method));
+    limit.note = fmt::format(
+        "the power cuts tested {}, but the report is for {}; repeat them with --method {}",
+        join(other_methods, ", "), name(method), name(method));
     return limit;
   }
   limit.status = LimitStatus::pass;
@@ -78,14 +78,14 @@ LimitResult durability_limit(const Durability& durability, std::optional<Verdict
   LimitResult limit{"min_durability", pass_if(verdict >= least), name(verdict),
                     least == Verdict::suspect ? "not unsafe" : "at least " + name(least)};
   if (lifted) {
-    limit.note = "by its power cuts; timing alone gave " + name(durability.verdict);
+    limit.note = "based on the power cuts; timing alone gave " + name(durability.verdict);
   } else if (!limit.passed() && !durability.evidence.empty()) {
     limit.note = durability.evidence.front();
   }
   return limit;
 }
 
-// A watch never commits flat out, and a passive one never commits.
+// A watch never commits at full speed, and a passive watch never commits at all.
 Policy default_for(const Report& report) {
   Policy policy = default_policy();
   if (report.probes.watch) policy.min_commits.reset();
@@ -93,7 +93,8 @@ Policy default_for(const Report& report) {
   return policy;
 }
 
-// A battery-backed controller outruns its platters, and the verdict already stands for that doubt.
+// `speed_excused` ignores faster_than_platter: a battery-backed controller causes that finding too,
+// and the durability limit already covers the doubt.
 LimitResult critical_limit(const std::vector<Finding>& findings, bool speed_excused) {
   std::vector<std::string> codes;
   for (const Finding& finding : findings) {
@@ -106,7 +107,7 @@ LimitResult critical_limit(const std::vector<Finding>& findings, bool speed_excu
 
 }  // namespace
 
-// docs/gate.md gives the reason for each.
+// docs/gate.md gives the reason for each limit.
 Policy default_policy() {
   return {
       .max_p99 = 100ms, .max_stall = 1s, .min_commits = 50, .min_durability = Verdict::unverified};

@@ -16,7 +16,7 @@ Check check(const Report& report, const Policy& policy,
 // One property of the leaf devices, with each distinct value once: "PM893, PM897".
 std::string leaf_values(const Target& target, std::optional<std::string> Device::* property);
 
-// Whether more time for these probes could settle a limit that their figures leave open.
+// Whether running these probes for longer could settle a limit that is still undecided.
 bool leaves_doubt(const Probes& probes, const Policy& policy);
 
 }  // namespace walprobe::advice

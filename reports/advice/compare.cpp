@@ -9,7 +9,7 @@
 namespace walprobe::advice {
 namespace {
 
-// Just short of double, so that a true doubling is caught through noise.
+// Just short of double, so that noise does not hide a true doubling.
 constexpr double kSuspiciousSpeedUp = 1.8;
 
 void add_safety_changes(const Report& before, const Report& after, std::vector<Finding>& findings) {
@@ -32,9 +32,10 @@ void add_safety_changes(const Report& before, const Report& after, std::vector<F
     findings.push_back(std::move(repeated));
   }
   if (!after.complete) {
-    findings.push_back(raised("incomplete_report",
-                              "the new report is incomplete, and what it lacks may have got worse",
-                              "run it again to its end"));
+    findings.push_back(
+        raised("incomplete_report",
+               "the new report is incomplete, so a regression may be hidden in the missing figures",
+               "repeat the new run and let it finish"));
     if (!before.complete) findings.back().severity = Severity::warning;
   }
 }
@@ -51,8 +52,8 @@ void add_speed_questions(const Report& before, const Report& after, Comparison& 
   if (fastest != nullptr) {
     comparison.findings.push_back(
         raised("sudden_speedup",
-               fmt::format("{} is {} times as fast as before; a layer that has "
-                           "stopped passing flushes on looks just like this",
+               fmt::format("{} is {} times as fast as before; a storage layer that has started to "
+                           "drop flushes would look the same",
                            fastest->name, format_number(fastest->ratio)),
                "unless new hardware explains it, check the cache mode and "
                "mount options, and run `walprobe powercut`"));
@@ -73,18 +74,20 @@ void add_busy_host(Comparison& comparison) {
   if (excused == 0) return;
   comparison.findings.push_back(raised(
       "busy_host",
-      fmt::format("{} figures say nothing of the disk: other programs took the processors during "
-                  "the slower run, and the fastest syncs changed too little to explain it",
-                  excused),
+      fmt::format(
+          "{} of the changes may come from CPU load and not from the disk: other programs were "
+          "using the CPU during the slower run, and the fastest syncs changed much less",
+          excused),
       "measure again while the machine is quiet"));
 }
 
 void repeat_other_io(const Report& report, const char* which, Comparison& comparison) {
   const auto found = std::ranges::find(report.findings, "other_io", &Finding::code);
   if (found == report.findings.end()) return;
-  comparison.findings.push_back(
-      raised("other_io", fmt::format("in the {} report, {}", which, found->message),
-             "a change in the figures that are marked so may not be the disk's"));
+  comparison.findings.push_back(raised("other_io",
+                                       fmt::format("in the {} report, {}", which, found->message),
+                                       "changes marked 'with other I/O' may come from that I/O; "
+                                       "measure again while the disk is quiet"));
 }
 
 std::string conclusion_of(const Comparison& comparison) {
@@ -99,31 +102,33 @@ std::string conclusion_of(const Comparison& comparison) {
   }
   if (worst != nullptr)
     return fmt::format("{} went from {}{}", worst->name, describe(*worst),
-                       worst->other_io ? ", while others were using the disk" : "");
+                       worst->other_io ? ", while other programs were using the disk" : "");
   const bool has_latency = std::ranges::any_of(comparison.figures, [](const FigureChange& figure) {
     return !figure.is_rate() && figure.probe != "syncs";
   });
   const std::string caveat = has_latency ? "" : "no commit latency could be compared; ";
   if (std::ranges::count(comparison.figures, Shift::busy_host, &FigureChange::shift) > 0)
     return caveat + "one run was on a busy host, which may hide a slower disk";
-  return caveat + fmt::format("no {} is worse by both noise and the tolerance of {:.0f}%",
-                              has_latency ? "figure" : "rate", 100 * comparison.tolerance);
+  return caveat +
+         fmt::format("no {} is worse beyond both run-to-run noise and the {:.0f}% tolerance",
+                     has_latency ? "figure" : "rate", 100 * comparison.tolerance);
 }
 
 void add_unlike_workloads(const std::vector<StackChange>& settings, Comparison& comparison) {
   if (!comparison.not_compared.empty()) {
-    comparison.findings.push_back(raised(
-        "unlike_workloads",
-        fmt::format("{} figures were not compared: the other report lacks them, or has them for "
-                    "another workload",
-                    comparison.not_compared.size()),
-        "give both runs the same --probe, --clients, --commit-bytes, --rate and --time"));
+    comparison.findings.push_back(
+        raised("unlike_workloads",
+               fmt::format("{} of the figures could not be compared: only one report has them, or "
+                           "the workloads differ",
+                           comparison.not_compared.size()),
+               "give both runs the same --probe, --clients, --commit-bytes, --rate and --time"));
   }
   for (const StackChange& setting : settings) {
     comparison.changes.push_back(setting);
     comparison.findings.push_back(
         raised("unlike_settings",
-               fmt::format("{} was '{}' and is '{}', so a change may not be the disk's",
+               fmt::format("{} changed from '{}' to '{}', so a difference may come from the "
+                           "setting and not from the disk",
                            setting.what, setting.before, setting.after),
                "to judge the disk alone, give both runs the same settings"));
   }

@@ -5,7 +5,7 @@
 
 namespace walprobe::advice {
 
-// The share of its speed that a figure may lose.
+// The tolerance is the share of its speed that a figure may lose and still pass.
 constexpr double kDefaultTolerance = 0.3;
 
 // Throws a UsageError if there is neither a figure to compare nor a failure to report.
@@ -14,7 +14,7 @@ Comparison compare(const Report& before, const Report& after, double tolerance =
 // The parts of `compare`. This one fills in `figures` and `not_compared`, by `tolerance`.
 void pair_figures(const Report& before, const Report& after, Comparison& comparison);
 std::vector<StackChange> stack_changes(const Report& before, const Report& after);
-// Of the options and settings that shape the workload.
+// Changes in the PostgreSQL settings that the two runs used.
 std::vector<StackChange> setting_changes(const Report& before, const Report& after);
 
 }  // namespace walprobe::advice

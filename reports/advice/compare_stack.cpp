@@ -33,7 +33,7 @@ void add_target_facts(const std::string& prefix, const Target& target, Facts& fa
   for (const auto& [what, value] : found) facts.emplace_back(prefix + what, value);
 }
 
-// The same facts in the same order for every report, empty where it has none.
+// The same facts in the same order for every report, with empty values for unknown ones.
 Facts stack_facts(const Report& report) {
   const auto& method = report.recommendation.wal_sync_method;
   const CacheResult* cache = if_ok(report.probes.cache);

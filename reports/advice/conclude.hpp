@@ -8,7 +8,7 @@ namespace walprobe::advice {
 // Fills in the verdict, the recommendation and the findings, gravest first. Keeps
 // `recommendation.basis` if it is `imported`.
 void conclude(Report& report);
-// Those of equal severity keep their order.
+// Findings of equal severity keep their order.
 std::vector<Finding> gravest_first(const std::vector<Finding>& findings);
 
 // Fills in what is read from a probe's own figures: the cache's behaviour, and which schedules and

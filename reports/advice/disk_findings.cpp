@@ -14,7 +14,7 @@ void add_alignment_findings(const Report& report, Findings& findings) {
   if (alignment == nullptr) return;
   const std::string why = alignment->evidence ? ": " + *alignment->evidence : "";
   const std::string harmless =
-      "nothing to do: the server writes its WAL buffered, unless it is told otherwise";
+      "nothing to do: by default PostgreSQL does not use direct I/O for the WAL";
   if (alignment->direct_io == DirectIo::unsupported) {
     findings.push_back(raised("direct_io_refused", "O_DIRECT is refused here" + why, harmless));
   } else if (alignment->direct_io == DirectIo::buffered) {
@@ -29,7 +29,7 @@ void add_alignment_findings(const Report& report, Findings& findings) {
   }
 }
 
-// Of one synced page at a time, from whichever probe has that row.
+// The commit rate of one client that writes at most a page, if the `methods` probe has that row.
 std::optional<double> one_page_rate(const Report& report, SyncMethod method, bool direct) {
   if (const MethodsResult* methods = if_ok(report.probes.methods)) {
     for (const MethodRow& row : methods->results) {
@@ -54,8 +54,8 @@ void add_fua_finding(const Report& report, Findings& findings) {
   if (forced <= 0 || flushed < 1.5 * forced) return;
   findings.push_back(raised(
       "slow_fua",
-      fmt::format("a direct O_DSYNC write takes {} and a write with fdatasync {}: {} forced unit "
-                  "access (FUA) is slower than its flush",
+      fmt::format("a direct O_DSYNC write takes {}, but a write with fdatasync takes only {}: {} "
+                  "forced unit access (FUA) is slower than its cache flush",
                   format_duration(Seconds(1 / forced)), format_duration(Seconds(1 / flushed)),
                   native ? "this drive's" : "probably this drive's"),
       "keep fdatasync, and do not combine open_datasync with direct I/O here"));

@@ -19,7 +19,7 @@ Hazards hazards_of(const Target& target) {
 
 Hazards all_hazards(const Report& report) {
   Hazards hazards = hazards_of(report.target);
-  // Once syncs are known to do nothing, their speed is no news.
+  // Once syncs are known to do nothing, their speed needs no finding of its own.
   const auto explains_speed = [](const Hazard& hazard) {
     return hazard.limit == Verdict::unsafe || hazard.finding.code == "flushes_disabled";
   };
@@ -40,7 +40,7 @@ Hazards all_hazards(const Report& report) {
 void add_limits_of_sight(const Report& report, std::vector<std::string>& evidence) {
   const Target& target = report.target;
   if (const auto layers = opaque_layers(target); !layers.empty()) {
-    evidence.push_back("nothing can be seen beneath " + join(layers, " or ") +
+    evidence.push_back("walprobe cannot see beneath " + join(layers, " or ") +
                        ", which may or may not pass a flush on");
   }
   const CacheResult* cache = if_ok(report.probes.cache);
@@ -49,8 +49,8 @@ void add_limits_of_sight(const Report& report, std::vector<std::string>& evidenc
     if (cache == nullptr || cache->behaviour != CacheBehaviour::absorbing || speed_given) break;
     if (leaf->rotational != true || leaf->rpm) continue;
     evidence.push_back(leaf->name +
-                       " is marked rotational, but that is a default and no evidence; if it is a "
-                       "platter, give --rpm");
+                       " is marked rotational, but many drivers say so by default; if it is a "
+                       "spinning disk, give --rpm");
     break;
   }
   if (report.data_target)
@@ -58,7 +58,7 @@ void add_limits_of_sight(const Report& report, std::vector<std::string>& evidenc
         "--data-dir was checked for unsafe settings, but its syncs were not timed");
 }
 
-// As one word that a shell takes literally.
+// The path if it is safe to paste into a shell unquoted, or else "DIR".
 std::string pasteable(const std::string& path) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -83,13 +83,13 @@ Durability judge_durability(const Report& report) {
     durability.verdict = Verdict::unverified;
     durability.evidence.front() = "the run failed";
   } else if (durability.verdict == Verdict::unverified && shared_disk(report, "cache")) {
-    durability.evidence = {"others were using the disk, so its timing says nothing either way"};
+    durability.evidence = {"other programs were using the disk, so timing cannot tell"};
   }
   const Hazards hazards = all_hazards(report);
   const auto worst = std::ranges::min_element(hazards, {}, &Hazard::limit);
   if (worst != hazards.end() && worst->limit < Verdict::consistent &&
       worst->limit <= durability.verdict) {
-    // Timings that seemed to speak for the disk no longer do.
+    // Drop timing evidence in the disk's favour, because the hazard overrules it.
     const bool keep_timings =
         worst->limit != Verdict::unsafe && durability.verdict != Verdict::consistent;
     durability.verdict = worst->limit;
@@ -101,8 +101,9 @@ Durability judge_durability(const Report& report) {
   }
   if (const RotationResult* rotation = if_ok(report.probes.rotation);
       rotation != nullptr && rotation->rpm) {
-    durability.evidence.push_back("the `rotation` probe's synced writes follow a platter at " +
-                                  format_number(*rotation->rpm) + " rpm");
+    durability.evidence.push_back(
+        "the `rotation` probe's synced writes keep time with a platter at " +
+        format_number(*rotation->rpm) + " rpm");
   }
   add_limits_of_sight(report, durability.evidence);
   return durability;

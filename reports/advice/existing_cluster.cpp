@@ -1,4 +1,4 @@
-// Sets the advice against the cluster that --settings-from named.
+// Compares the advice with the cluster that --settings-from named.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -40,9 +40,10 @@ void add_cluster_findings(const Report& report, Findings& findings) {
   if (!cluster.wal_on_target.value_or(true)) {
     findings.push_back(raised(
         "wal_elsewhere",
-        fmt::format("that cluster's WAL, in {}, is on another device than {}",
+        fmt::format("the --settings-from cluster keeps its WAL in {}, which is not on the same "
+                    "device as {}",
                     cluster.wal_directory.value_or("pg_wal"), report.target.path),
-        "unless you mean to move it here, measure a directory on the WAL's own file system"));
+        "unless you plan to move the WAL here, measure a directory on the WAL's own file system"));
   }
 }
 

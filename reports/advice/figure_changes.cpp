@@ -12,19 +12,20 @@
 namespace walprobe::advice {
 namespace {
 
-// Latency counts as changed only if it did so in this share of the run. Less is one bad spell.
+// Latency counts as worse only if it was worse for this share of the run. Anything shorter is
+// treated as one bad spell.
 constexpr double kLastingShare = 0.5;
-// A stall this long, and this far beyond the old figure, counts however seldom it came.
+// A stall this long, and this many times the old figure, counts even if it was rare.
 constexpr Micros kNewStall = 100ms;
 constexpr double kNewStallFactor = 10;
 
-// Above this share of the processors, other programs delay the wake-up after each sync.
+// Above this share of the CPU, other programs delay the wake-up after each sync.
 constexpr double kBusyShare = 0.1;
-// Even the fastest syncs of two runs differ by this share and by this much scheduling.
+// Even the fastest syncs of two runs differ by this factor, plus this much scheduling delay.
 constexpr double kFloorDrift = 1.3;
 constexpr Micros kFloorSlack = 120us;
 
-// Whether the slower run owes its figure to a bad spell, and was like the other most of the time.
+// Whether the slower run was slow only for a short spell, and otherwise matched the faster run.
 bool owes_to_one_spell(const Figure& slower, const Figure& faster) {
   if (slower.series == nullptr) return false;
   if (Micros(*slower.value) >= kNewStall && slower.value >= kNewStallFactor * *faster.value)
@@ -110,8 +111,8 @@ Shift shift_of(const FigureChange& figure, double tolerance) {
   return ruling == Ruling::better ? Shift::better : Shift::worse;
 }
 
-// The fastest syncs excuse a change only if they themselves are within the tolerance, and so
-// little changed that they explain under half of it.
+// Whether the disk itself stayed the same: the fastest syncs (the floor) are within the tolerance,
+// and explain less than half of the change.
 bool floor_held(const FigureChange& floor, const FigureChange& change, double tolerance) {
   const double followed = std::log(floor.speed_ratio()) / std::log(change.speed_ratio());
   return followed <= 0 ||
@@ -120,7 +121,7 @@ bool floor_held(const FigureChange& floor, const FigureChange& change, double to
 
 bool waited_for_processors(const Report& slower_run, const Figure& slower, const Figure& faster) {
   if (!slower_run.run || slower_run.run->other_cpu.value_or(0) < kBusyShare) return false;
-  // Such waits would show in the samples themselves.
+  // Waits for the CPU would show in the latency samples.
   const stats::Histogram slow = histogram_in(slower.latency);
   const stats::Histogram fast = histogram_in(faster.latency);
   return slow.mean() > fast.mean() || slow.percentile(0.5) > fast.percentile(0.5) ||
@@ -142,7 +143,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
            figure.quantity == Quantity::synced_write_rate ||
            (figure.quantity == Quantity::commit_rate && in_use.contains(figure.method));
   };
-  // Each method has its own: one may slow down while another does not.
+  // Each method has its own floor, because one may slow down while another does not.
   std::map<std::optional<SyncMethod>, FigureChange> floors;
   for (const SyncMethod method : all_values<SyncMethod>()) {
     std::optional<FigureChange> floor = fastest_syncs(pairs, method);
@@ -151,7 +152,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
     floor->shift = shift_of(*floor, tolerance);
     floors.emplace(method, *floor);
   }
-  // Failing the usual figures, whatever there is decides.
+  // If none of the usual deciding figures is present, every figure decides.
   const bool all_decide = std::ranges::none_of(pairs, decides);
   for (const FigurePair& pair : pairs) {
     const auto& [old, now] = pair;

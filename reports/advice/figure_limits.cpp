@@ -26,12 +26,13 @@ stats::Ruling against_limit(const Figure& figure, double limit) {
   return stats::judge(stats::Estimate{limit / value, limit / high, limit / low}, 1);
 }
 
-// Makes this the limit's figure, if it is worse than the one so far.
+// Records `figure` as the limit's measured value if it is the worst so far.
 void weigh(const Figure& figure, const std::string& note, LimitResult& limit) {
   const bool is_rate = figure.is_rate();
   const double value = *figure.value;
   const stats::Ruling ruling = against_limit(figure, *limit.allowed_value);
-  // One row that surely fails settles it. Otherwise any row that might fail leaves it open.
+  // One row that clearly fails settles the limit. Otherwise any row whose interval spans the limit
+  // makes it too close to call.
   const bool settled =
       ruling == stats::Ruling::worse || (limit.status == LimitStatus::fail && !limit.too_close);
   limit.too_close =
@@ -42,7 +43,8 @@ void weigh(const Figure& figure, const std::string& note, LimitResult& limit) {
   limit.measured_value = value;
   limit.measured = describe_value(value, is_rate, figure.bound);
   limit.status = pass_if(is_rate ? value >= limit.allowed_value : value <= limit.allowed_value);
-  limit.note = note + (figure.beside_other_io ? "; others were using the disk (other_io)" : "");
+  limit.note =
+      note + (figure.beside_other_io ? "; other programs were using the disk (other_io)" : "");
 }
 
 // A row without the figure may have been the worst, so it leaves the limit unmeasured.
@@ -73,7 +75,8 @@ LimitResult stall_limit(const Report& report, const std::vector<Figure>& figures
   LimitResult limit = of_load;
   for (const Figure& figure : figures) {
     if (figure.quantity != Quantity::slowest_commit || !figure.value) continue;
-    // That a method nobody will use is slow is no fault of the disk. That it stalled is.
+    // For a method that is not recommended, count only real stalls: its usual slowness is not the
+    // disk's fault.
     const bool in_use = figure.method == report.recommendation.wal_sync_method;
     if (in_use || experiment::is_stall(Micros(*figure.value),
                                        figure.latency->p50.value_or(Micros(*figure.value))))
@@ -126,10 +129,10 @@ LimitResult capacity_limit(const std::vector<Figure>& figures, double least) {
   if (figure->bound == Bound::below) {
     limit.status = LimitStatus::fail;
     limit.measured_value.reset();
-    limit.note = "no rate met the target" + figure->conditions;
+    limit.note = "no commit rate met the target p99" + figure->conditions;
   } else if (figure->bound == Bound::at_least && !limit.passed()) {
     limit.status = LimitStatus::not_measured;
-    limit.note = "the search ended before the disk did";
+    limit.note = "the search ended before it reached the disk's limit";
   }
   return limit;
 }

@@ -10,7 +10,7 @@ namespace {
 void add_fio_finding(const std::string& figure, double own, double fio, Findings& findings) {
   findings.push_back(raised(
       "fio_disagrees",
-      fmt::format("for the same writes and syncs, walprobe's {} is {} against fio's", figure,
+      fmt::format("for the same writes and syncs, walprobe's {} differs from fio's by {}", figure,
                   format_change(own / fio)),
       "run again while the disk is quiet; if they still differ, trust neither figure until you "
       "know why"));
@@ -26,7 +26,8 @@ void add_fio_findings(const Report& report, Findings& findings) {
   const auto inverse = stats::gain_of(result->fio.operations, result->own.operations);
   if (stats::judge(gain) == stats::Ruling::better || stats::judge(inverse) == stats::Ruling::better)
     return add_fio_finding("rate", gain->value, 1, findings);
-  // A percentile has no rounds of its own. It gets the rate's noise, and more room the rarer it is.
+  // Percentiles are not kept per round, so they borrow the rate's noise. The p99 rests on fewer
+  // samples than the p50, so it gets a wider margin.
   const double noise = std::log(gain->high / gain->low);
   const auto check = [&](const char* figure, std::optional<Micros> FioSide::* member,
                          double margin) {

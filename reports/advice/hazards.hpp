@@ -7,7 +7,7 @@ namespace walprobe::advice {
 
 struct Hazard {
   Finding finding;
-  // The best verdict that is left. Below `consistent` there is a headline too.
+  // The best verdict that this hazard allows. If that is below `consistent`, `headline` says why.
   Verdict limit = Verdict::consistent;
   std::string headline;
 };
@@ -20,7 +20,7 @@ void add_device_hazards(const Target& target, Hazards& hazards);
 void add_layer_hazards(const Target& target, Hazards& hazards);
 Hazard ceph_hazard(const std::string& what);
 
-// Layers that answer for whatever is beneath them, such as "a hypervisor (QEMU)".
+// Layers that hide whatever is beneath them, such as "a hypervisor (QEMU)".
 std::vector<std::string> opaque_layers(const Target& target);
 
 }  // namespace walprobe::advice

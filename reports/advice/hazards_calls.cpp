@@ -24,17 +24,17 @@ void add_stub_hazards(const Target& target, Hazards& hazards) {
     hazards.push_back(
         {raised("sync_stubbed",
                 "a stub answers " + join(calls, " and ") +
-                    ": even the sync of a pipe succeeds, which the kernel refuses",
+                    ": syncing a pipe succeeded, which the real kernel call never allows",
                 "remove the seccomp filter (such as systemd-nspawn --suppress-sync) or the "
-                "preloaded library that does it"),
+                "preloaded library that intercepts the call"),
          Verdict::unsafe, "sync calls are stubbed out"});
   } else if (!flags.empty()) {
-    hazards.push_back({raised(
-        "sync_flags_dropped",
-        "files open without the sync flag that was asked for, so commits would not be durable "
-        "under " +
-            join(flags, " or "),
-        "use fdatasync, and look in LD_PRELOAD and /etc/ld.so.preload for the cause")});
+    hazards.push_back(
+        {raised("sync_flags_dropped",
+                "the sync flag (O_DSYNC or O_SYNC) is dropped when a file is opened, so commits "
+                "would not be durable under " +
+                    join(flags, " or "),
+                "use fdatasync, and look in LD_PRELOAD and /etc/ld.so.preload for the cause")});
   }
 }
 
@@ -45,15 +45,16 @@ void add_call_hazards(const Target& target, Hazards& hazards) {
   for (const MissingCall& missing : target.missing_calls) {
     Hazard hazard{
         raised("call_missing",
-               missing.call + " fails here (" + missing.error + "), and the server relies on it",
+               missing.call + " fails here (" + missing.error + "), and PostgreSQL relies on it",
                "use a local Linux file system, and allow the call in any sandbox")};
     if (missing.server_tolerates()) {
       hazard.finding.severity = Severity::warning;
       hazard.finding.message =
-          missing.call + " fails here (" + missing.error + "). The server goes on without it, so " +
-          (missing.call == "sync_file_range"
-               ? "a checkpoint's writes reach the disk in bursts"
-               : "new and renamed files are only as safe as this file system makes them by itself");
+          missing.call + " fails here (" + missing.error +
+          "). PostgreSQL carries on without it, so " +
+          (missing.call == "sync_file_range" ? "a checkpoint's writes reach the disk in bursts"
+                                             : "nothing forces new and renamed files to disk, "
+                                               "unless the file system does so itself");
     }
     if (missing.call == "sync_file_range") {
       hazard.finding.hint +=

@@ -9,7 +9,7 @@
 namespace walprobe::advice {
 namespace {
 
-// A partition has no queue, so its disk speaks for it.
+// A partition has no queue, so look at its disk instead.
 const Device* cached_member(const Target& target, const Device& device) {
   for (const std::string& name : device.members) {
     const Device* member = target.device_named(name);
@@ -24,7 +24,8 @@ const Device* cached_member(const Target& target, const Device& device) {
 // Why a device needs flushes.
 std::optional<std::string> need_for_flushes(const Target& target, const Device& device) {
   if (device.drive_cache && device.drive_cache->enabled) {
-    return fmt::format("the drive reports a volatile cache (by {})", device.drive_cache->source);
+    return fmt::format("the drive reports a volatile cache (through {})",
+                       device.drive_cache->source);
   }
   if (device.kind == "loop") return "only a flush makes a loop device sync its file";
   if (const Device* member = cached_member(target, device)) {
@@ -42,7 +43,10 @@ void add_override_hazard(const Target& target, const Device& device, Hazards& ha
       "that changed it",
       device.name, device.kind == "scsi" ? " and to the disk's cache_type" : "");
   if (stale)
-    cure = "that answer dates from the last scan, so confirm it with `hdparm -W`; then " + cure;
+    cure =
+        "the drive's answer dates from the kernel's last device scan, so confirm it with `hdparm "
+        "-W`; then " +
+        cure;
   hazards.push_back(
       {raised("cache_overridden",
               fmt::format("the kernel treats {} as write through and sends it no flush, but {}",
@@ -63,18 +67,18 @@ void add_leaf_hazards(const Device& leaf, Hazards& hazards) {
     hazards.push_back({raised(
         "flush_not_offered",
         "the host offers " + leaf.name +
-            " no flush: either it stores every write at once, or it keeps them in its RAM, as "
-            "Firecracker does by default",
+            " no flush command: the host either stores every write at once, or keeps writes in its "
+            "RAM, as Firecracker does by default",
         "check the disk's cache mode on the host; Firecracker needs cache_type Writeback")});
   }
   if (leaf.transport == "usb") {
-    hazards.push_back(
-        {raised("usb_bridge",
-                leaf.name + " is behind a USB bridge, which " +
-                    (leaf.gets_no_flushes()
-                         ? "reports no cache, so the drive gets no flush even if it has one"
-                         : "may not pass flushes on"),
-                "attach the drive directly, or run the power-cut test on it as it is")});
+    hazards.push_back({raised(
+        "usb_bridge",
+        leaf.name + " is behind a USB bridge, which " +
+            (leaf.gets_no_flushes()
+                 ? "reports no cache, so the drive gets no flush even if it has one"
+                 : "may not pass flushes on"),
+        "attach the drive directly, or test it through the bridge with `walprobe powercut`")});
   }
 }
 
@@ -123,7 +127,7 @@ void add_device_hazards(const Target& target, Hazards& hazards) {
   }
   if (target.hidden_because) {
     hazards.push_back(
-        {raised("stack_hidden", *target.hidden_because + ", so what lies beneath was not checked",
+        {raised("stack_hidden", *target.hidden_because + ", so the storage beneath was not checked",
                 "run walprobe on the host, on the same disk")});
   }
 }

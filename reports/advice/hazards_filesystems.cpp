@@ -66,14 +66,12 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
   });
   const auto leaves = target.leaves();
   if (cached != target.devices.end() && std::ranges::all_of(leaves, &Device::may_have_cache_off)) {
-    hazards.push_back(
-        {raised(
-             "flushes_disabled",
-             fmt::format(
-                 "{}, and {} has a volatile cache. That is nearly always on, but only root can ask",
-                 cause, cached->name),
-             cure),
-         Verdict::suspect, *option + " over a cache that is probably on"});
+    hazards.push_back({raised("flushes_disabled",
+                              fmt::format("{}, and {} has a volatile cache. Such a cache is nearly "
+                                          "always on, but only root can check",
+                                          cause, cached->name),
+                              cure),
+                       Verdict::suspect, *option + " over a cache that is probably on"});
   } else if (cached != target.devices.end()) {
     hazards.push_back(
         {raised("flushes_disabled",
@@ -82,15 +80,15 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
   } else if (leaves.empty() || !std::ranges::all_of(leaves, [](const Device* leaf) {
                return leaf->gets_no_flushes() || leaf->has_cache_off();
              })) {
-    hazards.push_back({raised("flushes_disabled",
-                              cause + ", and whether the disk needs one cannot be seen", cure),
-                       Verdict::suspect, *option + " over a disk that cannot be seen"});
-  } else {
     hazards.push_back(
-        {raised("needless_nobarrier",
-                cause + "; the disk asks for none today, so this gains nothing and would "
-                        "lose data on one that does",
-                cure)});
+        {raised("flushes_disabled",
+                cause + ", and walprobe cannot see whether the disk needs flushes", cure),
+         Verdict::suspect, *option + " over a disk that cannot be seen"});
+  } else {
+    hazards.push_back({raised("needless_nobarrier",
+                              cause + "; this disk needs no flushes, so the option gains nothing, "
+                                      "and it would risk data on a disk that does",
+                              cure)});
   }
 }
 
@@ -133,9 +131,10 @@ void add_filesystem_hazards(const Target& target, Hazards& hazards) {
     add_barrier_hazard(target, *filesystem, hazards);
     add_remote_hazards(*filesystem, hazards);
     if (filesystem->type == "zfs" && !filesystem->option_value("sync")) {
-      hazards.push_back({raised(
-          "zfs_sync_unknown", "the zfs program did not say whether this dataset has sync=disabled",
-          "on the host, check that `zfs get sync DATASET` does not say disabled")});
+      hazards.push_back(
+          {raised("zfs_sync_unknown",
+                  "`zfs get sync` could not tell whether this dataset has sync=disabled",
+                  "on the host, check that `zfs get sync DATASET` does not say disabled")});
     }
     if (filesystem->has_option("journal=none")) {
       hazards.push_back(
@@ -146,10 +145,10 @@ void add_filesystem_hazards(const Target& target, Hazards& hazards) {
     }
   }
   if (target.filesystem.type == "overlay") {
-    hazards.push_back(
-        {raised("overlay_storage",
-                "this is an overlay; a container's own files go when the container is removed",
-                "measure the volume or bind mount that will hold the WAL")});
+    hazards.push_back({raised("overlay_storage",
+                              "this directory is on an overlay file system; in a container, its "
+                              "files are deleted with the container",
+                              "measure the volume or bind mount that will hold the WAL")});
   }
 }
 

@@ -11,7 +11,8 @@
 namespace walprobe::advice {
 namespace {
 
-// Members come after their layer, or were met earlier, so a few passes settle the whole stack.
+// The devices whose data is lost when instance storage is erased. A member may be listed before or
+// after its layer, so repeat until nothing changes.
 std::set<std::string> lost_with_instance_storage(const Target& target) {
   std::set<std::string> lost;
   const auto is_lost = [&](const std::string& name) { return lost.contains(name); };
@@ -41,8 +42,8 @@ void add_instance_storage(const Target& target, Hazards& hazards) {
     if (device.ephemeral != true) continue;
     Finding finding =
         raised("instance_storage",
-               fmt::format("{} ({}) is instance storage: however honest its syncs, it is erased "
-                           "when the machine stops or its host fails",
+               fmt::format("{} ({}) is instance storage: even synced data is erased when the "
+                           "machine stops or its host fails",
                            device.name, device.model.value_or(device.kind)),
                "put the WAL on a persistent volume, or rely on a synchronous standby");
     if (data_goes) {
@@ -52,8 +53,9 @@ void add_instance_storage(const Target& target, Hazards& hazards) {
     }
     finding.severity = Severity::warning;
     finding.message +=
-        ". It is only a mirror's leg or a write-through cache, so the data is elsewhere too";
-    finding.hint = "make sure that the machine starts without it";
+        ". Here it is only one side of a mirror or a write-through cache, so the data has another "
+        "copy";
+    finding.hint = "make sure that the machine still boots after this device is erased";
     hazards.push_back({finding});
   }
 }
@@ -98,10 +100,10 @@ Hazard zvol_hazard(const Device& volume) {
                        " answers a flush without storing anything",
                    "zfs set sync=standard on that volume"),
             Verdict::unsafe, "the ZFS volume ignores flushes"};
-  return {
-      raised("zfs_sync_unknown",
-             "the zfs program did not say whether the volume " + volume.name + " has sync=disabled",
-             "on the host, check that `zfs get sync VOLUME` does not say disabled")};
+  return {raised(
+      "zfs_sync_unknown",
+      "`zfs get sync` could not tell whether the volume " + volume.name + " has sync=disabled",
+      "on the host, check that `zfs get sync VOLUME` does not say disabled")};
 }
 
 }  // namespace
@@ -109,8 +111,8 @@ Hazard zvol_hazard(const Device& volume) {
 Hazard ceph_hazard(const std::string& what) {
   return {raised(
       "replicated_storage",
-      what + " is on Ceph: a sync is as safe as the pool's min_size and the drives of its hosts, "
-             "and none of that can be seen from here",
+      what + " is on Ceph: durability depends on the pool's min_size and on the Ceph hosts' "
+             "drives, and walprobe can see neither",
       "check that min_size is at least 2, and that those drives have power-loss protection")};
 }
 

@@ -14,11 +14,12 @@ Report report_of_import(Probes probes, const ImportFacts& facts, const std::stri
     report.target.devices.push_back(
         {.name = "imported", .kind = "other", .leaf = true, .rpm = facts.rpm});
   conclude(report);
-  // Only now, or the findings would tell the reader to test this path.
+  // Set the path only after `conclude`, or the findings would tell the reader to test it.
   report.target.path = facts.source;
   report.durability.evidence.resize(1);
   if (report.durability.verdict >= Verdict::unverified)
-    report.durability = {Verdict::unverified, {tool + " cannot show where a sync ends"}};
+    report.durability = {Verdict::unverified,
+                         {tool + " cannot show whether syncs reach stable storage"}};
   return report;
 }
 
@@ -29,7 +30,7 @@ void raise_suspicion(const std::string& headline, Finding finding, Report& repor
 }
 
 void weigh_sync_time(Micros time, Report& report) {
-  // The quickest drives with protected caches take twice this.
+  // Even the fastest drives with protected caches take twice as long as this.
   constexpr Micros kQuickestDisk = 5us;
   if (time >= kQuickestDisk ||
       std::ranges::count(report.findings, "import_sync_is_free", &Finding::code) > 0)
@@ -39,7 +40,7 @@ void weigh_sync_time(Micros time, Report& report) {
                          "a sync took " + format_duration(time) +
                              ", which no disk can do: the files were in RAM, or syncs were turned "
                              "off or not waited for",
-                         "run `walprobe run` on that directory: it can tell which"),
+                         "use `walprobe run` on the tested directory to find the cause"),
                   report);
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 using Part = TranscriptPart;
 
-// One mean for each row, timed one after another: a smaller gap than this is often only noise.
+// pg_test_fsync times its rows one after another and gives only means, so a gap smaller than this
+// factor is often noise.
 constexpr double kClearGap = 1.25;
 
 std::optional<double> rate_in(const Transcript& transcript, Part part, std::string_view label,
@@ -38,7 +39,7 @@ void add_transcript_row(const TranscriptRow& row, bool direct_io, Probes& probes
   if (!method) return;
   const bool direct = direct_io && syncs_by_flag(*method);
   const Outcome outcome =
-      row.per_second ? Outcome{} : skipped("pg_test_fsync could not use it there");
+      row.per_second ? Outcome{} : skipped("pg_test_fsync printed n/a for this method");
   if (row.part == Part::one_write) {
     if (!probes.methods) probes.methods.emplace();
     probes.methods->results.push_back(
@@ -70,13 +71,14 @@ void note_gaps(const Transcript& transcript, Report& report) {
     report.findings.push_back(
         raised("import_incomplete",
                cause + (partial.empty() ? "" : "; rows are missing under: " + join(partial, ", ")),
-               "paste all of it; if it died at a small write size, the drive has 4 kB sectors, and "
-               "`walprobe run` copes"));
+               "paste the whole output; if pg_test_fsync failed at a small write size, the drive "
+               "probably has 4 kB sectors, which `walprobe run` handles"));
   }
   if (!missing.empty()) {
     report.findings.push_back(
-        raised("import_sections_missing", "these sections are absent: " + join(missing, ", "),
-               "with all five, more of the figures can be checked against each other"));
+        raised("import_sections_missing",
+               "these sections of the output are missing: " + join(missing, ", "),
+               "paste all five sections, so that the figures can be checked against each other"));
   }
 }
 
@@ -106,7 +108,7 @@ std::optional<std::string> contradiction(const Transcript& transcript) {
   if (exceeds(rate(Part::one_write, "fsync"), rate(Part::one_write, "fdatasync"), kClearGap))
     return "fsync was faster than fdatasync, which does less";
   if (exceeds(rate(Part::one_write, "fsync"), rate(Part::descriptor, "write,fsync,close"), 2))
-    return "a write and its fsync were timed twice, over a factor of two apart";
+    return "two rows that both time a write and its fsync differ by more than a factor of two";
   return std::nullopt;
 }
 
@@ -134,7 +136,7 @@ void explain_methods(const Transcript& transcript, bool steady, Recommendation& 
     const bool ahead = judge_means(*best, *baseline, kClearGap) == stats::Ruling::worse;
     advice.confidence = ahead ? Confidence::clear : Confidence::tie;
     advice.reasons.front() = ahead ? "keep the default: every other method was much slower"
-                                   : "keep the default: no other was faster by 5% or more";
+                                   : "keep the default: no other method was faster by 5% or more";
   }
   advice.settings.front().reason = advice.reasons.front();
 }
@@ -167,17 +169,17 @@ void weigh_other_system(const Transcript& transcript, Report& report) {
   report.recommendation = {.basis = Basis::imported,
                            .reasons = {"this was not measured on Linux",
                                        "run walprobe on the machine that will hold the WAL"}};
-  Finding finding =
-      raised("import_other_system",
-             "this output comes from another system, such as macOS or Windows, where the "
-             "methods mean other things",
-             "take no setting for Linux from it");
+  Finding finding = raised("import_other_system",
+                           "this output comes from another system, such as macOS or Windows, where "
+                           "the sync methods work differently",
+                           "do not choose a Linux server's settings from this output");
   if (!exceeds(rate_in(transcript, Part::one_write, "open_datasync"), through, 3) &&
       !exceeds(rate_in(transcript, Part::one_write, "fdatasync"), through, 3)) {
     return report.findings.push_back(std::move(finding));
   }
   finding.message += fmt::format(
-      "; fsync_writethrough, at {}/s, reaches the disk, and the much faster rows stop in its cache",
+      "; fsync_writethrough, at {}/s, reaches the disk, while the much faster methods probably "
+      "reach only its cache",
       format_number(*through));
   raise_suspicion("only fsync_writethrough waits for the disk", std::move(finding), report);
 }
@@ -190,35 +192,34 @@ void weigh_sync_cost(const Transcript& transcript, Report& report) {
         "a synced write costs little more than an unsynced one",
         raised("import_sync_is_free",
                "fdatasync adds almost nothing to a write, as in RAM or where syncs are turned off",
-               "run `walprobe run` on that directory: it can tell which"),
+               "use `walprobe run` on the tested directory to find the cause"),
         report);
   }
   if (exceeds(rate_in(transcript, Part::descriptor, "write,close,fsync"),
               rate_in(transcript, Part::descriptor, "write,fsync,close"), 5)) {
-    raise_suspicion(
-        "fsync through another descriptor seems to do nothing",
-        raised("import_descriptor_ignored",
-               "fsync was far faster on a descriptor that had not written, and PostgreSQL "
-               "relies on such syncs",
-               "run `walprobe powercut` on that file system"),
-        report);
+    raise_suspicion("fsync through another descriptor seems to do nothing",
+                    raised("import_descriptor_ignored",
+                           "fsync was far faster through a file descriptor that had not done the "
+                           "write, so it may have synced nothing; PostgreSQL relies on such syncs",
+                           "run `walprobe powercut` on that file system"),
+                    report);
   }
 }
 
 void state_limits(const Transcript& transcript, Report& report) {
   report.findings.push_back(raised(
       "import_unlike_server",
-      std::string(transcript.direct ? "its open_datasync and open_sync rows used O_DIRECT, which "
-                                      "the server by default does not, and "
-                                    : "its open_datasync and open_sync rows ") +
-          "paid for two syncs in the two writes section, where the server writes both pages in "
-          "one call",
+      std::string(transcript.direct ? "pg_test_fsync's open_datasync and open_sync rows used "
+                                      "O_DIRECT, which PostgreSQL by default does not, and "
+                                    : "pg_test_fsync's open_datasync and open_sync rows ") +
+          "synced twice in the two-write section, whereas PostgreSQL writes both pages in one call",
       "rank the methods with `walprobe run`, which writes as the server does"));
   report.findings.push_back(raised(
       "import_means_only",
       "pg_test_fsync gives one mean for each row: it cannot show noise, tail latency, stalls, "
       "group commit or checkpoints, nor whether a sync reaches stable storage",
-      "`walprobe run` measures those; on a platter, --rpm checks these rates against its speed"));
+      "`walprobe run` measures those; for a spinning disk, add --rpm to check these rates against "
+      "its rotation speed"));
 }
 
 }  // namespace
@@ -232,10 +233,9 @@ Report report_of_transcript(const Transcript& transcript, const ImportFacts& fac
     report.recommendation.reasons = {"the output has no rate for fdatasync with one write"};
   const auto unstable = contradiction(transcript);
   if (unstable) {
-    report.findings.push_back(
-        raised("import_unstable", "the run was unstable: " + *unstable,
-               "trust no single row; `walprobe run` interleaves the methods, so "
-               "that noise hits all alike"));
+    report.findings.push_back(raised("import_unstable", "the run was unstable: " + *unstable,
+                                     "trust no single row; `walprobe run` interleaves the methods, "
+                                     "so that noise affects them equally"));
   }
   explain_methods(transcript, !unstable, report.recommendation);
   weigh_other_system(transcript, report);

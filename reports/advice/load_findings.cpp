@@ -27,10 +27,11 @@ void add_row_findings(const Report& report, const LoadRow& row, const std::strin
   if (falls_behind(row)) {
     findings.push_back(raised(
         "cannot_keep_up",
-        fmt::format("{} the disk took {} of the {} commits offered each second", where,
+        fmt::format("{}, the disk completed only {} of the {} commits/s requested", where,
                     format_number(*row.achieved.per_second), format_number(row.offered_per_second)),
-        "that row's latency grows with the length of the run; set --rate to your real peak, "
-        "and if it still falls behind, give the WAL a faster disk or one of its own"));
+        "commits are queueing, so this latency grows with the length of the run; set --rate to "
+        "your real peak, and if the disk still falls behind, give the WAL a faster disk or one of "
+        "its own"));
   } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
     findings.push_back(
         raised("commit_stall",
@@ -64,18 +65,19 @@ void add_load_findings(const Report& report, Findings& findings) {
   if (load == nullptr) return;
   for (const LoadRow& row : load->results) {
     if (!row.outcome.ok()) {
-      findings.push_back(raised("load_not_measured",
-                                fmt::format("latency {} was not measured: {}",
-                                            while_under(row.load, shared_disk(report, "load")),
-                                            row.outcome.reason.value_or("")),
-                                "cure that and run again: the other rows may flatter this disk"));
+      findings.push_back(raised(
+          "load_not_measured",
+          fmt::format("latency {} was not measured: {}",
+                      while_under(row.load, shared_disk(report, "load")),
+                      row.outcome.reason.value_or("")),
+          "fix the cause and run again: without this row, the disk may look better than it is"));
       continue;
     }
     add_row_findings(report, row, while_under(row.load, shared_disk(report, "load")), findings);
     if (row.checkpoint && row.checkpoint->bytes_written * 2 < load->planned_checkpoint_bytes) {
       findings.push_back(raised(
           "small_checkpoint",
-          fmt::format("the checkpoint wrote {} and not the planned {}, for lack of time or space",
+          fmt::format("the checkpoint wrote only {} of the planned {}, for lack of time or space",
                       format_size(row.checkpoint->bytes_written),
                       format_size(*load->planned_checkpoint_bytes)),
           "a small checkpoint can hide in a cache: raise --time and --max-size"));

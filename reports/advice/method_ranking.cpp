@@ -9,7 +9,7 @@
 namespace walprobe::advice {
 namespace {
 
-// A real sync is a trip to the device, which a write to the page cache never is.
+// A real sync goes to the device, so it must take longer than a write to the page cache.
 std::optional<std::string> doubt_from_cost(const MethodsResult& engine, SyncMethod method) {
   if (!engine.unsynced_write || !engine.unsynced_write->p50 || engine.results.empty()) return {};
   const Workload first = engine.results.front().workload;

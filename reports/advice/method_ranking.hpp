@@ -15,13 +15,13 @@ struct Challenger {
   SyncMethod method = SyncMethod::open_datasync;
   stats::Ruling ruling = stats::Ruling::cannot_tell;
   std::vector<Match> matches;
-  // Why its speed may come from skipping the flush, if it may.
+  // Evidence that the method is fast only because it skips the flush. Null if there is none.
   std::optional<std::string> doubt;
   // It sends fewer flushes than fdatasync, as direct writes to a drive with native FUA do.
   bool relies_on_fua = false;
 };
 
-// On the deciding rows, and without its doubts.
+// Compares `method` with `holder` on the deciding rows. Leaves `doubt` unset.
 Challenger challenge(const Report& report, SyncMethod method, SyncMethod holder);
 // Every measured challenger, in order of preference, with its doubts.
 std::vector<Challenger> challengers(const Report& report);

@@ -18,14 +18,14 @@ bool has_unexplained_bytes(const DeviceUse& use) {
   return use.unexplained_bytes_per_second > kRealShare * use.during.bytes_per_second;
 }
 
-// What was heard each time that walprobe fell silent, if the disk was busy then.
+// The disk's traffic in each of walprobe's pauses during which the disk stayed busy.
 std::vector<DiskTraffic> busy_silences(const std::vector<DeviceUse>& uses) {
   std::vector<DiskTraffic> busy;
   if (!uses.empty() && is_busy(uses.front().before)) busy.push_back(uses.front().before);
   for (const DeviceUse& use : uses) {
     if (is_busy(use.after)) busy.push_back(use.after);
   }
-  // Once may be the file system clearing up after us.
+  // A single busy pause may be only the file system cleaning up after walprobe.
   if (busy.size() < 2) busy.clear();
   return busy;
 }
@@ -53,16 +53,16 @@ std::string describe_others(const RunRecord& run) {
   if (!run.rebuilding.empty())
     parts.push_back("RAID is rebuilding or being checked: " + join(run.rebuilding, ", "));
   if (others.busy_share) {
-    parts.push_back(fmt::format(
-        "others kept this disk {:.0f}% busy, with {} operations a second and {}",
-        100 * *others.busy_share, format_number(others.operations_per_second.value_or(0)),
-        bytes_a_second(others.bytes_per_second)));
+    parts.push_back(fmt::format("other programs kept this disk {:.0f}% busy, with {} IOPS and {}",
+                                100 * *others.busy_share,
+                                format_number(others.operations_per_second.value_or(0)),
+                                bytes_a_second(others.bytes_per_second)));
   } else if (others.bytes_per_second > 0) {
-    parts.push_back("others moved at least " + bytes_a_second(others.bytes_per_second) +
-                    " on this disk");
+    parts.push_back("other programs read or wrote at least " +
+                    bytes_a_second(others.bytes_per_second) + " on this disk");
   }
   parts.push_back(others.processes.empty()
-                      ? "no process that walprobe may see did much I/O"
+                      ? "no process visible to walprobe did much I/O"
                       : "the heaviest I/O, on any disk, was from " + describe(others.processes));
   return join(parts, "; ");
 }
@@ -103,8 +103,8 @@ std::string describe(const std::vector<ProcessIo>& processes) {
 Finding live_server_finding(const std::vector<std::string>& directories) {
   return raised("live_server",
                 "a running PostgreSQL server uses this disk, in " + join(directories, " and ") +
-                    ". A run slows it down, and its work disturbs the figures",
-                "to look at a live disk gently, use `walprobe watch DIR`");
+                    ". A run slows that server down, and the server's I/O distorts the figures",
+                "to check a live disk with almost no load, use `walprobe watch DIR`");
 }
 
 void add_other_io_findings(const Report& report, Findings& findings) {
@@ -114,17 +114,16 @@ void add_other_io_findings(const Report& report, Findings& findings) {
   if (!run.other_io) return;
   if (report.probes.watch) {
     findings.push_back(raised("other_io", describe_others(run),
-                              "the figures are those of the disk under that load"));
+                              "read the figures as those of a disk that also carries this I/O"));
     return;
   }
   // The cures for a slow disk are not the cures for a busy one.
   const std::string cure =
-      "run again when the disk is quiet, before you judge it; `walprobe watch DIR` shows who holds "
-      "commits up";
+      "run again when the disk is quiet; `walprobe watch DIR` shows what is delaying commits";
   for (Finding& finding : findings) {
     if (finding.code == "cannot_keep_up" || finding.code == "commit_stall" ||
         finding.code == "slowdown")
-      finding.hint = "others were using the disk; see the finding other_io";
+      finding.hint = "other programs were using the disk; see the finding other_io";
   }
   findings.insert(findings.begin(), raised("other_io", describe_others(run), cure));
 }

@@ -9,7 +9,7 @@ std::optional<OtherIo> judge_other_io(const RunRecord& run);
 
 // "fio (pid 812, 40 MiB/s) and tar (pid 90, 3 MiB/s)"
 std::string describe(const std::vector<ProcessIo>& processes);
-// For standard error, the plan and the finding alike.
+// Shared by the warning on standard error, the plan and the report.
 Finding live_server_finding(const std::vector<std::string>& directories);
 
 }  // namespace walprobe::advice

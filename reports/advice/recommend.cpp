@@ -15,21 +15,20 @@ using stats::Ruling;
 std::vector<std::string> obstacles(const Report& report) {
   if (report.durability.verdict == Verdict::unsafe) {
     return {"no method is safe here",
-            "syncs do not reach stable storage; cure the critical findings and run again"};
+            "syncs do not reach stable storage; fix the critical findings and run again"};
   }
   if (report.run && report.run->error) {
-    return {"the run failed", without_log(*report.run->error) + "; cure that and run again"};
+    return {"the run failed", without_log(*report.run->error) + "; fix that and run again"};
   }
   if (report.run && report.run->erased) {
-    return {
-        "a raw device cannot tell",
-        "PostgreSQL writes its WAL through a file system, where each method sends other commands "
-        "than it does here; make the file system, then run on a directory in it"};
+    return {"methods cannot be compared on a raw device",
+            "PostgreSQL writes its WAL through a file system, where each method sends different "
+            "commands than on a raw device; make the file system, then run on a directory in it"};
   }
   if (std::ranges::count(deciding_rows(report), SyncMethod::fdatasync, &MethodRow::method) > 0)
     return {};
   if (report.run && report.run->interrupted_by)
-    return {"the run ended before the methods were compared", "let it run to its end"};
+    return {"the run ended before the methods were compared", "run again and let it finish"};
   if (const auto& engine = report.probes.methods; engine && basis_of(report) != Basis::postgres) {
     const bool refused = !engine->results.empty() && engine->results.front().outcome.reason;
     const auto& reason = refused ? engine->results.front().outcome.reason : engine->outcome.reason;
@@ -38,7 +37,7 @@ std::vector<std::string> obstacles(const Report& report) {
   if (const auto failures = failed_probes(report.probes); !failures.empty())
     return {"the methods could not be compared", failures.front()};
   return {"the methods were not compared",
-          "to be told which method to set, run the `methods` probe on a directory"};
+          "to get a recommendation, run the `methods` probe on a directory"};
 }
 
 std::string describe_gain(const Challenger& challenger) {
@@ -88,7 +87,7 @@ void choose(const Report& report, Recommendation& advice) {
   keep_default(all, advice);
   if (advice.basis == Basis::imported) {
     advice.confidence = Confidence::inconclusive;
-    advice.reasons = {"keep the default: pg_test_fsync's means cannot justify a change"};
+    advice.reasons = {"keep the default: pg_test_fsync's averages cannot justify a change"};
     return;
   }
   if (winner != nullptr && report.durability.verdict == Verdict::suspect) {
@@ -101,7 +100,7 @@ void choose(const Report& report, Recommendation& advice) {
   }
   for (const Challenger& challenger : all) {
     advice.reasons.push_back(challenger.doubt
-                                 ? name(challenger.method) + " cannot win: " + *challenger.doubt
+                                 ? name(challenger.method) + " is ruled out: " + *challenger.doubt
                                  : describe_gain(challenger));
   }
 }

@@ -7,7 +7,7 @@ namespace walprobe::advice {
 
 using Findings = std::vector<Finding>;
 
-// Above this share of the processors, other programs disturb any figure.
+// Above this share of the CPU, other programs disturb any figure.
 constexpr double kBusyHost = 0.4;
 
 Durability judge_durability(const Report& report);
@@ -32,7 +32,7 @@ void add_fio_findings(const Report& report, Findings& findings);
 void add_watch_findings(const Report& report, Findings& findings);
 void add_other_io_findings(const Report& report, Findings& findings);
 
-// "--time 120s"
+// The run's --time multiplied by `factor`, as in "--time 120s".
 std::string longer_time(const Report& report, double factor);
 
 }  // namespace walprobe::advice

@@ -19,21 +19,22 @@ void add_run_findings(const Report& report, Findings& findings) {
                                  "stops with a PANIC when its WAL meets an I/O error")));
   } else if (!run.interrupted_by) {
     for (const std::string& failure : failed_probes(report.probes))
-      findings.push_back(raised("probe_failed", failure,
-                                "do that and run again, or leave the probe out with --probe"));
+      findings.push_back(
+          raised("probe_failed", failure,
+                 "fix the cause and run again, or leave the probe out with --probe"));
   }
   if (run.paused > 0s) {
     findings.push_back(raised("paused",
                               "walprobe itself was not running for " + format_duration(run.paused) +
                                   ": it was stopped or frozen, or its virtual machine was. That "
                                   "time is not counted against the disk",
-                              "if you did not stop it, look for snapshots, live migration or a "
-                              "starved host: a server here would stall too"));
+                              "if you did not stop it, look for snapshots, live migration or an "
+                              "overloaded host: PostgreSQL would stall here too"));
   }
   if (run.interrupted_by) {
     findings.push_back(raised("interrupted",
                               fmt::format("signal {} ended the run early", *run.interrupted_by),
-                              "run it again to its end; --time makes it shorter"));
+                              "run again and let it finish; a lower --time shortens the run"));
   }
   if (run.erased) {
     findings.push_back(
@@ -42,18 +43,17 @@ void add_run_findings(const Report& report, Findings& findings) {
                "run again on a directory once the device has its file system"));
   }
   if (run.other_cpu > kBusyHost && !report.probes.watch) {
-    findings.push_back(
-        raised("busy_host",
-               fmt::format("other programs used {:.0f}% of the processors during the run, "
-                           "so the disk may be faster than it looks",
-                           100 * *run.other_cpu),
-               "run again while the host is idle"));
+    findings.push_back(raised("busy_host",
+                              fmt::format("other programs used {:.0f}% of the CPU during the run, "
+                                          "so the disk may be faster than it looks",
+                                          100 * *run.other_cpu),
+                              "run again while the host is idle"));
   }
   if (!run.settings.fsync) {
     findings.push_back(
         raised("fsync_off",
-               "fsync is off in these settings: the server would never sync, and a power "
-               "cut could corrupt the cluster. The figures here are with it on",
+               "fsync is off in these settings: the server would never sync, and a power cut could "
+               "corrupt the cluster. walprobe measured with fsync on",
                "set fsync = on and reload"));
   }
 }

@@ -13,11 +13,11 @@ constexpr double kLoneMeanNoise = 0.2;  // Of a figure that comes with no rounds
 constexpr double kMedianNoise = 0.3;  // At a low rate, much of a median is the wake-up of a thread.
 constexpr double kTailNoise = 0.8;    // A p99 rests on a handful of commits.
 constexpr double kUnknownNoise = 7;   // A factor of a thousand.
-// How long a sleeping processor takes to wake varies by this much, whatever the disk.
+// The time that an idle CPU takes to wake varies by this much, whatever the disk.
 constexpr Micros kWakeUp = 100us;
 
-// A run's interval narrows as rounds are added, but the next run meets other neighbours, and that
-// does not average out. How far the rounds wander within a run is the best sign of it.
+// A run's interval narrows as rounds are added, but the next run meets different background load,
+// which does not average out. The scatter between rounds is the best estimate of that effect.
 double rate_noise(const Rate& rate) {
   const double value = *rate.per_second;
   const double interval =

@@ -5,7 +5,7 @@
 
 namespace walprobe::advice {
 
-// Whether `compare` weighs it.
+// Whether `compare` uses this figure.
 bool is_comparable(const Figure& figure);
 // In natural logarithms, so that halving and doubling are equally far. `upwards` is the direction
 // in which the other run's figure lies.

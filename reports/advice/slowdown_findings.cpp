@@ -7,7 +7,7 @@
 namespace walprobe::advice {
 namespace {
 
-// Cloud volumes and throttled guests are where credits are common.
+// Burst credits are common only on cloud volumes and throttled guests.
 void add_short_run_finding(const Report& report, Findings& findings) {
   const bool measured =
       if_ok(report.probes.methods) != nullptr || if_ok(report.probes.load) != nullptr;
@@ -20,11 +20,10 @@ void add_short_run_finding(const Report& report, Findings& findings) {
     return leaf->kind == "network" || leaf->transport == "iscsi";
   });
   if (!report.target.hypervisor && !remote) return;
-  findings.push_back(
-      raised("short_run",
-             "a virtual or network disk may run on burst credits for 30 minutes or more, "
-             "which a run this short cannot see past",
-             "to find the rate that lasts: --probe sustained --time 1h"));
+  findings.push_back(raised("short_run",
+                            "a virtual or network disk may run on burst credits for 30 minutes or "
+                            "more, and this run was too short to show its speed after that",
+                            "to find the sustained rate, run with --probe sustained --time 1h"));
 }
 
 }  // namespace
@@ -36,7 +35,8 @@ void add_slowdown_findings(const Report& report, Findings& findings) {
   if (const auto& slowdown = sustained->slowdown) {
     findings.push_back(raised(
         "slowdown",
-        fmt::format("after {} of steady writing the commit rate fell to {:.0f}% and stayed there",
+        fmt::format("after {} of steady writing the commit rate fell to {:.0f}% of its earlier "
+                    "level and stayed there",
                     format_duration(slowdown->after), 100 * slowdown->ratio),
         fmt::format(
             "plan for {} commits/s; look for spent burst credits, a full SSD cache or throttling",
@@ -47,7 +47,7 @@ void add_slowdown_findings(const Report& report, Findings& findings) {
                               fmt::format("the sustained load stopped after {}, having written {}",
                                           format_duration(sustained->duration.value_or(0s)),
                                           format_size(sustained->bytes_written)),
-                              "raise --max-write to go on longer"));
+                              "raise --max-write to run for longer"));
   }
 }
 

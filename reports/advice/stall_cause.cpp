@@ -17,15 +17,15 @@ using Blame = std::pair<StallCause, std::string>;
 Blame why_not_running(const StallEvidence& seen) {
   const Micros half = seen.not_running / 2;
   if (seen.throttled >= half) return {StallCause::cpu, "a cgroup's CPU quota was used up"};
-  if (seen.queued >= half) return {StallCause::cpu, "walprobe waited for a free processor"};
+  if (seen.queued >= half) return {StallCause::cpu, "walprobe waited for a free CPU"};
   if (seen.stolen >= half / 2)
-    return {StallCause::cpu, "the hypervisor took the processors away (steal)"};
+    return {StallCause::cpu, "the hypervisor took the CPU away (steal time)"};
   return {StallCause::paused,
           "walprobe was not running: it was stopped or frozen, or its virtual machine was"};
 }
 
-// A cgroup holds requests back before the device sees them. So the device has nothing to do, or
-// else does just as much as the cap allows. The kernel charges a flush as a write.
+// A cgroup holds requests back before the device sees them. So under a limit the device is either
+// idle or does about as much as the limit allows. The kernel charges a flush as a write.
 const IoLimit* binding_limit(const StallEvidence& seen, bool device_was_busy) {
   for (const IoLimit& limit : seen.io_limits) {
     const double used =
@@ -38,12 +38,12 @@ const IoLimit* binding_limit(const StallEvidence& seen, bool device_was_busy) {
 
 Blame the_others(const StallEvidence& seen) {
   std::string text =
-      fmt::format("the disk was busy with others' I/O: {} operations a second and {}/s",
+      fmt::format("the disk was busy with other I/O: {} IOPS and {}/s",
                   format_number(seen.traffic->operations_per_second),
                   format_size(static_cast<std::uint64_t>(seen.traffic->bytes_per_second)));
   if (!seen.rebuilding.empty())
     text += ", while RAID was rebuilding or being checked: " + join(seen.rebuilding, ", ");
-  if (!seen.processes.empty()) text += "; the heaviest was from " + describe(seen.processes);
+  if (!seen.processes.empty()) text += "; the heaviest I/O was from " + describe(seen.processes);
   return {StallCause::other_io, text};
 }
 
@@ -59,26 +59,26 @@ Blame blame_for(const StallEvidence& seen, Micros length) {
   const bool others = seen.traffic->operations_per_second * seconds > kOwnOperations ||
                       seen.traffic->bytes_per_second * seconds > kOwnBytes;
   if (stuck)
-    return {StallCause::device,
-            "the device had work and finished none of it for " + format_duration(seen.stuck)};
+    return {StallCause::device, "the device had requests pending and completed none for " +
+                                    format_duration(seen.stuck)};
   if (const IoLimit* limit = binding_limit(seen, busy))
     return {StallCause::cgroup_io,
             fmt::format("the cgroup {} allows {}", limit->cgroup, describe_cap(*limit))};
   if (busy && others) return the_others(seen);
   if (busy) return {StallCause::device, "the device was slow, and nobody else was using it"};
   return {StallCause::unknown,
-          "the device was not busy, so the wait was above it: in the file system, a snapshot or a "
-          "hidden limit"};
+          "the device was not busy, so the wait was higher up: in the file system, a snapshot or a "
+          "limit that walprobe cannot see"};
 }
 
 // In the order of `StallCause`.
 constexpr auto kStallCures =
-    names("slow that work down, or move it or the WAL to another disk",
+    names("throttle the other I/O, or move it or the WAL to another disk",
           "raise or remove the cgroup's limit, for the server too",
           "raise the CPU quota, or take load off this host; the disk is not at fault",
-          "look for snapshots, live migration or a starved host; the disk is not at fault",
+          "look for snapshots, live migration or an overloaded host; the disk is not at fault",
           "check the kernel log (dmesg), the drive's health, and the volume's limits",
-          "look in the kernel log (dmesg) and the server's log around those times");
+          "look in the kernel log (dmesg) and the server's log around the times of the stalls");
 
 }  // namespace
 
@@ -90,13 +90,13 @@ void add_watch_findings(const Report& report, Findings& findings) {
   const WatchResult* watch = if_ok(report.probes.watch);
   if (watch == nullptr) return;
   for (const StallTotal& total : watch->totals) {
-    if (total.cause == StallCause::paused) continue;  // The run's own finding tells of those.
+    if (total.cause == StallCause::paused) continue;  // The `paused` finding reports these.
     std::string cure(kStallCures.at(static_cast<std::size_t>(total.cause)));
     if (watch->period && &total == watch->totals.data())
       cure = fmt::format("look for a checkpoint or a timed job every {}; {}",
                          format_duration(*watch->period), cure);
     findings.push_back(raised("commit_stall",
-                              fmt::format("{} {} with the cause {}, {} in all", total.count,
+                              fmt::format("{} {} (cause: {}), lasting {} in total", total.count,
                                           total.count == 1 ? "stall" : "stalls", name(total.cause),
                                           format_duration(total.duration)),
                               cure));

@@ -4,7 +4,7 @@
 
 namespace walprobe::advice {
 
-// Fills in its cause and explanation, from its evidence.
+// Fills in the stall's cause and explanation from its evidence.
 void explain(WatchedStall& stall);
 
 }  // namespace walprobe::advice

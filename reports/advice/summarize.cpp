@@ -16,7 +16,7 @@
 namespace walprobe::advice {
 namespace {
 
-// With two, there is no telling which is the odd one.
+// With only two hosts, there is no telling which is the odd one.
 constexpr std::size_t kFewestPeers = 3;
 
 using Peers = std::vector<Member*>;
@@ -93,8 +93,8 @@ void rank_by_capacity(std::vector<Member>& members) {
 // Calls `odd` for each peer that lies beyond both `least_factor` and the peers' own scatter.
 void find_odd_figures(const std::vector<std::pair<Member*, double>>& peers, double least_factor,
                       void (*odd)(Member&, double ratio, double usual)) {
-  // 3.5 standard deviations, as the median distance estimates them: odd hosts cannot hide by
-  // widening it.
+  // 3.5 standard deviations, estimated from the median absolute deviation so that outliers cannot
+  // widen the bound and hide inside it.
   constexpr double kMedianDistances = 3.5 * 1.4826;
   if (peers.size() < kFewestPeers) return;
   std::vector<double> logs;
@@ -110,7 +110,7 @@ void find_odd_figures(const std::vector<std::pair<Member*, double>>& peers, doub
 }
 
 void note_odd_rate(Member& member, double ratio, double usual) {
-  member.stands_out.push_back(fmt::format("commits at {} times its peers' {}/s{}",
+  member.stands_out.push_back(fmt::format("its commit rate is {} times its peers' {}/s{}",
                                           format_number(ratio), format_number(usual),
                                           ratio > 1 ? "; are its flushes lost?" : ""));
 }
@@ -121,7 +121,7 @@ void note_odd_tail(Member& member, double ratio, double usual) {
                                           format_duration(Micros(usual))));
 }
 
-// Marks those that differ from two thirds of their peers.
+// Marks the hosts that differ from two thirds of their peers.
 void find_odd_facts(const Peers& peers, const char* what, std::string Member::* fact) {
   std::map<std::string, std::size_t> counts;
   for (const Member* peer : peers) ++counts[peer->*fact];
@@ -159,9 +159,10 @@ FleetAdvice method_for_all(const std::vector<Member>& members) {
     return !member.method || member.verdict == Verdict::unsafe;
   };
   if (const auto first = std::ranges::find_if(members, lacks_method); first != members.end()) {
-    return {.reason = fmt::format(
-                "no safe, measured method on {} of {} hosts, such as {}; cure or leave out those",
-                std::ranges::count_if(members, lacks_method), members.size(), first->host)};
+    return {.reason = fmt::format("no safe method was measured on {} of {} hosts, such as {}; fix "
+                                  "those hosts or leave them out",
+                                  std::ranges::count_if(members, lacks_method), members.size(),
+                                  first->host)};
   }
   const auto choosing = [&](auto method) {
     return static_cast<std::size_t>(std::ranges::count(members, method, &Member::method));
@@ -173,7 +174,8 @@ FleetAdvice method_for_all(const std::vector<Member>& members) {
   }
   return {
       SyncMethod::fdatasync,
-      fmt::format("keep the default: {} of {} hosts would gain from another, but not all from one",
+      fmt::format("keep the default: {} of {} hosts would gain from another method, but no one "
+                  "method is best on all",
                   members.size() - choosing(std::optional(SyncMethod::fdatasync)), members.size())};
 }
 
@@ -184,11 +186,11 @@ void note_unlike_workloads(Fleet& fleet) {
     for (const Member& member : fleet.hosts) kinds.insert(member.*workload);
     kinds.erase("");
     if (kinds.size() < 2) continue;
-    fleet.findings.push_back(
-        raised("unlike_workloads",
-               "the hosts ran unlike workloads, and each was compared only with those like it: " +
-                   join(kinds, "; "),
-               "give every run the same options"));
+    fleet.findings.push_back(raised("unlike_workloads",
+                                    "the hosts ran different workloads, so each was compared only "
+                                    "with hosts that ran the same one: " +
+                                        join(kinds, "; "),
+                                    "give every run the same options"));
   }
 }
 

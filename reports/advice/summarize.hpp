@@ -1,5 +1,5 @@
-// A fleet's one method and its odd hosts. Reports are reduced one by one, so that none need be
-// kept.
+// Finds one method for a whole fleet, and the hosts that stand out. Each report is reduced to a
+// `Member` as it is read, so that the reports need not stay in memory.
 #pragma once
 
 #include "reports/model/fleet.hpp"

@@ -13,14 +13,14 @@ std::string time_text(const std::optional<Micros>& time) {
   return time ? format_duration(*time) : "an unknown time";
 }
 
-// The best rate at which one client had one place rewritten and synced.
+// The highest rate at which one client rewrote and synced the same block.
 double serial_sync_rate(const Report& report) {
   double rate = 0;
   const CacheResult* cache = if_ok(report.probes.cache);
   if (cache != nullptr && cache->synced_write.p50 > Micros(0))
     rate = Seconds(1) / *cache->synced_write.p50;
-  // Busy processors, or btrfs's own writes, can slow a sync to a platter's pace; the disk's part of
-  // it still shows.
+  // A busy CPU, or btrfs's own writes, can slow a sync to a platter's pace. The write and flush
+  // costs still show the disk's own speed.
   if (cache != nullptr && cache->behaviour == CacheBehaviour::absorbing &&
       cache->write_cost > Micros(0)) {
     rate =
@@ -46,8 +46,8 @@ double serial_sync_rate(const Report& report) {
 }
 
 void add_speed_hazard(const Report& report, Hazards& hazards) {
-  // A log now and then steps on to the next block, which comes round sooner. ZFS and f2fs put every
-  // sync somewhere new, half a turn away on average.
+  // Allow somewhat more than one sync per turn: a log sometimes moves on to the next block, which
+  // comes round sooner. ZFS and f2fs put every sync somewhere new, half a turn away on average.
   const std::string& type = report.target.storing_filesystem().type;
   const double allowance = type == "zfs" || type == "f2fs" ? 2.6 : 1.3;
   const auto speed = platter_speed(report);
@@ -55,20 +55,18 @@ void add_speed_hazard(const Report& report, Hazards& hazards) {
   if (!speed || rate <= allowance * speed->rpm / 60) return;
   hazards.push_back(
       {raised("faster_than_platter",
-              fmt::format("the disk answers {} synced rewrites a second, but at {} rpm ({}) a "
-                          "block comes round "
-                          "only {} times: "
-                          "a cache answers them. A battery-backed controller would explain it",
+              fmt::format("the disk completes {} syncs a second, but at {} rpm ({}) its platter "
+                          "turns only {} times a second, so a cache is answering. That is safe "
+                          "only if the cache is protected, as on a battery-backed controller",
                           format_number(rate), format_number(speed->rpm), speed->source,
                           format_number(speed->rpm / 60)),
-              "if there is one, check its battery; if not, turn the drive's cache off (hdparm "
-              "-W0). Then "
-              "run the power-cut test"),
+              "if you have such a controller, check its battery; if not, turn the drive's cache "
+              "off (hdparm -W0). Then test with `walprobe powercut`"),
        Verdict::suspect,
-       fmt::format("syncs outrun a platter at {} rpm", format_number(speed->rpm))});
+       fmt::format("syncs are too fast for a platter at {} rpm", format_number(speed->rpm))});
 }
 
-// This finds a stub that spares pipes, or an option that mountinfo does not show.
+// Counting flushes catches a stub that passes the pipe test, or an option that mountinfo hides.
 void add_flush_hazard(const Report& report, Hazards& hazards) {
   const CacheResult* cache = if_ok(report.probes.cache);
   if (cache == nullptr || !cache->writes_reach_device || cache->flushes_per_sync.value_or(1) >= 0.1)
@@ -89,9 +87,9 @@ void add_flush_hazard(const Report& report, Hazards& hazards) {
   });
   if (unknown != target.devices.end()) {
     hazards.push_back({raised("stack_hidden",
-                              "few flushes reach the drives, and what " + unknown->name +
-                                  " does with them cannot be seen",
-                              "run the power-cut test"),
+                              "few flushes reach the drives, and walprobe cannot see what " +
+                                  unknown->name + " does with them",
+                              "test with `walprobe powercut`"),
                        Verdict::unverified,
                        "what " + unknown->name + " does with a flush cannot be seen"});
     return;
@@ -111,9 +109,9 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
   }
   if (!cache.writes_reach_device) {
     return {Verdict::unverified,
-            {"a flush cannot be timed apart from its write here",
-             fmt::format("direct writes were not seen to reach a device, so a sync of {} may be no "
-                         "more than the write",
+            {"a flush cannot be timed separately from its write here",
+             fmt::format("direct writes were not seen to reach a device, so the {} that a sync "
+                         "takes may be the write alone, with no flush",
                          time_text(cache.sync.p50))}};
   }
   if (!cache.flush_cost &&
@@ -123,12 +121,12 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
   if (!cache.flush_cost) {
     return {Verdict::unverified,
             {"the cost of a flush cannot be seen here",
-             "a sync on this file system writes much else, and the device's flush counters are "
+             "a sync on this file system also writes metadata, and the device's flush counters are "
              "hidden"}};
   }
   if (const auto& flush = cache.scaling; flush && *cache.flush_cost >= 2 * *cache.write_cost) {
     return {Verdict::unverified,
-            {"a flush takes time, but that may be only a delay",
+            {"a flush takes time, but it may be just a fixed delay",
              fmt::format("a sync takes {} with nothing to flush, {} with one block and {} with {}; "
                          "a real flush would take longer when there is more to store",
                          format_duration(flush->empty), format_duration(flush->small),
@@ -138,34 +136,37 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
       turn_of_platter(cache.paced_writes))
     return {Verdict::unverified,
             {"writes wait for one drive's platter, but not for every drive's"}};
-  return {Verdict::unverified,
-          {fmt::format("a write takes {}; timing cannot say where it goes", write),
-           fmt::format("an unsynced write takes {} and a flush {}, with no sign of a platter: a "
-                       "network volume and a distant cache that ignores flushes look the same",
-                       write, time_text(cache.flush_cost))}};
+  return {
+      Verdict::unverified,
+      {fmt::format("a write takes {}; timing cannot say where it goes", write),
+       fmt::format("an unsynced write takes {} and a flush {}, with no sign of a platter: timing "
+                   "cannot tell a safe network volume from a remote cache that ignores flushes",
+                   write, time_text(cache.flush_cost))}};
 }
 
 }  // namespace
 
 std::optional<PlatterSpeed> platter_speed(const Report& report) {
   const CacheResult* cache = if_ok(report.probes.cache);
-  if (cache != nullptr && cache->rpm) return PlatterSpeed{*cache->rpm, "as timed"};
+  if (cache != nullptr && cache->rpm)
+    return PlatterSpeed{*cache->rpm, "measured by the `cache` probe"};
   const RotationResult* rotation = if_ok(report.probes.rotation);
-  if (rotation != nullptr && rotation->rpm) return PlatterSpeed{*rotation->rpm, "as calibrated"};
+  if (rotation != nullptr && rotation->rpm)
+    return PlatterSpeed{*rotation->rpm, "measured by the `rotation` probe"};
   if (report.run && report.run->options.rpm)
-    return PlatterSpeed{*report.run->options.rpm, "by --rpm"};
+    return PlatterSpeed{*report.run->options.rpm, "from --rpm"};
   double fastest = 0;
   for (const Device* leaf : report.target.leaves()) {
     if (!leaf->rpm) return std::nullopt;
     fastest = std::max(fastest, *leaf->rpm);
   }
   if (fastest <= 0) return std::nullopt;
-  return PlatterSpeed{fastest, report.run ? "by the drive's own account" : "by --rpm"};
+  return PlatterSpeed{fastest, report.run ? "reported by the drive" : "from --rpm"};
 }
 
 Durability weigh_timings(const Report& report) {
   if (report.recommendation.basis == Basis::imported) {
-    return {Verdict::unverified, {"pg_test_fsync's figures cannot show where a sync ends"}};
+    return {Verdict::unverified, {"pg_test_fsync cannot show whether syncs reach stable storage"}};
   }
   const CacheResult* cache = if_ok(report.probes.cache);
   if (cache == nullptr) return {Verdict::unverified, {"the `cache` probe did not time this disk"}};
@@ -174,20 +175,20 @@ Durability weigh_timings(const Report& report) {
   switch (cache->behaviour) {
     case CacheBehaviour::none:
       return {Verdict::consistent,
-              {"writes wait for the platter; only a power cut proves it",
+              {"writes wait for the platter; only a power cut proves safety",
                fmt::format("rewriting a block takes {}, and less after a pause, so each write "
                            "waits for a platter that turns at {} rpm",
                            write, format_number(cache->rpm.value_or(0)))}};
     case CacheBehaviour::flushed:
       return {Verdict::consistent,
-              {fmt::format("a flush costs {}; only a power cut proves it", flush),
+              {fmt::format("a flush costs {}; only a power cut proves safety", flush),
                fmt::format("a write takes {} and a flush {}, so the drive seems to empty its cache",
                            write, flush)}};
     case CacheBehaviour::absorbing:
       return {Verdict::unverified,
               {"a cache answers the syncs; only a power cut can test it",
-               fmt::format("a write takes {} and {}: a cache with power-loss protection and one "
-                           "that ignores flushes look the same",
+               fmt::format("a write takes {} and {}: timing cannot tell a cache with power-loss "
+                           "protection from one that ignores flushes",
                            write,
                            cache->flushes_per_sync == 0.0 ? "the device is sent no flush"
                                                           : "a flush only " + flush)}};

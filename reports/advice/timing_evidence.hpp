@@ -10,7 +10,8 @@ struct PlatterSpeed {
   std::string source;
 };
 
-// Timed turns first, then the user's word, then the drives'. `rotational` is only a default.
+// Prefers a measured speed, then --rpm, then what the drives report. The kernel's `rotational` flag
+// is ignored, because many drivers set it by default.
 std::optional<PlatterSpeed> platter_speed(const Report& report);
 
 // The verdict that timing alone would give, with its evidence.

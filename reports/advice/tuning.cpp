@@ -26,7 +26,7 @@ std::optional<std::string> unfairness(const CheckpointResult& result, const auto
       return "it wrote fewer pages than " + other.schedule;
   }
   if (row.commits.per_second < 0.95 * result.offered_per_second.value_or(0))
-    return "it did not take all the commits offered";
+    return "it did not keep up with the requested commit rate";
   return std::nullopt;
 }
 
@@ -75,7 +75,8 @@ std::string describe_cost(const Trial& own, const Trial& trial) {
       has_p99 ? "p99 goes from " + from_to(own.latency.p99, trial.latency.p99)
               : "the slowest commit goes from " + from_to(own.latency.max, trial.latency.max);
   if (setting.name == "commit_delay")
-    return fmt::format("each flush waits {} us while others are active; {}", setting.value, tail);
+    return fmt::format("each flush waits {} us while other transactions are active; {}",
+                       setting.value, tail);
   if (setting.name == "wal_buffers")
     return fmt::format("{} of shared memory; {}", setting.value, tail);
   return tail;
@@ -138,7 +139,7 @@ void advise_settings(const Report& report, Recommendation& advice) {
   for_each_sweep(report.probes, [&](const Sweep& sweep) {
     if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
     for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings) {
-      // The first was tried under the user's own workload.
+      // If two sweeps advise the same setting, keep the first: it ran the user's own workload.
       if (std::ranges::count(advice.settings, setting.name, &AdvisedSetting::name) == 0)
         advice.settings.push_back({setting.name, setting.value, sweep.conclusion});
     }

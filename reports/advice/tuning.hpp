@@ -7,8 +7,8 @@ namespace walprobe::advice {
 
 // Marks the rows and trials that missed the deadline or did less work than the others.
 void judge_fairness(CheckpointResult& result);
-// Notes the best schedule and each sweep's winner. A report of the first release holds neither, so
-// this is also the step that brings one up to date.
+// Notes the best schedule and each sweep's winner. Reports from the first release have neither, so
+// this also brings them up to date.
 void pick_winners(Probes& probes);
 void advise_settings(const Report& report, Recommendation& advice);
 
