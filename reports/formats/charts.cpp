@@ -9,7 +9,7 @@
 namespace walprobe::formats {
 namespace {
 
-// The tables have whatever is beyond this.
+// Rows beyond this many charts appear only in the tables.
 constexpr std::size_t kMostCharts = 12;
 constexpr std::array kLoadPens{kBlue, kVermilion, kGreen};
 
@@ -103,7 +103,7 @@ std::string percentile_chart(std::span<const LoadRow> rows, bool shared_disk) {
 std::string time_chart(const LoadRow& row, bool shared_disk, const Axis& latencies) {
   const LatencySeries& series = *row.series;
   double end = series.window.count() * static_cast<double>(series.max.size());
-  // In a report of the first release there is only the one.
+  // Reports from the first release have only `checkpoint`, and no list.
   const auto checkpoints =
       row.checkpoints.empty() && row.checkpoint ? std::vector{*row.checkpoint} : row.checkpoints;
   for (const CheckpointFigures& phases : checkpoints)
@@ -175,7 +175,7 @@ std::string watch_chart(const WatchResult& watch) {
   Extent extent;
   for (const auto& curve : {slowest, mean, stalls}) extent.cover(curve);
   if (extent.right == 0) return "";
-  Plot plot("Time line; each dot is a stall",
+  Plot plot("Latency over time; each dot is a stall",
             linear_axis(std::string(unit_name) + " since the start", extent.right),
             extent.latencies(), {});
   plot.line(slowest, {kVermilion.colour}, "slowest");

@@ -34,7 +34,7 @@ constexpr std::array kConfigSyntaxes{
                  "      {}: \"{}\"\n", ""},
 };
 
-// Each value is parsed by the server's rules, to be printed afresh.
+// Values are parsed by the server's rules and printed again, so no raw text reaches a config.
 Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
   Settings settings;
   for (const AdvisedSetting& setting : advised) {
@@ -59,7 +59,7 @@ std::string config_text(const Recommendation& advice, Format format,
   std::vector<AdvisedSetting> advised = advice.settings;
   advised.insert(advised.begin(), {"wal_sync_method", name(*advice.wal_sync_method)});
   if (checked_settings(advised).wal_sync_method != advice.wal_sync_method) {
-    throw UsageError("the report's settings name another wal_sync_method than it recommends",
+    throw UsageError("the wal_sync_method in the report's settings differs from its recommendation",
                      "use the report as walprobe wrote it");
   }
   return config_text(advised, format, problems);
@@ -67,7 +67,7 @@ std::string config_text(const Recommendation& advice, Format format,
 
 std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
                         const std::vector<std::string>& problems) {
-  if (advised.empty()) throw NothingToPrint("no setting to give: the rate of WAL is not known");
+  if (advised.empty()) throw NothingToPrint("no setting to give: the WAL rate is unknown");
   const Settings settings = checked_settings(advised);
   const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
   std::string out(syntax.head);

@@ -16,7 +16,7 @@ std::string config_text(const Recommendation& advice, Format format,
 std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
                         const std::vector<std::string>& problems = {});
 
-// What nobody should apply a configuration without knowing. Each becomes a comment.
+// Problems that the admin must see before applying the settings. Each becomes a comment.
 std::vector<std::string> problems_of(const Report& report);
 std::vector<std::string> problems_of(const Fleet& fleet);
 bool is_config(Format format);

@@ -23,7 +23,7 @@ std::string csv_text(std::string_view raw) {
   return "\"" + join(split(text, '"'), "\"\"") + "\"";
 }
 
-// Columns that the first release did not have come after all that it had, which keep their places.
+// New columns go after those of the first release, because scripts select columns by position.
 class Sheet {
  public:
   Sheet(std::initializer_list<const char*> first_columns)

@@ -31,7 +31,7 @@ Tone tone_of(Severity severity);
 // For HTML and XML alike, in content and in attributes.
 std::string markup_text(std::string_view raw);
 
-// Within 100 columns, but for a word that is longer.
+// Wraps at 100 columns, but never splits a word.
 std::string draw_text(const Document& document, Style style);
 // The answers and the problems, without the sections.
 std::string draw_summary(const Document& document, Style style);

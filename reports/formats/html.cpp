@@ -47,7 +47,7 @@ const char* tone_class(Tone tone) {
   return kClasses.at(static_cast<std::size_t>(tone));
 }
 
-// Colour alone is lost in print, and on some readers.
+// A word backs up each colour, for black-and-white print and colour-blind readers.
 const char* tone_word(Tone tone) {
   constexpr std::array kWords{"", "good", "caution", "bad"};
   return kWords.at(static_cast<std::size_t>(tone));

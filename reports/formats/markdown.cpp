@@ -10,7 +10,8 @@ bool is_word_letter(char letter) {
          (letter >= '0' && letter <= '9');
 }
 
-// Escapes no more than it must, since people read the source too. It never starts a line.
+// Escapes no more than it must, since people read the source too. The result is not safe at the
+// start of a line: use `markdown_paragraph` there.
 std::string markdown_text(std::string_view raw) {
   constexpr std::string_view kMarkup = "\\`*_[]|~#$";
   const std::string text = printable(raw);

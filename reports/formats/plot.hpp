@@ -24,7 +24,7 @@ Axis linear_axis(std::string title, double most);
 // Whole powers of ten around the given microseconds.
 Axis latency_axis(std::string title, double least, double most);
 
-// Okabe and Ito's colours, which colour-blind readers tell apart. Dashes do that in grey print.
+// Okabe and Ito's colours, which colour-blind readers tell apart. Dashes serve in grey print.
 struct Pen {
   const char* colour;
   const char* dashes = "none";

@@ -21,7 +21,7 @@ Headline pages_headline(const PowercutResult& result) {
   if (!result.pages_torn || !result.pages_stale) return {"Data pages", "not read"};
   return {
       "Data pages", fmt::format("{} torn, {} stale", *result.pages_torn, *result.pages_stale),
-      fmt::format("{} repaired from the log, which is normal", result.pages_repaired.value_or(0))};
+      fmt::format("{} repaired from the WAL, which is normal", result.pages_repaired.value_or(0))};
 }
 
 }  // namespace

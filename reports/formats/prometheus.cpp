@@ -15,7 +15,7 @@ std::string label(std::string_view key, std::string_view value) {
   return fmt::format("{}=\"{}\"", key, join(split(slashed, '"'), "\\\""));
 }
 
-// Groups samples by family and keeps one of each series: a repeat would void the whole file.
+// Groups samples by family and keeps one of each series: one duplicate voids the whole file.
 class Metrics {
  public:
   explicit Metrics(std::string_view path) : path_label_(label("path", path)) {}
@@ -49,7 +49,7 @@ class Metrics {
   std::map<std::string, Family> families_;
 };
 
-// Of "2026-01-31T12:00:00Z", or of "...T13:00:00.000+01:00" as PowerShell rewrites it.
+// Parses "2026-01-31T12:00:00Z", or "...T13:00:00.000+01:00" as PowerShell rewrites it.
 std::optional<double> unix_time(std::string_view text) {
   constexpr std::size_t kThroughSeconds = 19;
   const std::size_t zone = text.find_first_of("Z+-", kThroughSeconds);
@@ -80,20 +80,23 @@ struct FigureMetric {
 
 constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
     {Quantity::commit_rate, "commits_per_second", "The commit rate at full speed."},
-    {Quantity::synced_write_rate, "synced_writes_per_second", "The rate in an imported fio test."},
+    {Quantity::synced_write_rate, "synced_writes_per_second",
+     "The rate of synced writes in an imported fio test."},
     {Quantity::capacity, "capacity_commits_per_second",
-     "The highest rate within the target p99; 0 if there is none."},
-    {Quantity::offered_rate, "offered_commits_per_second", "The fixed rate."},
-    {Quantity::achieved_rate, "achieved_commits_per_second", "How much of the fixed rate was met."},
+     "The highest commit rate that meets the target p99; 0 if there is none."},
+    {Quantity::offered_rate, "offered_commits_per_second",
+     "The commit rate requested in the fixed-rate test."},
+    {Quantity::achieved_rate, "achieved_commits_per_second",
+     "The commit rate achieved in the fixed-rate test."},
     {Quantity::commit_p50, "commit_latency_p50_seconds",
      "The p50 of commit latency at a fixed rate."},
     {Quantity::commit_p99, "commit_latency_p99_seconds",
      "The p99 of commit latency at a fixed rate."},
     {Quantity::commit_max, "commit_latency_max_seconds",
-     "The max of commit latency at a fixed rate."},
+     "The highest commit latency at a fixed rate."},
     {Quantity::sync_p50, "sync_latency_p50_seconds", "The p50 of sync latency at a fixed rate."},
     {Quantity::sync_p99, "sync_latency_p99_seconds", "The p99 of sync latency at a fixed rate."},
-    {Quantity::sync_max, "sync_latency_max_seconds", "The max of sync latency at a fixed rate."},
+    {Quantity::sync_max, "sync_latency_max_seconds", "The highest sync latency at a fixed rate."},
 });
 
 std::vector<std::string> labels_of(const Figure& figure) {
@@ -133,8 +136,8 @@ void add_watch_metrics(const WatchResult& watch, Metrics& metrics) {
                 {label("cause", name(cause))},
                 total == watch.totals.end() ? 0 : static_cast<double>(total->count));
   }
-  metrics.add("watch_blocked_seconds", "For how long the wait that is going on has lasted.", {},
-              seconds(watch.blocked).value_or(0));
+  metrics.add("watch_blocked_seconds", "How long the current stall has lasted; 0 if there is none.",
+              {}, seconds(watch.blocked).value_or(0));
   metrics.add("watch_updated_timestamp_seconds", "When this file was written.", {},
               unix_time(watch.updated_at));
   metrics.add("watch_last_stall_timestamp_seconds", "When the latest stall began.", {},
@@ -168,7 +171,7 @@ std::string prometheus_of(const Report& report, const Check* check) {
       {label("version", report.tool.version), label("filesystem", report.target.filesystem.type),
        label("kernel", report.host.kernel)},
       1);
-  metrics.add("complete", "1 if the run reached its end.", {}, report.complete);
+  metrics.add("complete", "1 if the run finished.", {}, report.complete);
   if (report.run)
     metrics.add("last_run_timestamp_seconds", "When the run began.", {},
                 unix_time(report.run->started_at));
@@ -179,7 +182,7 @@ std::string prometheus_of(const Report& report, const Check* check) {
                 1);
   }
   for (const Verdict verdict : all_values<Verdict>()) {
-    metrics.add("durability", "1 for the verdict that was given.",
+    metrics.add("durability", "1 for the report's durability verdict, 0 for the others.",
                 {label("verdict", name(verdict))}, verdict == report.durability.verdict);
   }
   for (const Severity severity : all_values<Severity>()) {

@@ -22,7 +22,7 @@ struct Request {
 template <class Result>
 using Printer = std::string (*)(const Result&, const Request&);
 
-// Null for a kind of result that the format does not have.
+// A printer is null if the format does not support that kind of result.
 struct FormatRow {
   std::string_view extensions;
   std::string_view purpose;

@@ -10,7 +10,7 @@
 namespace walprobe::formats {
 namespace {
 
-// What the headlines had no room for.
+// The reasons and evidence that did not fit in the headlines.
 Section reasons_section(const Report& report) {
   Section section{"Why"};
   for (const auto* lines : {&report.recommendation.reasons, &report.durability.evidence}) {
@@ -56,7 +56,7 @@ std::string describe_stack(const Target& target) {
 Section advice_section(const std::vector<AdvisedSetting>& settings) {
   Table table{{{"setting", Align::left},
                {"current", Align::left},
-               {"value", Align::left},
+               {"advised", Align::left},
                {"needs", Align::left},
                {"why", Align::left}}};
   for (const AdvisedSetting& setting : settings) {

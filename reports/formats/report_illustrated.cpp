@@ -18,7 +18,7 @@ Section stack_section(const std::string& title, const Target& target) {
         filesystem->options.empty() ? "" : ", mounted " + join(filesystem->options, ", ")));
   }
   Table table;
-  for (const char* heading : {"device", "kind", "rests on", "model", "firmware", "size",
+  for (const char* heading : {"device", "kind", "built on", "model", "firmware", "size",
                               "cache mode", "drive's own cache", "FUA"}) {
     table.columns.push_back({heading, Align::left});
   }
@@ -41,7 +41,8 @@ Section stack_section(const std::string& title, const Target& target) {
   if (target.hypervisor)
     section.notes.push_back("This is a virtual machine: " + *target.hypervisor + ".");
   if (target.hidden_because)
-    section.notes.push_back("The rest cannot be seen: " + *target.hidden_because + ".");
+    section.notes.push_back("walprobe cannot see the rest of the stack: " + *target.hidden_because +
+                            ".");
   return section;
 }
 
@@ -55,12 +56,10 @@ Section method_of_run(const RunRecord& run) {
   return {"How this was measured",
           {},
           {"walprobe ran a write-ahead log and a checkpointer in this directory, with the system "
-           "calls that PostgreSQL makes. "
-           "Methods took turns in short shuffled rounds; whiskers and ± are 95% intervals, and the "
-           "blue bar is the recommended method. Latency "
-           "at a fixed rate "
-           "counts from when each commit was due. Timing cannot tell a protected cache from one "
-           "that loses data: only a power cut can.",
+           "calls that PostgreSQL makes. Methods took turns in short shuffled rounds; whiskers and "
+           "± are 95% intervals, and the blue bar is the recommended method. Latency at a fixed "
+           "rate is measured from when each commit was due, so it includes queueing. Timing cannot "
+           "tell a protected cache from one that loses data: only a power cut can.",
            fmt::format("Probes: {}. Time allowed: {}. Seed: {}. Settings: {}.",
                        join(run.options.probes, ", "), format_duration(run.options.time), run.seed,
                        changed.empty() ? "the server's defaults" : join(changed, ", "))}};
@@ -72,7 +71,7 @@ Document illustrated_document_of(const Report& report) {
   Document document = document_of(report);
   auto& sections = document.sections;
 
-  // The text report spares its reader a table of one setting.
+  // `document_of` leaves out a table of only one setting, so add it here.
   if (report.recommendation.settings.size() == 1 && !(report.run && report.run->cluster))
     sections.push_back(advice_section(report.recommendation.settings));
   if (report.recommendation.basis != Basis::imported)

@@ -32,7 +32,7 @@ void add_figure_sections(const std::vector<FigureChange>& figures, std::vector<S
          describe_value(figure.after, figure.is_rate()), format_change(figure.ratio),
          format_change(noise),
          std::string(kShifts.at(static_cast<std::size_t>(figure.shift))) +
-             (figure.other_io ? ", beside other I/O" : "")});
+             (figure.other_io ? ", with other I/O" : "")});
   }
 }
 
@@ -62,10 +62,10 @@ Section host_section(const std::vector<Member>& members) {
                           name(member.verdict), member.method ? name(*member.method) : "none",
                           cell(member.commits_per_second), cell(member.p99), member.model});
   }
-  return {
-      "Hosts",
-      {table},
-      {"commits/s is under fdatasync with the fewest clients; p99 is the worst of the load rows."}};
+  return {"Hosts",
+          {table},
+          {"commits/s is for fdatasync with the fewest clients; p99 is the worst that the load "
+           "probe saw."}};
 }
 
 std::string capacity_text(const Member& member) {
@@ -93,7 +93,7 @@ void add_ranking(std::vector<Member> members, Document& document) {
   if (best != members.end())
     document.answer.insert(document.answer.begin(),
                            {"Best", best->host + " holds " + capacity_text(*best) +
-                                        ", the most of those that passed"});
+                                        ", the highest capacity among the hosts that passed"});
 }
 
 std::string subject_of(const LimitResult& limit) {
@@ -105,7 +105,7 @@ std::string subject_of(const LimitResult& limit) {
        {"min_capacity", "the capacity"},
        {"min_headroom", "the headroom"},
        {"min_durability", "the durability"},
-       {"powercut", "the power cuts' result"},
+       {"powercut", "the power-cut result"},
        {"critical_findings", "the number of critical findings"},
        {"complete", "the report"}});
   for (const auto& [prefix, subject] : kSubjects) {
@@ -159,7 +159,7 @@ Document document_of(const Comparison& comparison) {
   for (const StackChange& change : comparison.changes)
     changes.rows.push_back({change.what, or_dash(change.before), or_dash(change.after)});
   document.sections.push_back({"What changed in the stack", {changes}});
-  if (changes.rows.empty()) document.sections.back().notes = {"Nothing that the reports show."};
+  if (changes.rows.empty()) document.sections.back().notes = {"The reports show no change."};
   add_figure_sections(comparison.figures, document.sections);
   add_note_section("Not compared", comparison.not_compared, document);
   document.findings = comparison.findings;
@@ -181,7 +181,7 @@ Document document_of(const Fleet& fleet) {
   }
   const FleetAdvice& advice = fleet.recommendation;
   const std::string tally =
-      fmt::format("{} passed, {} failed, {} unreadable; {} unlike their peers",
+      fmt::format("{} passed, {} failed, {} unreadable; {} standing out from similar hosts",
                   fleet.hosts.size() - failed.size(), failed.size(), unread.size(), odd.size());
   Document document{
       .title = fmt::format("Fleet of {}", fleet.hosts.size() + unread.size()),
@@ -194,7 +194,7 @@ Document document_of(const Fleet& fleet) {
   add_ranking(members, document);
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);
-  add_note_section("Unlike their peers of the same model", odd, document);
+  add_note_section("Hosts that differ from others with the same drive model", odd, document);
   return document;
 }
 

@@ -32,7 +32,7 @@ struct Section {
 // "-" for what was not measured.
 std::string cell(std::optional<double> number);
 std::string cell(std::optional<Micros> time);
-// Its interval reaches half of it either way.
+// Whether the rate's 95% interval is wider than ±50%.
 bool is_too_noisy(const Rate& rate);
 // "2,400 ±3%"
 std::string cell(const Rate& rate);
@@ -47,9 +47,9 @@ void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section);
 // "open_sync" or "open_sync, direct"
 std::string method_label(SyncMethod method, bool direct);
 
-// One for each probe in the report. A probe that is not `ok` has only its reason. For the
-// others, a file under sections/ defines `Section section_of(const Result&, const Report&)`. That
-// may be given a saved report, in which anything optional is missing.
+// One for each probe in the report. A probe that is not `ok` has only its reason. For the others, a
+// file under sections/ defines `Section section_of(const Result&, const Report&)`. It may be given
+// a saved report, in which any optional value can be missing.
 std::vector<Section> sections_of(const Report& report);
 
 }  // namespace walprobe::formats

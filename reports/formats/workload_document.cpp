@@ -21,10 +21,10 @@ std::string describe_peak(const WorkloadRates& peak) {
 
 std::string describe_history(const CheckpointHistory& seen) {
   std::string text =
-      fmt::format("{} finished, {} forced by the WAL's size", seen.count, seen.forced_by_wal);
+      fmt::format("{} finished, {} forced by max_wal_size", seen.count, seen.forced_by_wal);
   if (seen.longest_sync) text += "; the longest sync took " + format_duration(*seen.longest_sync);
   if (seen.largest_distance_bytes)
-    text += "; at most " + format_size(*seen.largest_distance_bytes) + " of WAL apart";
+    text += "; up to " + format_size(*seen.largest_distance_bytes) + " of WAL between checkpoints";
   return text;
 }
 
@@ -42,9 +42,9 @@ Document document_of(const WorkloadFile& file) {
   if (file.checkpoints)
     document.answer.push_back({"Checkpoints", describe_history(*file.checkpoints)});
   if (file.mean) {
-    Table table{{{"a second", Align::left}, {"commits"}, {"WAL"}, {"page writes"}, {"page reads"}}};
-    for (const auto& [label, rates] :
-         {std::pair{"busiest stretch", file.peak}, {"mean", *file.mean}})
+    Table table{
+        {{"per second", Align::left}, {"commits"}, {"WAL"}, {"page writes"}, {"page reads"}}};
+    for (const auto& [label, rates] : {std::pair{"peak", file.peak}, {"mean", *file.mean}})
       table.rows.push_back({label, cell(rates.commits), size_cell(rates.wal_bytes),
                             cell(rates.page_writes), cell(rates.page_reads)});
     drop_empty_columns(table);

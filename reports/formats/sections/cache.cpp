@@ -15,7 +15,7 @@ Section section_of(const CacheResult& cache, const Report& /*report*/) {
   };
   add_row("write, unsynced", cache.unsynced_write);
   add_row("write and fdatasync", cache.synced_write);
-  add_row("that fdatasync alone", cache.sync);
+  add_row("the fdatasync alone", cache.sync);
   if (!table.rows.empty()) {
     drop_empty_columns(table);
     section.tables.push_back(std::move(table));
@@ -23,7 +23,7 @@ Section section_of(const CacheResult& cache, const Report& /*report*/) {
   if (cache.flushes_per_sync) {
     section.notes.push_back(
         fmt::format("the device counted {:.1f} flushes per sync{}", *cache.flushes_per_sync,
-                    cache.device_flush ? ", of " + cell(cache.device_flush) + " each" : ""));
+                    cache.device_flush ? ", taking " + cell(cache.device_flush) + " each" : ""));
   }
   return section;
 }

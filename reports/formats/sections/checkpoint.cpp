@@ -32,7 +32,7 @@ std::vector<std::string> work_cells(const ScheduleRow& row) {
 
 Section section_of(const CheckpointResult& result, const Report& /*report*/) {
   Section section{
-      .title = fmt::format("checkpoint: commit latency under each schedule ({}, {} a second)",
+      .title = fmt::format("checkpoint: commit latency under each schedule ({}, {} commits/s)",
                            name(result.method), cell(result.offered_per_second))};
   if (!result.offered_per_second) section.title = "checkpoint: commit latency under each schedule";
   Table latency{{{"schedule", Align::left},
@@ -46,25 +46,27 @@ Section section_of(const CheckpointResult& result, const Report& /*report*/) {
               {"sync"},
               {"longest fsync"},
               {"pages"},
-              {"images"},
+              {"full-page images"},
               {"found in", Align::left}}};
   for (const ScheduleRow& row : result.results) {
     latency.rows.push_back({row.schedule, cell(row.latency.p50), cell(row.latency.p90),
                             cell(row.latency.p99), cell(row.latency.max), effect_cell(row)});
     work.rows.push_back(work_cells(row));
     if (row.unfair_because)
-      section.notes.push_back(row.schedule + " cannot win: " + *row.unfair_because + ".");
+      section.notes.push_back(row.schedule + " is ruled out: " + *row.unfair_because + ".");
   }
   section.tables = {std::move(latency), std::move(work)};
 
-  section.notes.push_back(result.best_schedule
-                              ? "The best fair schedule is " + *result.best_schedule + "."
-                              : "No fair schedule was clearly better than classic.");
+  section.notes.push_back(
+      result.best_schedule
+          ? "Of the schedules that did the full work on time, the best is " +
+                *result.best_schedule + "."
+          : "No schedule that did the full work on time was clearly better than classic.");
   if (result.deadline && result.time_scale && !result.results.empty()) {
     section.notes.push_back(
-        fmt::format("Each ran {} checkpoints with a deadline of {}. That is checkpoint_timeout "
-                    "divided by {:.0f}, and so are the naps, "
-                    "thresholds, chunks, relation files and max_wal_size.",
+        fmt::format("Each schedule ran {} checkpoints with a deadline of {}, which is "
+                    "checkpoint_timeout divided by {:.0f}. Sleeps, thresholds, chunk and file "
+                    "sizes, and max_wal_size were scaled down by the same factor.",
                     result.results.front().checkpoints.size(), format_duration(*result.deadline),
                     *result.time_scale));
   }

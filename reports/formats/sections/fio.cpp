@@ -6,7 +6,7 @@ Section section_of(const FioResult& result, const Report& /*report*/) {
   if (const auto& test = result.imported) {
     const Latency latency = test->sync_latency.value_or(Latency{});
     return {"fio: writes, each with its sync",
-            {{{{"at once"},
+            {{{{"in flight"},
                {"size"},
                {"ops/s"},
                {"sync mean"},
@@ -28,7 +28,8 @@ Section section_of(const FioResult& result, const Report& /*report*/) {
       {{{"timed by", Align::left}, {"ops/s"}, {"p50"}, {"p99"}},
        {row("walprobe", result.own), row(result.fio_version.value_or("fio"), result.fio)}});
   if (result.job)
-    section.notes.push_back("The job, one word to a line: " + join(words(*result.job), " "));
+    section.notes.push_back("The fio job (in a job file, put each item on its own line): " +
+                            join(words(*result.job), " "));
   return section;
 }
 

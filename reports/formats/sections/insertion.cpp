@@ -23,7 +23,7 @@ std::string millions_cell(std::optional<double> count) {
 Table diskless_table(const std::vector<InsertionRow>& rows) {
   std::set<unsigned> slots;
   for (const InsertionRow& row : rows) slots.insert(row.slots);
-  Table table{{{"records"}, {"clients"}}};
+  Table table{{{"records/commit"}, {"clients"}}};
   for (const unsigned count : slots) table.columns.push_back({slots_label(count)});
   for (const InsertionRow& row : rows) {
     if (row.on_disk) continue;
@@ -40,7 +40,7 @@ Table diskless_table(const std::vector<InsertionRow>& rows) {
 }
 
 Table disk_table(const std::vector<InsertionRow>& rows) {
-  Table table{{{"records"},
+  Table table{{{"records/commit"},
                {"clients"},
                {"locking", Align::left},
                {"records/s"},
@@ -63,18 +63,18 @@ Table disk_table(const std::vector<InsertionRow>& rows) {
 }  // namespace
 
 Section section_of(const InsertionResult& insertion, const Report& /*report*/) {
-  Section section{.title = "insertion: records into the WAL, by records per commit and locking",
+  Section section{.title = "insertion: WAL insert rate, by records per commit and locking",
                   .tables = {disk_table(insertion.results), diskless_table(insertion.results)}};
   if (insertion.cores)
     section.title +=
         fmt::format(", on {} core{}", *insertion.cores, insertion.cores == 1U ? "" : "s");
   section.notes = {
-      "The first table is on this disk. The second throws the pages away and gives millions of "
-      "records a "
-      "second; * marks where the lock is the limit, and the CPU is elsewhere.",
-      fmt::format("{} is today's PostgreSQL and 1 lock is how it was before 9.4. Other counts are "
-                  "in no release.",
-                  slots_label(insertion.todays_slots))};
+      "The first table was measured on this disk. The second discards the WAL instead of writing "
+      "it, and is in millions of records a second. There, * means that the lock was the limit; "
+      "otherwise the CPU was.",
+      fmt::format(
+          "PostgreSQL uses {} today and used 1 lock before 9.4. No release uses the other counts.",
+          slots_label(insertion.todays_slots))};
   return section;
 }
 

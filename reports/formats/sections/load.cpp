@@ -20,7 +20,7 @@ void add_load_table(const std::vector<LoadRow>& rows, bool shared_disk, Section&
                {"p90"},
 
                {"p99"},
-               {"its interval"},
+               {"p99 interval"},
                {"p99.9"},
                {"max"},
                {"sync p99"}}};

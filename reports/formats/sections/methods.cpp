@@ -37,14 +37,14 @@ Section section_of(const MethodsResult& result, const Report& report) {
   add_method_table(result.results, section);
   if (result.segment_creation) {
     section.notes.push_back(
-        fmt::format("Creating a segment took {}; the figures are for recycled ones.",
+        fmt::format("Creating a WAL segment took {}; the figures are for recycled segments.",
                     cell(result.segment_creation)));
   }
   if (report.run && report.run->postgres_installed && !report.probes.postgres) {
     section.notes.emplace_back(
         "PostgreSQL is installed here: add --postgres to check these figures with a real server.");
   }
-  section.chart_title = "Commit rate by method, with any that is recommended in blue";
+  section.chart_title = "Commit rate by method (blue marks the recommended one)";
   section.chart = [&] {
     return method_charts(result.results, report.recommendation.wal_sync_method);
   };

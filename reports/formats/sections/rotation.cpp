@@ -13,10 +13,11 @@ std::vector<std::string> rotation_row(const std::string& label, const RotationLo
 }  // namespace
 
 Section section_of(const RotationResult& result, const Report& /*report*/) {
-  const Table geometry{{{"rpm"}, {"one turn"}, {"per turn"}, {"quickest write"}, {"lead"}},
-                       {{cell(result.rpm), cell(result.period),
-                         result.track_bytes ? format_size(*result.track_bytes) : "-",
-                         cell(result.base_write), cell(result.lead)}}};
+  const Table geometry{
+      {{"rpm"}, {"one turn"}, {"track size"}, {"fastest write"}, {"aims ahead by"}},
+      {{cell(result.rpm), cell(result.period),
+        result.track_bytes ? format_size(*result.track_bytes) : "-", cell(result.base_write),
+        cell(result.lead)}}};
   Table logs{{{"log, 1 client", Align::left}, {"commits/s"}, {"p50"}, {"p99"}, {"max"}},
              {rotation_row("sequential, as PostgreSQL's", result.sequential),
               rotation_row("rotation-timed", result.timed)}};
@@ -26,8 +27,8 @@ Section section_of(const RotationResult& result, const Report& /*report*/) {
   }
   return {"rotation: the platter, and a log that writes just ahead of its head",
           {geometry, logs},
-          {"No PostgreSQL release can use a rotation-timed log. It shows what the platter allows, "
-           "and does not change the recommendation."}};
+          {"No PostgreSQL release can use a rotation-timed log. These figures show what the "
+           "platter allows, and do not change the recommendation."}};
 }
 
 }  // namespace walprobe::formats

@@ -40,24 +40,25 @@ Table pace_table(const std::vector<double>& series, Seconds window) {
 }  // namespace
 
 Section section_of(const SustainedResult& result, const Report& /*report*/) {
-  Section section{.title =
-                      fmt::format("sustained: commits and checkpoints flat out ({}, {} and a page)",
-                                  name(result.method), describe(result.workload))};
+  Section section{
+      .title = fmt::format(
+          "sustained: commits and checkpoints at full speed ({}, {} and one data page per commit)",
+          name(result.method), describe(result.workload))};
   if (result.window && !result.series.empty())
     section.tables.push_back(pace_table(result.series, *result.window));
   section.notes.push_back(
       result.slowdown
-          ? fmt::format("The rate fell to {:.0f}% after {} and stayed there.",
-                        100 * result.slowdown->ratio, format_duration(result.slowdown->after))
+          ? fmt::format(
+                "The commit rate fell to {:.0f}% of its earlier level after {} and stayed there.",
+                100 * result.slowdown->ratio, format_duration(result.slowdown->after))
           : fmt::format("No lasting slowdown in {}. Burst credits can last for hours.",
                         cell(result.duration)));
   if (!result.capacity.per_second)
-    return {"sustained: commits and checkpoints flat out", {}, section.notes};
-  section.notes.push_back(
-      fmt::format("Capacity: {} commits/s. p99 over the whole time: {}. {} checkpoints; {} written "
-                  "of at most {}.",
-                  cell(result.capacity), cell(result.latency.p99), result.checkpoints,
-                  format_size(result.bytes_written), format_size(result.write_limit_bytes)));
+    return {"sustained: commits and checkpoints at full speed", {}, section.notes};
+  section.notes.push_back(fmt::format(
+      "Capacity: {} commits/s. Overall p99: {}. Checkpoints: {}. Written: {}, with a limit of {}.",
+      cell(result.capacity), cell(result.latency.p99), result.checkpoints,
+      format_size(result.bytes_written), format_size(result.write_limit_bytes)));
   section.chart_title = "Sustained load";
   section.chart = [&] { return sustained_chart(result); };
   return section;

@@ -9,7 +9,7 @@ void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section) {
                {"commits/s"},
                {"p50"},
                {"p99"},
-               {"ring full"},
+               {"wal_buffers_full"},
                {"", Align::left}}};
   for (const Sweep& sweep : sweeps) {
     if (sweep.trials.empty()) continue;
@@ -26,8 +26,7 @@ void add_sweep_table(const std::vector<Sweep>& sweeps, Section& section) {
            trial.ring_full_writes ? std::to_string(*trial.ring_full_writes) : "-", remark});
     }
     section.notes.push_back(fmt::format(
-        "{}: {}.",
-        winner != nullptr ? describe(*winner) : describe(sweep.trials.front()) + " stands",
+        "{}: {}.", winner != nullptr ? describe(*winner) : "Keep " + describe(sweep.trials.front()),
         sweep.conclusion));
   }
   drop_empty_columns(table);

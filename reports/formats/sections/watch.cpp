@@ -24,8 +24,8 @@ Table stall_table(std::vector<WatchedStall> stalls) {
 
 std::string describe_device(const DeviceFigures& device) {
   std::string text = fmt::format(
-      "The device did {} operations a second and {}/s, and was busy {:.0f}% of the time with {} in "
-      "its queue on average.",
+      "The device averaged {} IOPS and {}/s, and was busy {:.0f}% of the time, with a mean queue "
+      "depth of {}.",
       format_number(device.traffic.operations_per_second),
       format_size(static_cast<std::uint64_t>(device.traffic.bytes_per_second)),
       100 * device.traffic.busy_share, fmt::format("{:.2f}", device.queue));
@@ -51,7 +51,7 @@ Section section_of(const WatchResult& result, const Report& /*report*/) {
   if (result.device) section.notes.push_back(describe_device(*result.device));
   if (result.interval)
     section.notes.push_back("A stall may have begun up to " + cell(result.interval) +
-                            " before a commit met it, and one shorter than that may be missed.");
+                            " before a commit ran into it, and shorter stalls may be missed.");
   section.chart_title = "Stalls over time";
   section.chart = [&] { return watch_chart(result); };
   return section;

@@ -16,8 +16,8 @@ Section section_of(const WriterResult& writer, const Report& /*report*/) {
   }
   section.tables.push_back(std::move(table));
   section.notes.emplace_back(
-      "multipage is today's PostgreSQL, page is how it wrote before 8.1, and vectored is in no "
-      "release: it saves a call only where the ring wraps.");
+      "PostgreSQL uses multipage today and used page before 8.1. No release uses vectored, which "
+      "saves a system call only when the WAL buffers wrap around.");
   section.notes.emplace_back(
       "open_direct (O_DIRECT alone) is in no release and is never recommended: it sends no flush, "
       "so a disk with a volatile cache loses its commits.");
