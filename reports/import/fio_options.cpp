@@ -7,7 +7,8 @@
 namespace walprobe::importer {
 namespace {
 
-// White space is gone, so a word has no end unless it is a known one. Longer ones come first.
+// `Paste` removes white space, so only a known word can be told from what follows it. A word must
+// come before any word that is its prefix.
 constexpr auto kPatterns = names("randwrite", "randread", "randrw", "readwrite", "write", "read",
                                  "rw", "trimwrite", "randtrim", "trim");
 constexpr auto kEngines = names("psync", "pvsync2", "pvsync", "vsync", "sync", "libaio", "iouring",
@@ -32,7 +33,7 @@ std::optional<std::uint64_t> take_size(Cursor& cursor) {
 bool take_name(Cursor& cursor, std::string_view name) {
   Cursor ahead = cursor;
   if (!ahead.take(name)) return false;
-  // A command may have a space where the others have a sign.
+  // A command line may have only a space before the value, where job files and JSON have = or :.
   if (!ahead.take("=") && !ahead.take(":") &&
       ahead.rest.substr(0, 1).find_first_of("0123456789") != 0)
     return false;

@@ -6,13 +6,13 @@
 
 namespace walprobe::importer {
 
-// One option, as in a command, a job file or JSON. False if the cursor is at none.
+// Reads one option of a command, a job file or JSON. False if there is none at the cursor.
 bool take_option(Cursor& cursor, FioOptions& options);
 // The line that fio prints for a job as it starts: "rw=write, bs=(R) ..., ioengine=sync,
 // iodepth=1".
 FioOptions take_definition(Cursor& cursor);
 
-// With whatever `over` sets in place of what `under` does.
+// Returns `under`, with every option that `over` sets replaced.
 FioOptions overridden(FioOptions under, const FioOptions& over);
 
 }  // namespace walprobe::importer

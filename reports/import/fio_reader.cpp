@@ -1,6 +1,6 @@
-// Pasted JSON is seldom valid, so both forms are read as `Paste` leaves them: with no capitals,
-// spaces, underscores or quotes. They differ in their words, and one has ":" where the other has
-// "=".
+// Pasted JSON is seldom valid, so both text and JSON are read as `Paste` leaves them: with no
+// capitals, spaces, underscores or quotes. They differ in their words, and one has ":" where the
+// other has "=".
 #include "reports/import/fio_reader.hpp"
 
 #include <fmt/format.h>
@@ -48,9 +48,9 @@ class FioReader {
   std::size_t at_ = 0;
   std::vector<FioRun> runs_;
 
-  // Of one start of the program.
+  // The state of one invocation of fio.
   bool json_ = false;
-  FioOptions loose_;  // From a command or a job file, and so for the output that follows.
+  FioOptions loose_;  // From a command or a job file. They apply to the output that follows.
   FioOptions global_;
   std::vector<Definition> definitions_;
   std::size_t jobs_seen_ = 0;
@@ -58,14 +58,15 @@ class FioReader {
   std::optional<std::uint64_t> group_;
   FioOptions* json_options_ = nullptr;
 
-  // Of the place that has been reached.
+  // The state at the current position.
   Direction direction_ = Direction::none;
   Latency* latency_ = nullptr;
   Micros unit_{};
   double last_percent_ = 0;
 };
 
-// "91.07", or "16.5k". One that is cut off, or broken by a line's end, must not pass for a smaller.
+// Reads "91.07" or "16.5k". A figure that is cut off or split across lines is refused, because it
+// would read as a smaller number.
 double FioReader::figure(Cursor& cursor) const {
   const std::string_view digits = cursor.take_all_of("0123456789. ");
   std::string joined(digits);
@@ -100,7 +101,8 @@ FioJob& FioReader::begin_job(bool in_new_run) {
   return runs_.back().emplace_back(FioJob{global_});
 }
 
-// Text shows how a job syncs only in the command, and with several jobs that could be any one's.
+// In text output only the command shows how a job syncs. With several jobs, its options could
+// belong to any of them, so they are ignored.
 FioOptions FioReader::options_of_job(std::uint64_t group) {
   std::vector<FioOptions> in_group;
   for (const Definition& definition : definitions_) {
@@ -200,7 +202,7 @@ bool FioReader::take_latency_heading(Cursor& cursor) {
   } else {
     return false;
   }
-  // A second sync block with no job's heading is another paste.
+  // A second sync block with no job heading before it belongs to another run.
   if (of_sync &&
       (percentiles ? job().sync.p50 || job().sync.p99 : job().sync.mean || job().sync.p99))
     begin_job(true);
@@ -239,7 +241,7 @@ bool FioReader::take_percentile(Cursor& cursor) {
   const auto percent = parse_number(digits);
   if (!percent || digits.find('.') == std::string_view::npos || !cursor.take(json_ ? ":" : "th="))
     return false;
-  // In text they rise. One that does not is of a list whose heading was left out.
+  // In text output the percentiles rise. A drop means a new list whose heading was left out.
   if (!json_ && *percent <= std::exchange(last_percent_, *percent)) latency_ = nullptr;
   for (const auto& [wanted, member] : {std::pair{50.0, &Latency::p50},
                                        {90.0, &Latency::p90},
@@ -259,7 +261,8 @@ bool FioReader::take_remark(Cursor& cursor) {
     if (!job().sync.p99) job().sync.p99 = Micros(static_cast<double>(*nanos) / 1000);
   } else if (cursor.take("...") || cursor.take("bw(") || cursor.take("cpu:") ||
              cursor.take("usrcpu:") || (!json_ && cursor.take("iops:"))) {
-    // What follows a cut may be of any part, and the rest have a "max" that is no time.
+    // Text after "..." may belong to any block, and the other lines have a "max" that is not a
+    // latency.
     if (json_ && paste_.text().substr(at_).starts_with("...")) direction_ = Direction::none;
     latency_ = nullptr;
   } else {
@@ -289,7 +292,7 @@ std::vector<FioRun> FioReader::read() {
   }
   if (runs_.size() > kMostRuns)
     throw UsageError(fmt::format("{} holds over {} runs of fio", source_, kMostRuns),
-                     "give fewer in one file");
+                     "split the file into smaller ones");
   // The command may also stand below its output.
   if (runs_.size() == 1 && runs_.front().size() == 1 && definitions_.size() <= 1) {
     FioOptions& options = runs_.front().front().options;

@@ -7,7 +7,7 @@
 namespace walprobe::importer {
 namespace {
 
-// The others only submit a sync, and fio times that.
+// Asynchronous engines only submit a sync, so fio times the submission and not the sync.
 bool waits_for_each_call(const FioOptions& options) {
   constexpr auto kWaiting = names("sync", "psync", "pvsync", "pvsync2", "vsync", "mmap");
   return !options.engine || std::ranges::count(kWaiting, *options.engine) > 0;
@@ -48,10 +48,11 @@ ImportedFio test_of(const FioJob& job) {
     test.sync_latency = job.sync;
   } else {
     test.no_latency_because =
-        "the output has no sync block, which came with fio 3.5, and its write times leave the sync "
-        "out";
+        "the output has no sync latency section (added in fio 3.5), and its write latencies "
+        "exclude the sync";
   }
-  // More syncs than there was time for: the job synced after several writes, and we were not told.
+  // If that many syncs could not fit in the time, the job synced only every few writes and the
+  // paste does not say so. The rate of syncs is then unknown.
   if (test.sync_latency && test.sync_latency->mean && test.ops_per_second &&
       *test.ops_per_second * Seconds(*test.sync_latency->mean).count() >
           1.3 * static_cast<double>(test.clients)) {

@@ -4,7 +4,7 @@
 
 namespace walprobe::importer {
 
-// What the jobs of a run that synced their writes show together. Null if none did.
+// The combined result of the jobs that synced their writes. Null if no job did.
 std::optional<ImportedFio> sync_test_of(const FioRun& run);
 
 }  // namespace walprobe::importer

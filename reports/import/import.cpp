@@ -38,7 +38,7 @@ Run chosen_run(const std::vector<Run>& printed, const std::string& source,
                      fmt::format("choose one with --run, from 1 to {}", runs.size()));
   if (number > runs.size())
     throw UsageError(fmt::format("--run {}: {} holds only {}", *number, source, runs.size()),
-                     "give a number up to that");
+                     "give --run a lower number");
   return runs.at(number.value_or(1) - 1);
 }
 
@@ -63,8 +63,8 @@ std::variant<Transcript, ImportedFio> read_paste(std::string_view bytes, const s
   throw UsageError(
       source +
           (trim(bytes).empty() ? " is empty" : " holds no sync timings of pg_test_fsync or fio"),
-      "give the output of either as it was printed; that of pg_test_fsync must be in English (run "
-      "it with LC_ALL=C)");
+      "give the output exactly as it was printed; pg_test_fsync's must be in English (run it with "
+      "LC_ALL=C)");
 }
 
 }  // namespace walprobe::importer

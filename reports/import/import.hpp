@@ -11,7 +11,7 @@ namespace walprobe::importer {
 // A run prints a few kB. This leaves room for the mail or the log around it.
 constexpr std::uint64_t kLargestPasteBytes = 8 * kMiB;
 
-// What the user has settled.
+// The user's --section and --run.
 struct Choices {
   std::optional<TranscriptPart> section;
   std::optional<std::uint64_t> run;  // Counting from 1.

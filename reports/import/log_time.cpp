@@ -20,7 +20,7 @@ unsigned digits_at(std::string_view text, std::size_t at, std::size_t count = 2)
   return static_cast<unsigned>(parse_unsigned(trim(text.substr(at, count))).value_or(0));
 }
 
-// Only a change of zone matters, and that is the one to or from summer time.
+// Only the gaps between times matter, so a named zone needs only its summer-time offset.
 Seconds offset_of(std::string_view zone) {
   if (has_shape(zone, "+99") || has_shape(zone, "-99")) {
     const std::size_t minutes = has_shape(zone, "???:99")  ? digits_at(zone, 4)
@@ -59,7 +59,7 @@ std::optional<Seconds> syslog_time(std::string_view text) {
       kMonths.find(text.substr(0, 3)) == std::string_view::npos)
     return std::nullopt;
   using namespace std::chrono;
-  // It has no year. In a leap year every date exists.
+  // syslog gives no year. Use a leap year, in which every date exists.
   return time_on({year(2000), month(static_cast<unsigned>(kMonths.find(text.substr(0, 3)) / 3 + 1)),
                   day(digits_at(text, 4))},
                  text.substr(7));

@@ -39,7 +39,8 @@ std::size_t mail_escape_length(std::string_view text) {
 Paste::Paste(std::string_view bytes, std::string_view more) {
   const std::string whole = lower_case(to_utf8(bytes));
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  // Mail that escapes anything escapes every "=". So where that is the program's, "=20" may be too.
+  // Quoted-printable mail turns every "=" into "=3D". If the program prints "=" itself and there is
+  // no "=3D", then "=20" is the program's own text and not an escape.
   const bool mail_escapes = !is_among('=', more) || whole.find("=3d") != std::string::npos;
   bool gap = false;
   bool new_word = true;

@@ -11,7 +11,7 @@
 namespace walprobe::importer {
 namespace {
 
-// Of a line's prefix, and of what follows the word "checkpoint".
+// The most that is read before, and after, the word "checkpoint".
 constexpr std::size_t kContextBytes = 4 * kKiB;
 constexpr std::size_t kLongestMessage = 600;
 constexpr std::size_t kNowhere = std::string_view::npos;
@@ -33,7 +33,7 @@ std::optional<double> figure_between(std::string_view text, std::string_view bef
   if (at == kNowhere) return std::nullopt;
   text.remove_prefix(at + before.size());
   const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
-  // Without its unit, it may have been cut short.
+  // A figure without its unit may have been cut short.
   return text.substr(end).starts_with(after) && end <= 15 ? parse_number(text.substr(0, end))
                                                           : std::nullopt;
 }
@@ -79,7 +79,7 @@ void LogScanner::look_at_start(std::string_view bytes) {
   }
   const std::string start = to_utf8(bytes.substr(0, kContextBytes));
   if (start.size() > 16 && start.find_first_not_of('\0') == kNowhere)
-    throw UsageError(source_ + " starts with zero bytes, so it is no log",
+    throw UsageError(source_ + " starts with zero bytes, so it is not a server log",
                      "check that it is the right file");
   if (is_wide(bytes)) wide_start_ = bytes.substr(0, 4);
   const std::string_view first_line = std::string_view(start).substr(0, start.find('\n'));
@@ -117,7 +117,8 @@ void LogScanner::scan(std::size_t until) {
   }
 }
 
-// A statement can quote such a line, but cannot come before its own line's severity.
+// Whether a real LOG message starts after `prefix`. A logged statement may quote a checkpoint line,
+// but the statement's own severity then comes first in the prefix.
 bool LogScanner::starts_message(std::string_view prefix) const {
   if (is_csv_)
     return prefix.ends_with(",LOG,00000,\"") && prefix.find(",LOG,") + 12 == prefix.size();

@@ -115,7 +115,8 @@ bool TranscriptReader::take_heading(Cursor& cursor) {
     constexpr std::uint64_t kLargestBlockKiB = 64;
     const std::uint64_t kib = cursor.take_count().value_or(kPageBytes / kKiB);
     if (kib == 0 || kib > kLargestBlockKiB)
-      refuse("no WAL block has that size", "paste the heading as it was printed");
+      refuse("the heading's write size is not a valid WAL block size",
+             "paste the heading as it was printed");
     block_bytes_ = kib * kKiB;
     enter(one ? Part::one_write : Part::two_writes);
     headed_ = true;
@@ -148,7 +149,7 @@ double TranscriptReader::rate_of_row(std::string_view figure, std::optional<std:
   if (!rate || *rate <= 0) refuse(fmt::format("'{}' is not a rate", figure), cure);
   if (mark != std::string_view::npos && decimal_mark_ == 0) decimal_mark_ = figure[mark];
   if (mark != std::string_view::npos && figure[mark] != decimal_mark_) {
-    refuse(fmt::format("'{}' has another decimal mark than the rows above", figure), cure);
+    refuse(fmt::format("'{}' has a different decimal mark from the rows above", figure), cure);
   }
   if (const double expected = 1e6 / *rate;
       micros && std::abs(expected - static_cast<double>(*micros)) > 1 + 0.02 * expected) {
@@ -164,7 +165,8 @@ void TranscriptReader::place(Label label) {
     const bool placed = part_ == Part::one_write || part_ == Part::two_writes;
     if (!placed && !section_) {
       refuse(
-          "this row has no section heading, so one write cannot be told from two",
+          "this row has no section heading, so it could be from the one-write or the two-write "
+          "test",
           "add --section one-write or --section two-writes, or include the line 'Compare file sync "
           "methods using ...' above it; if that is in another language, run with LC_ALL=C");
     }
@@ -173,7 +175,7 @@ void TranscriptReader::place(Label label) {
     row.writes = part_ == Part::one_write ? 1 : 2;
   }
   if (last_order_ >= label.order) {
-    refuse("a row comes again or out of order, so a section heading is missing",
+    refuse("a row is repeated or out of order, so a section heading is missing",
            "paste each run with its headings, and choose one with --run");
   }
   if (row.part != Part::ladder) row.write_bytes = block_bytes_;
@@ -240,7 +242,7 @@ bool TranscriptReader::take_remark(Cursor& cursor) {
 
 std::vector<Transcript> TranscriptReader::read() {
   const std::string_view text = paste_.text();
-  // Only these letters begin anything, which makes a long file quick to pass over.
+  // Every heading, row and remark starts with one of these, so skipping to them is fast.
   while ((at_ = text.find_first_of("1248cdfnostw", at_)) != std::string_view::npos) {
     std::size_t next = at_ + 1;
     for (const auto take : {&TranscriptReader::take_heading, &TranscriptReader::take_row,

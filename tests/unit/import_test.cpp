@@ -135,7 +135,7 @@ TEST_CASE("ambiguous output is refused with its cause") {
       {replaced(plain, kTwoWritesHeading, ""), "heading is missing"},
       {replaced(plain, "1200.125", "12000.125"),
        "line 7: 12000.125 ops/sec and 833 usecs/op do not agree"},
-      {replaced(as_in_version_9_1(), "1200.125", "1,200"), "another decimal mark"},
+      {replaced(as_in_version_9_1(), "1200.125", "1,200"), "different decimal mark"},
       {replaced(as_in_version_9_1(), "1200.125", "7 1200.125"), "is not a rate"},
       {replaced(plain, "1200.125", "-1200.125"), "is not a rate"},
       {replaced(plain, " fdatasync  ", " io_uring  "), "label is not one"},
