@@ -11,14 +11,14 @@ constexpr auto names_of(DirectIo) { return names("supported", "unsupported", "bu
 struct AlignmentResult {
   Outcome outcome;
   std::optional<DirectIo> direct_io;
-  // The least that a direct write needs. Null unless `direct_io` is `supported`.
+  // The smallest alignment that a direct write needs. Null unless `direct_io` is `supported`.
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint64_t> offset_bytes;
   // What statx says, where it says anything.
   std::optional<std::uint64_t> claimed_memory_bytes;
   std::optional<std::uint64_t> claimed_offset_bytes;
-  // A misaligned write was refused, so the figures were confirmed and nothing falls back in
-  // silence.
+  // A misaligned write was refused. That confirms the figures, and shows that writes do not
+  // silently fall back to buffered I/O.
   bool enforced = false;
   std::optional<std::string> evidence;
 };

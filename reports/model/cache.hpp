@@ -19,14 +19,14 @@ struct FlushScaling {
   Micros small{};
   Micros large{};
   std::uint64_t large_bytes = 0;
-  std::optional<Micros> device_large;  // Of a flush then, at the cheapest leaf.
+  std::optional<Micros> device_large;  // The fastest drive's flush time after `large_bytes`.
 };
 
 // Every timing is of rewrites of one block.
 struct CacheResult {
   Outcome outcome;
   CacheBehaviour behaviour = CacheBehaviour::unknown;
-  std::optional<double> rpm;  // With `none`.
+  std::optional<double> rpm;  // Set only if `behaviour` is `none`.
   std::optional<std::uint64_t> write_bytes;
   // Whether a write was seen to go to the device before any sync.
   bool writes_reach_device = false;
@@ -41,7 +41,7 @@ struct CacheResult {
   // What a write and a flush cost when nothing disturbs them. Null where that cannot be told.
   std::optional<Micros> write_cost;
   std::optional<Micros> flush_cost;
-  std::optional<Micros> quickest_leaf_write;  // Where there are several.
+  std::optional<Micros> quickest_leaf_write;  // Only with several drives.
   std::optional<FlushScaling> scaling;        // Only where a flush is costly.
 };
 

@@ -18,9 +18,10 @@ struct ScheduleRow {
   Latency latency;
   std::vector<double> p99_rounds_us;
   std::vector<CheckpointFigures> checkpoints;
-  // In ten equal parts of the time from a checkpoint's start to its deadline, summed over all.
+  // Counts for each tenth of the time from a checkpoint's start to its deadline, summed over all
+  // checkpoints.
   std::vector<std::uint64_t> full_page_images;
-  // From the advice: its p99 against that of `classic`. Null for that one, and if it is unfair.
+  // From the advice: its p99 against that of `classic`. Null for `classic` and for an unfair row.
   std::optional<stats::Ruling> against_classic;
 };
 
@@ -30,7 +31,7 @@ struct CheckpointResult {
   Workload workload;
   std::optional<double> offered_per_second;
   std::optional<Seconds> deadline;
-  // How many times shorter that is than checkpoint_timeout. `parameters` are scaled by it.
+  // How many times shorter `deadline` is than checkpoint_timeout. `parameters` are scaled by it.
   std::optional<double> time_scale;
   std::optional<ScheduleParameters> parameters;
   std::vector<ScheduleRow> results;

@@ -12,7 +12,7 @@ struct StackChange {
 };
 
 // `worse` is beyond noise, but within the tolerance or in a figure that does not decide.
-// `busy_host`: other programs took the processors, and the disk at its best was as before.
+// `busy_host`: other programs were using the CPU, and the fastest syncs barely changed.
 enum class Shift { noise, better, worse, regression, busy_host };
 constexpr auto names_of(Shift) {
   return names("noise", "better", "worse", "regression", "busy_host");

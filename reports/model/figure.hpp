@@ -13,7 +13,7 @@ namespace walprobe {
 
 // What a figure is of. The rates come first.
 enum class Quantity {
-  commit_rate,  // Flat out through a WAL, under one method.
+  commit_rate,  // At full speed through a WAL, under one method.
   other_rate,
   synced_write_rate,  // Of another tool, with no WAL and no known method.
   capacity,
@@ -32,10 +32,10 @@ enum class Quantity {
   slowest_commit,
 };
 
-// Where a search ended without finding the figure, its value is only what it lies beyond.
+// If a search ended without finding the figure, its value is only a lower or upper bound.
 enum class Bound { exact, at_least, below };
 
-// Points into its report.
+// Holds pointers into its report, so it must not outlive the report.
 struct Figure {
   std::string name;
   std::string conditions;  // What else must be equal for two figures to be compared.
@@ -53,7 +53,7 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
-  std::optional<double> own_rate;  // Of the workload, for a capacity.
+  std::optional<double> own_rate;  // For a capacity: the workload's own commit rate.
   bool beside_other_io = false;    // Other programs used a real share of the disk meanwhile.
 
   // `Figures` fills in the rest.

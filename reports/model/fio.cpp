@@ -28,7 +28,8 @@ void name_figures(const FioResult& result, Figures& figures) {
     Figure figure = named(what);
     figure.load = "idle";
     if (!time)
-      figure.outcome = skipped(test.no_latency_because.value_or("fio's output does not show it"));
+      figure.outcome =
+          skipped(test.no_latency_because.value_or("fio's output does not show this latency"));
     figures.add(figure, quantity, time);
   }
 }

@@ -27,8 +27,8 @@ struct Member {
   bool capacity_at_least = false;
   std::string capacity_workload;
   std::string limited_by;
-  std::optional<unsigned> rank;  // By capacity, if all that have one were asked for the same.
-  bool can_use_default = true;   // Not so where fdatasync was shown to do nothing.
+  std::optional<unsigned> rank;  // By capacity, if every host ran the same capacity test.
+  bool can_use_default = true;   // False if fdatasync was shown to do nothing.
 };
 
 struct UnreadFile {

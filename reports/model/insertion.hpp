@@ -15,7 +15,7 @@ struct InsertionRow {
   bool on_disk = true;  // Otherwise the pages were thrown away, to take the disk out of the way.
   Rate records;
   std::optional<double> bytes_per_second;
-  // Of the clients' time; of the cores that they could use; of the wall time.
+  // The waits are shares of the clients' time, CPU of the usable cores, and disk of the wall time.
   std::optional<double> lock_wait_share;
   std::optional<double> ring_wait_share;
   std::optional<double> cpu_share;

@@ -9,7 +9,7 @@ namespace walprobe {
 void name_figures(const std::vector<LoadRow>& rows, std::optional<std::uint64_t> planned_bytes,
                   Figures& figures) {
   using enum Quantity;
-  // Limits are on one set of such rows: those of the first probe that has them.
+  // Limits apply to one set of fixed-rate rows, so only the first probe that has them counts.
   if (std::ranges::count(figures.all, commit_p99, &Figure::quantity) > 0) return;
   for (const LoadRow& row : rows) {
     const Figure common{

@@ -16,12 +16,12 @@ struct BackgroundFigures {
 
 enum class Load { idle, checkpoint, background };
 constexpr auto names_of(Load) { return names("idle", "checkpoint", "background"); }
-// To finish a sentence with.
+// Phrases that end a sentence, in the order of `Load`.
 inline constexpr auto kWhileUnder =
     names("on an idle disk", "during a checkpoint", "under background I/O");
 // `shared` says that other programs were using the disk, which was then not idle.
 inline std::string while_under(Load load, bool shared = false) {
-  if (shared && load == Load::idle) return "with no load of walprobe's own";
+  if (shared && load == Load::idle) return "with no added load from walprobe";
   return std::string(kWhileUnder.at(static_cast<std::size_t>(load)));
 }
 inline std::string row_label(Load load, bool shared) {

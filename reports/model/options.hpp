@@ -50,7 +50,7 @@ struct RunOptions {
 // Each client count with each commit size. By default: small commits, and large ones as well at the
 // highest count.
 std::vector<Workload> workloads_of(const RunOptions& options);
-// For the probes that run one: the most clients, with the first commit size.
+// For probes that run a single workload: the most clients, with the first commit size.
 Workload busiest_workload(const RunOptions& options);
 
 // The WAL's, and then --data-dir if that was given.

@@ -35,10 +35,10 @@ struct DeviceUse {
 
 struct OtherIo {
   double bytes_per_second = 0;
-  // These two are null where it showed only beside our own I/O.
+  // These two are null if the other I/O was seen only while walprobe was doing I/O too.
   std::optional<double> operations_per_second;
   std::optional<double> busy_share;
-  std::vector<std::string> probes;  // Those that it touched.
+  std::vector<std::string> probes;  // The probes that it overlapped.
   std::vector<ProcessIo> processes;
 };
 

@@ -9,7 +9,7 @@ namespace walprobe {
 
 enum class Status { ok, skipped, failed };
 constexpr auto names_of(Status) { return names("ok", "skipped", "failed"); }
-// What a newer release calls it, it is not known to be ok.
+// A status that only a newer release knows must not be taken for `ok`.
 constexpr Status if_unknown(Status) { return Status::skipped; }
 
 // Of a probe, or of one of its rows.

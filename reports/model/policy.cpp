@@ -18,7 +18,7 @@ double parse_headroom(std::string_view text, const std::string& what) {
   if (number.ends_with('x')) number.remove_suffix(1);
   if (const auto times = parse_number(number); times > 0) return *times;
   throw UsageError(fmt::format("{}: '{}' is not a headroom", what, text),
-                   "give how many times the workload must fit, such as 2");
+                   "give a multiple of your workload's commit rate, such as 2");
 }
 
 template <auto member, auto parse>
@@ -30,7 +30,7 @@ void set_limit(Policy& policy, std::string_view text, const std::string& what) {
 void set_p99_limits(Policy& policy, std::string_view text, const std::string& what) {
   policy.max_p99.reset();
   policy.max_row_p99.clear();
-  // Without a row's name, a comma is more likely a decimal one, and must be refused as that.
+  // Without a row's name, a comma is probably a decimal comma, so do not split on it.
   for (const std::string_view part :
        text.find('=') == std::string_view::npos ? std::vector{text} : split(text, ',')) {
     const std::size_t equals = part.find('=');
@@ -48,20 +48,21 @@ void set_p99_limits(Policy& policy, std::string_view text, const std::string& wh
 constexpr std::array kLimitOptions{
     LimitOption{
         "max_p99", "TIME",
-        "Fail if the load probe's worst p99 is longer; or by row, as idle=2ms,checkpoint=20ms",
+        "Fail if the load probe's worst p99 exceeds TIME; or per row, as idle=2ms,checkpoint=20ms",
         set_p99_limits},
-    LimitOption{"max_sync_p99", "TIME", "Fail if the p99 of a sync on the idle disk is longer",
+    LimitOption{"max_sync_p99", "TIME", "Fail if the p99 of a sync on the idle disk exceeds TIME",
                 set_limit<&Policy::max_sync_p99, parse_time_limit>},
-    LimitOption{"min_capacity", "N", "Fail if the capacity is fewer commits a second",
+    LimitOption{"min_capacity", "N", "Fail if the capacity is under N commits a second",
                 set_limit<&Policy::min_capacity, parse_rate_limit>},
     LimitOption{"min_headroom", "N",
-                "Fail if the capacity is under this many times the workload's own rate",
+                "Fail if the capacity is under N times the workload's own rate",
                 set_limit<&Policy::min_headroom, parse_headroom>},
-    LimitOption{"max_stall", "TIME", "Fail if any commit waited longer",
+    LimitOption{"max_stall", "TIME", "Fail if any commit waited longer than TIME",
                 set_limit<&Policy::max_stall, parse_time_limit>},
-    LimitOption{"min_commits", "N", "Fail if one client commits fewer times a second",
+    LimitOption{"min_commits", "N", "Fail if one client gets under N commits a second",
                 set_limit<&Policy::min_commits, parse_rate_limit>},
-    LimitOption{"min_durability", "VERDICT", "Fail below suspect, unverified or consistent",
+    LimitOption{"min_durability", "VERDICT",
+                "Fail if durability is below VERDICT: suspect, unverified or consistent",
                 set_limit<&Policy::min_durability, parse_name<Verdict>>},
 };
 

@@ -44,7 +44,7 @@ struct LimitResult {
   std::string measured;
   std::string allowed;
   std::string note;
-  // For a limit on a figure. The unit is "us" or "per_second".
+  // For a limit on a figure. The unit is "us", "per_second" or "times".
   std::optional<double> measured_value;
   std::optional<double> allowed_value;
   std::optional<std::string> unit;
@@ -55,7 +55,7 @@ struct LimitResult {
 
 // "max_p99: 8.2 ms, allowed at most 5 ms"
 std::string describe(const LimitResult& limit);
-// Those that did not pass, described.
+// A description of each limit that did not pass.
 std::vector<std::string> failures_of(const std::vector<LimitResult>& limits);
 
 struct Check {

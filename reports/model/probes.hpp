@@ -19,7 +19,7 @@
 
 namespace walprobe {
 
-// Those that were not asked for are absent.
+// Probes that were not asked for are absent.
 struct Probes {
   std::optional<MethodsResult> methods;
   std::optional<SizesResult> sizes;
@@ -49,7 +49,7 @@ struct ProbeFacts {
   Seconds time;
   unsigned traits;
   std::string_view question;
-  unsigned files = 40;  // The most that it makes.
+  unsigned files = 40;  // The most files that the probe creates.
 
   constexpr bool is(unsigned trait) const { return (traits & trait) != 0; }
 };
@@ -64,29 +64,31 @@ void for_each_probe(auto visit) {
   row(&Probes::methods,
       {"methods", 3, 15s, kDefault | kLeading, "Commit rate and latency of each wal_sync_method"});
   row(&Probes::sizes,
-      {"sizes", 4, 3s, kDefault | kRaw, "One 16 kB write against two of 8 kB, and on down"});
+      {"sizes", 4, 3s, kDefault | kRaw, "The cost of writing and syncing 16 kB in 1 to 16 pieces"});
   row(&Probes::alignment,
       {"alignment", 1, 0.5s, kDefault | kRaw, "Is O_DIRECT honoured, and at which alignment?"});
   row(&Probes::cache, {"cache", 2, 2.5s, kDefault | kRaw,
                        "Is there a write cache, and do flushes get through it?"});
   row(&Probes::load, {"load", 6, 9s, kDefault | kLeading,
                       "Latency at a fixed rate: idle, in a checkpoint, under other I/O"});
-  row(&Probes::postgres, {"postgres", 5, 50s, 0, "The same questions, put to a real server", 1200});
+  row(&Probes::postgres,
+      {"postgres", 5, 50s, 0, "Commit rate and latency of a real PostgreSQL server", 1200});
   row(&Probes::fio, {"fio", 8, 12s, 0, "Does fio agree with these timings?"});
   row(&Probes::writer,
-      {"writer", 8, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling suit it?"});
+      {"writer", 8, 60s, 0, "Which write path, commit_delay, wal_buffers and recycling are best?"});
   row(&Probes::insertion,
-      {"insertion", 8, 30s, 0, "Is the lock, the CPU or the disk the limit on inserting?"});
+      {"insertion", 8, 30s, 0, "What limits WAL inserts: the lock, the CPU or the disk?"});
   row(&Probes::checkpoint,
       {"checkpoint", 8, 120s, 0, "Which checkpoint schedule disturbs commits least?", 300});
-  row(&Probes::sustained, {"sustained", 8, 60s, 0, "Does the disk slow down with time?"});
+  row(&Probes::sustained,
+      {"sustained", 8, 60s, 0, "Does the disk slow down under sustained writes?"});
   row(&Probes::rotation,
       {"rotation", 8, 20s, kRaw, "Platter geometry, and what a rotation-timed log would reach"});
   row(&Probes::capacity, {"capacity", 7, 17s, kDefault | kLeading,
-                          "How much of a database's work does it hold, and what limits it?"});
+                          "What database load can the disk sustain, and what limits it?"});
 }
 
-// The probes, and then the results that only another command than `run` gives.
+// The probes, and then the results of commands other than `run`.
 void for_each_result(auto visit) {
   for_each_probe(visit);
   visit(&Probes::watch, ProbeFacts{.name = "watch", .traits = ProbeFacts::kLeading});

@@ -6,9 +6,9 @@
 
 namespace walprobe {
 
-// Of every probe that ran to its end.
+// The figures of every probe that finished.
 std::vector<Figure> figures_of(const Report& report);
-// Those that failed, each with its reason.
+// The probes that failed, each with its reason.
 std::vector<std::string> failed_probes(const Probes& probes);
 
 // Whether other programs used a real share of the disk during that probe.
@@ -29,7 +29,7 @@ const MethodRow* engine_twin(const Report& report, const MethodRow& server);
 std::vector<stats::Pairing> pairings_of(const std::vector<const MethodRow*>& rows,
                                         SyncMethod method, SyncMethod holder);
 
-// Without the end of a server's log, which is shown once, with the error itself.
+// Strips the tail of the server's log from an error, so that the log is shown only once.
 inline std::string without_log(const std::string& error) {
   return error.substr(0, error.find("; the server's log ends"));
 }

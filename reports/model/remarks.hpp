@@ -31,7 +31,7 @@ struct Finding {
   std::string message;
   std::string hint;
 
-  // The rest are notes, or are true of nearly every disk.
+  // power_cut_advised is a warning, but it applies to nearly every disk, so it counts as a note.
   bool is_problem() const { return severity != Severity::info && code != "power_cut_advised"; }
 };
 

@@ -31,7 +31,7 @@ struct Sweep {
   SyncMethod method = SyncMethod::fdatasync;
   Workload workload;
   std::vector<Trial> trials;  // The first has the run's own settings.
-  // From the advice: the trial that beat the first, if any did, and that in a sentence.
+  // From the advice: the trial that beat the first, if any did, and the result as a sentence.
   std::optional<unsigned> winner;
   std::string conclusion;
 };

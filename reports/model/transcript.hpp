@@ -25,7 +25,7 @@ struct TranscriptRow {
 struct Transcript {
   std::vector<TranscriptRow> rows;
   bool direct = true;         // The open_* rows used O_DIRECT, or its like.
-  bool other_system = false;  // It says something that it never says on Linux.
+  bool other_system = false;  // The output has text that never appears on Linux.
   bool aborted = false;       // An error or an interrupt follows the rows.
   bool ends_in_heading = false;
 };

@@ -17,8 +17,8 @@ constexpr bool counts_against_disk(StallCause cause) {
 
 // What was seen while a stall lasted.
 struct StallEvidence {
-  Micros not_running{};  // walprobe itself.
-  // Reasons for that: the queue for a processor, a cgroup's quota, and the hypervisor.
+  Micros not_running{};  // How long walprobe itself was not running.
+  // Why it was not running: the CPU run queue, a cgroup's CPU quota, and steal time.
   Micros queued{};
   Micros throttled{};
   Micros stolen{};
@@ -63,7 +63,7 @@ struct WatchResult {
   std::optional<Micros> interval;  // The mean time between two commits.
   Latency latency;
   std::optional<LatencySeries> series;  // If passive, of the device's writes.
-  std::optional<Micros> longest_wait;   // That counts against the disk.
+  std::optional<Micros> longest_wait;   // Of the waits that count against the disk.
   std::optional<Micros> blocked;        // Of a wait that has not ended yet.
   std::vector<WatchedStall> stalls;     // The longest hundred, in order of time.
   std::vector<StallTotal> totals;       // Of all the stalls, by cause.
