@@ -29,21 +29,24 @@ double parse_commit_rate(Given given) {
   const auto rate = parse_number(given.text);
   if (rate > 0 && *rate <= 1e7) return *rate;
   throw UsageError(fmt::format("{}: '{}' is not a rate", given.flag, given.text),
-                   "give commits a second as a plain number, such as 500");
+                   "give commits per second as a plain number, such as 500");
 }
 
 constexpr auto kCaptureOptions = std::to_array<Option<CaptureRequest>>({
     {"--dbname", "CONNINFO", "Read this running server's statistics, through psql",
      [](CaptureRequest& to, Given given) { to.conninfo = given.text; }},
-    {"--time", "DURATION", "For how long to read them (default: 10min); Ctrl-C keeps what was seen",
+    {"--time", "DURATION",
+     "How long to sample the statistics (default: 10min); Ctrl-C ends early and keeps the samples",
      [](CaptureRequest& to, Given given) { to.time = time_within(given); }},
-    {"--pg-bindir", "DIR", "Where psql is (default: search)",
+    {"--pg-bindir", "DIR",
+     "The directory that holds psql (default: search PATH and the usual places)",
      [](CaptureRequest& to, Given given) { to.bindir = given.text; }},
     {"--log", "FILE...", "Read the checkpoint lines of these logs, or - for standard input",
      [](CaptureRequest& to, Given given) { to.logs.push_back(given.text); }, Count::list},
-    {"--rate", "N", "Commits that write in a busy second, which a log does not show",
+    {"--rate", "N",
+     "With --log: write transactions per second at a busy time, since logs do not show commits",
      [](CaptureRequest& to, Given given) { to.rate = parse_commit_rate(given); }},
-    {"-q,--quiet", nullptr, "No progress on standard error",
+    {"-q,--quiet", nullptr, "Print no progress on standard error",
      [](CaptureRequest& to, Given) { to.quiet = true; }},
 });
 
@@ -69,7 +72,7 @@ WorkloadFile capture_statistics(const CaptureRequest& request) {
   std::vector<ServerSample> samples{server.sample()};
   if (!request.quiet)
     os::warn("reading the server's statistics for " + format_duration(time) +
-             "; Ctrl-C ends it early, and keeps what was seen");
+             "; Ctrl-C ends early and keeps the samples so far");
   os::Clock& clock = os::system_clock();
   const Nanos end = clock.now() + to_nanos(time);
   unsigned missed = 0;
@@ -89,11 +92,14 @@ WorkloadFile capture_statistics(const CaptureRequest& request) {
 
 void check_request(const CaptureRequest& request) {
   if (request.conninfo.has_value() != request.logs.empty())
-    throw UsageError("capture needs one source", "give either --dbname CONNINFO or --log FILE");
+    throw UsageError("capture needs exactly one source",
+                     "give either --dbname CONNINFO or --log FILE");
   if (request.conninfo && request.rate)
-    throw UsageError("--rate is for --log", "leave it out: the statistics count the commits");
+    throw UsageError("--rate is for --log only",
+                     "leave it out: with --dbname the server's statistics give the commit rate");
   if (!request.conninfo && request.time)
-    throw UsageError("--time is for --dbname", "leave it out: the whole log is read");
+    throw UsageError("--time is for --dbname only",
+                     "leave it out: with --log the whole log is read");
 }
 
 }  // namespace

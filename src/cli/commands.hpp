@@ -1,4 +1,4 @@
-// One file defines each of these, and main.cpp lists them.
+// Each command is defined in its own file, and main.cpp lists them.
 #pragma once
 
 #include "cli/parser.hpp"

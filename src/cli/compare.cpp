@@ -17,7 +17,7 @@ double parse_tolerance(const std::string& text) {
   digits.remove_suffix(percent ? 1 : 0);
   const auto number = parse_number(trim(digits));
   if (!number || *number < 0 || *number > 100) {
-    throw UsageError("--tolerance: '" + text + "' is not a share of speed",
+    throw UsageError("--tolerance: '" + text + "' is not a valid percentage",
                      "give one from 0% to 100%");
   }
   return percent || *number >= 1 ? *number / 100 : *number;
@@ -35,9 +35,10 @@ Action define_compare(Parser& parser) {
   const auto request = std::make_shared<Request>();
   parser.argument("OLD", "The baseline report, or - for standard input",
                   [request](const std::string& path) { request->before = path; });
-  parser.argument("NEW", "The report to judge",
+  parser.argument("NEW", "The report to compare with the baseline",
                   [request](const std::string& path) { request->after = path; });
-  parser.option("--tolerance", "PERCENT", "How much of its speed a figure may lose (default 30%)",
+  parser.option("--tolerance", "PERCENT",
+                "How much slower a result may get before the comparison fails (default: 30%)",
                 [request](const std::string& text) { request->tolerance = parse_tolerance(text); });
   request->output.declare(parser, formats::comparison_formats());
   parser.examples(

@@ -19,10 +19,10 @@ formats::Document plan_document(const PlanSummary& plan) {
       .subtitle = "dry run: nothing was written",
       .answer = {{"Time", format_duration(plan.time), "less if the answer is clear early"},
                  {"Space", format_size(plan.space_bytes),
-                  plan.erased ? "overwritten for good: " + describe(*plan.erased)
-                              : "at most, in a new private directory that is removed"},
+                  plan.erased ? "permanently overwritten: " + describe(*plan.erased)
+                              : "at most, in a scratch directory that is removed afterwards"},
                  {"Written", format_size(plan.most_written_bytes),
-                  "at most; most disks manage far less in that time"}},
+                  "at most; most disks write far less in this time"}},
       .sections = {{"Probes", {table}, notes}}};
   if (!plan.live_servers.empty())
     document.findings = {advice::live_server_finding(plan.live_servers)};

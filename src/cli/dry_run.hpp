@@ -5,7 +5,7 @@
 
 namespace walprobe::cli {
 
-// What `run --dry-run` prints: JSON if asked, and otherwise words.
+// What `run --dry-run` prints: JSON if asked, and otherwise text.
 std::string describe_plan(const Plan& plan, formats::Format format, formats::Style style);
 
 }  // namespace walprobe::cli

@@ -26,7 +26,8 @@ void Gate::declare_limits(Parser& parser) {
 void Gate::declare_powercut(Parser& parser) {
   parser.option(
       "--powercut", "RESULT",
-      "JSON from `powercut verify`: survived cuts stand for consistent; repeatable",
+      "JSON from `powercut verify`; if every cut was survived, durability counts as `consistent` "
+      "unless found unsafe; repeatable",
       [this](const std::string& path) { cut_paths_.push_back(path); }, Count::many);
 }
 
@@ -37,7 +38,7 @@ void Gate::prepare() {
   }
   if (!policy_path_) return;
   const std::string& path = *policy_path_;
-  // A file named etcd was a policy before that name was built in, and still is.
+  // A policy file named etcd wins over the built-in policy, which was added later.
   const auto file = os::facts_of(path);
   if (path == "default") {
     limits_ = advice::default_policy();
@@ -69,7 +70,7 @@ bool Gate::deliver(const Report& report, const Output& output) const {
   const std::optional<Check> checked = check_if_asked(report);
   const bool printed = output.deliver(report, checked);
   if (!checked) return printed;
-  // Not every format has room for the check, and a failed job must say why.
+  // Some formats do not show the check, so standard error says why the job failed.
   if (output.format() != formats::Format::text && output.format() != formats::Format::summary) {
     for (const std::string& failure : failures_of(checked->limits))
       os::warn("check failed: " + failure);

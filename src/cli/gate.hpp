@@ -18,7 +18,7 @@ class Gate {
   std::vector<std::string> files() const;
   // Flags override the policy file. Empty if neither gave a limit.
   const Policy& limits() const { return limits_; }
-  // Under the default policy if no limit was given.
+  // Uses the default policy if no limit was given.
   Check check(const Report& report) const;
   // Null unless one of these options was given.
   std::optional<Check> check_if_asked(const Report& report) const;

@@ -17,24 +17,25 @@ Action define_import(Parser& parser) {
     Output output;
   };
   const auto request = std::make_shared<Request>();
-  parser.argument("FILE",
-                  "The output of pg_test_fsync or fio as it was pasted, or - for standard input",
+  parser.argument("FILE", "Saved or pasted output of pg_test_fsync or fio, or - for standard input",
                   [request](const std::string& path) { request->path = path; });
-  parser.option("--rpm", "N", "The drive's speed, to check the rates against",
+  parser.option("--rpm", "N", "The drive's rpm, to check whether its sync rates are plausible",
                 [request](const std::string& text) {
                   request->facts.rpm = static_cast<double>(parse_count(text, "--rpm", 1000, 30000));
                 });
-  parser.option("--host", "NAME", "The machine that it came from",
+  parser.option("--host", "NAME", "The host on which the test was run",
                 [request](const std::string& host) { request->facts.host = host; });
-  parser.option("--section", "NAME", "Where rows with no heading are from: one-write or two-writes",
-                [request](const std::string& text) {
-                  if (text != "one-write" && text != "two-writes")
-                    throw UsageError("--section: '" + text + "' is not known",
-                                     suggest(text, {"one-write", "two-writes"}));
-                  request->choices.section =
-                      text == "one-write" ? TranscriptPart::one_write : TranscriptPart::two_writes;
-                });
-  parser.option("--run", "N", "Which run to take, where the file holds several",
+  parser.option(
+      "--section", "NAME",
+      "The pg_test_fsync section that rows without a heading belong to: one-write or two-writes",
+      [request](const std::string& text) {
+        if (text != "one-write" && text != "two-writes")
+          throw UsageError("--section: '" + text + "' is not known",
+                           suggest(text, {"one-write", "two-writes"}));
+        request->choices.section =
+            text == "one-write" ? TranscriptPart::one_write : TranscriptPart::two_writes;
+      });
+  parser.option("--run", "N", "Which run to import, if the file holds several",
                 [request](const std::string& text) {
                   request->choices.run = parse_count(text, "--run", 1, 1000);
                 });

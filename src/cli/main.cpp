@@ -13,18 +13,22 @@ namespace {
 
 std::vector<Command> commands() {
   return {
-      {"run", "Measure a directory's disk", define_run},
-      {"watch", "Look gently at a live disk, and explain each stall", define_watch},
-      {"capture", "Describe a running database's workload, to try a disk with it", define_capture},
-      {"probes", "List the probes, what each asks and how long it takes", define_probes},
+      {"run", "Test whether a directory's disk is safe and fast enough for the WAL", define_run},
+      {"watch", "Monitor a disk in production with little or no I/O, and explain each stall",
+       define_watch},
+      {"capture", "Record a database's workload, for `run --workload` to replay", define_capture},
+      {"probes", "List the probes, what each measures and how long it takes", define_probes},
       {"render", "Print a saved report in another format", define_render},
-      {"check", "Pass or fail a report", define_check},
+      {"check", "Check a saved report against limits, and pass or fail it", define_check},
       {"compare", "Say what changed between two reports, and whether it is more than noise",
        define_compare},
-      {"summarize", "Find one method for a fleet, and the odd hosts out", define_summarize},
+      {"summarize", "Choose one wal_sync_method for many hosts, and list the outliers",
+       define_summarize},
       {"import", "Turn the output of pg_test_fsync or fio into a report", define_import},
-      {"pg_test_fsync", "Run that tool's tests, with its flags and output", define_pg_test_fsync},
-      {"powercut", "Prove durability by cutting the power", define_powercut},
+      {"pg_test_fsync",
+       "Run the tests of PostgreSQL's pg_test_fsync, with the same flags and output",
+       define_pg_test_fsync},
+      {"powercut", "Test whether commits survive a real power cut", define_powercut},
       {"schema", "Print the JSON Schema of a report or a workload", define_schema},
   };
 }

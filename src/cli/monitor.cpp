@@ -31,7 +31,7 @@ void Monitor::watch() {
       if (shown_ != nullptr) show(shown_->progress());
       look_for_stalls();
     } catch (const std::bad_alloc&) {
-      shown_ = nullptr;  // The run itself will report that, if it lasts.
+      shown_ = nullptr;  // If memory stays short, the run itself reports it.
     }
   }
 }

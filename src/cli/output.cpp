@@ -30,7 +30,7 @@ void protect_server_configuration(const std::string& path) {
       !os::read_if_readable(path).value_or("# walprobe").starts_with("# walprobe");
   if (patronis_own || std::ranges::count(kWholeFiles, file) > 0) {
     throw UsageError("--output: " + path + " would replace a server's own configuration",
-                     "name a file of its own, such as conf.d/90-walprobe.conf or wal.patroni.yaml");
+                     "name a separate file, such as conf.d/90-walprobe.conf or wal.patroni.yaml");
   }
 }
 
@@ -51,7 +51,8 @@ void Output::declare(Parser& parser, std::vector<Format> offered) {
                   format_given_ = true;
                 });
   parser.option(
-      "-o,--output", "FILE", "Also save, in the format that the extension names; repeatable",
+      "-o,--output", "FILE",
+      "Also save to FILE, in the format that its extension implies; repeatable",
       [this](const std::string& path) { paths_.push_back(path); }, Count::many);
   parser.flag("--no-color", "Print no colour, even on a terminal", [this] { colour_ = false; });
 }
@@ -70,7 +71,7 @@ Format Output::format_of_file(const std::string& path) const {
   const bool yaml_chosen = format_ == Format::patroni || format_ == Format::cnpg;
   if (yaml ? yaml_chosen : format_given_ && file.rfind('.') == 0) return format_;
   throw UsageError("--output: cannot tell a format from the name '" + path + "'",
-                   "end it with one of " + join(usual, ", "));
+                   "end the name with one of " + join(usual, ", "));
 }
 
 void Output::prepare(const std::vector<std::string>& inputs) {

@@ -25,17 +25,17 @@ class Output {
   // thrown at the end. False if a format had nothing to print, which calls for Exit::negative.
   [[nodiscard]] bool deliver(const Render& render) const;
 
-  // JUnit can show only a check, so without one it shows that of the default policy.
+  // JUnit can show only a check, so without one the report is checked against the default policy.
   [[nodiscard]] bool deliver(const Report& report, const std::optional<Check>& check = {}) const;
 
   // Replaces the files with a report that is not final, and returns the bytes written. Pipes and
   // terminals get nothing. One that fails does not stop the others: the last error is thrown.
   std::uint64_t save_so_far(const Report& report, const std::optional<Check>& check) const;
-  // Puts them on standard error, if a configuration is to be printed or saved.
+  // Prints the problems on standard error, if a configuration is to be printed or saved.
   void warn_of(const std::vector<std::string>& problems) const;
   bool has_files() const { return !destinations_.empty(); }
 
-  // Of standard output.
+  // The format of standard output.
   formats::Format format() const { return format_; }
 
  private:

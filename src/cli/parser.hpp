@@ -1,4 +1,4 @@
-// What a command sees of CLI11, which only parser.cpp includes: it is slow to build.
+// A thin wrapper around CLI11. Only parser.cpp includes CLI11, because it is slow to compile.
 #pragma once
 
 #include <functional>
@@ -40,7 +40,7 @@ struct Given {
 template <class Request>
 struct Option {
   const char* flags;  // As in "-o,--output".
-  const char* value;  // What help calls it. Null if it takes none.
+  const char* value;  // The value's name in --help. Null if the option takes none.
   const char* help;
   void (*set)(Request& request, Given given);  // May throw UsageError.
   Count count = Count::one;
@@ -50,7 +50,7 @@ class Parser {
  public:
   Parser(CLI::App& app, Action& chosen) : app_(app), chosen_(chosen) {}
 
-  // Required.
+  // Declares a required positional argument.
   void argument(const std::string& name, const std::string& help, Setter set,
                 Count count = Count::one);
   // `flags` as in "-o,--output". With Count::many it may be repeated, and `set` sees each value.

@@ -106,7 +106,7 @@ std::optional<int> run_as_pg_test_fsync(int argc, const char* const* argv) {
   return 1;
 }
 
-// This only puts it in the list of commands: main sends it above before the parser runs.
+// This only lists the command in --help: main calls run_as_pg_test_fsync before the parser runs.
 Action define_pg_test_fsync(Parser& /*parser*/) {
   return []() -> Exit {
     throw UsageError("pg_test_fsync must be the first argument",

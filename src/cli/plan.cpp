@@ -19,8 +19,8 @@ std::optional<std::string> lack_of_inodes(const RunOptions& options, const Probe
     const auto free = os::PosixDirectory(path).free_inodes();
     if (!free || *free / 2 >= probe.files) continue;
     return fmt::format(
-        "{} has {} free inodes, and the {} probe needs {} within half of those; free some, or "
-        "leave that probe out",
+        "{} has {} free inodes, but the {} probe needs {} and may use only half of what is free; "
+        "free some inodes, or leave that probe out",
         path, *free, probe.name, probe.files);
   }
   return std::nullopt;
@@ -57,7 +57,7 @@ void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
     methods->time -= lent;
   } else {
     capacity->missing =
-        "--time is too short for it; leave that out, or add --probe default,capacity";
+        "--time is too short for this probe; leave out --time, or add --probe default,capacity";
   }
 }
 
@@ -67,11 +67,9 @@ void check_directory(const std::string& path, bool allow_live) {
   os::open_writable_directory(path);
   if (allow_live) return;
   if (const auto cluster = os::live_cluster_around(path)) {
-    throw UsageError(
-        fmt::format("a running PostgreSQL server is using {}", *cluster),
-        "`walprobe watch --passive` can look at it and writes nothing. To write there anyway, add "
-        "--allow-live: "
-        "a run slows the server down, and so does one on any other directory of that disk");
+    throw UsageError(fmt::format("a running PostgreSQL server is using {}", *cluster),
+                     "use `walprobe watch --passive`, which writes nothing, or add --allow-live to "
+                     "write there anyway. A run anywhere on this disk slows the server down");
   }
 }
 
@@ -132,7 +130,7 @@ std::uint64_t scratch_space(const RunRecord& run) {
     if (free == 0 && device::inspect(path).filesystem.type == "ramfs") continue;
     if (free / 2 < kLeastScratchBytes) {
       throw MeasureError(
-          fmt::format("{} has {} free, and a run takes at most half; free at least {}", path,
+          fmt::format("{} has {} free, and a run uses at most half of that; free at least {}", path,
                       format_size(free), format_size(2 * kLeastScratchBytes)));
     }
     space = std::min(space, free / 2);
@@ -151,7 +149,7 @@ std::uint64_t write_limit(const RunOptions& options, Seconds time) {
 std::uint64_t most_written(const Plan& plan, std::size_t probes, std::uint64_t space_bytes) {
   std::uint64_t bytes = 0;
   for (const PlannedProbe& planned : std::span(plan.probes).first(probes)) {
-    // Each probe also makes its files.
+    // Creating its scratch files costs each probe up to `space_bytes` more.
     if (!planned.missing) bytes += write_limit(plan.run.options, planned.time) + space_bytes;
   }
   return bytes;

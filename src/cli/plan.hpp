@@ -7,7 +7,7 @@
 
 namespace walprobe::cli {
 
-// Bounds the wear on a disk so fast that time alone would not.
+// Limits the wear on a very fast disk, where the time limit alone would allow too many writes.
 constexpr std::uint64_t kWriteLimitBytesPerSecond = 512 * kMiB;
 
 struct PlannedProbe {
@@ -21,7 +21,7 @@ struct Plan {
   std::vector<PlannedProbe> probes;
   Target target;
   std::optional<Target> data_target;
-  Policy limits;                                // That the report will be checked against.
+  Policy limits;                                // The report is checked against these.
   std::shared_ptr<const os::RawDevice> device;  // Claimed already, if the target is one.
 };
 
@@ -38,10 +38,10 @@ Plan make_plan(RunRecord run);
 // The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
 // On a raw device, the region.
 std::uint64_t scratch_space(const RunRecord& run);
-// For a probe that has that much of the run's time.
+// The bytes that a probe may write if it gets `time` of the run's time.
 std::uint64_t write_limit(const RunOptions& options, Seconds time);
 
-// By the first so many probes.
+// The most bytes that the plan's first `probes` probes can write.
 std::uint64_t most_written(const Plan& plan, std::size_t probes, std::uint64_t space_bytes);
 
 }  // namespace walprobe::cli

@@ -44,17 +44,21 @@ Action define_verify(Parser& parser) {
   const auto request = std::make_shared<VerifyRequest>();
   parser.argument("DIR", "The directory that `powercut write` was given",
                   [request](const std::string& path) { request->directory = path; });
-  parser.option("--acks", "FILE", "What the writer printed, or - for standard input; required",
+  parser.option("--acks", "FILE",
+                "The saved output of `powercut write`, or - for standard input; required",
                 [request](const std::string& path) { request->acks = path; });
-  parser.flag("--device-cut", "Only the disk lost power, and it has been mounted afresh",
+  parser.flag("--device-cut",
+              "Only the disk lost power, not the host, and you have unmounted and mounted it since",
               [request] { request->device_cut = true; });
   request->output.declare(parser);
   parser.examples(
       "  ssh db1 walprobe powercut verify /srv/pg/wal --acks - < acks.log\n\n"
-      "Exit status: 0 all survived a cut; 1 something is lost; 2 no cut, or an unusable log.");
+      "Exit status: 0 every commit survived the cut; 1 data was lost; 2 no cut, or unusable "
+      "--acks.");
   return [request] {
     if (!request->acks)
-      throw UsageError("--acks is required", "name the file that holds what the writer printed");
+      throw UsageError("--acks is required",
+                       "name the file that holds the output of `powercut write`");
     request->output.prepare({*request->acks});
     const PowercutResult result = verify_directory(*request);
     const bool printed = request->output.deliver([&](auto format, auto style) {
@@ -92,7 +96,8 @@ Action define_clean(Parser& parser) {
 }  // namespace
 
 Action define_powercut(Parser& parser) {
-  parser.subcommand({"write", "Commit until the power goes, printing each acknowledgement",
+  parser.subcommand({"write",
+                     "Commit until the power is cut, and print a line for each acknowledged commit",
                      define_powercut_write});
   parser.subcommand(
       {"verify", "After the cut, check that every acknowledged commit is there", define_verify});

@@ -37,16 +37,18 @@ std::uint64_t powercut_space(const WriteRequest& request, const os::PosixDirecto
   }
   const std::uint64_t free = parent.free_bytes();
   if (free / 2 < recovery::kLeastPowercutBytes) {
-    throw UsageError(fmt::format("{} has {} free, and the test needs {} within half of that",
-                                 parent.path(), format_size(free), least),
-                     "free some space");
+    throw UsageError(
+        fmt::format("{} has {} free, but the test needs {} and may use only half of what is free",
+                    parent.path(), format_size(free), least),
+        "free some space");
   }
   return std::min(request.max_size_bytes, free / 2);
 }
 
 PowercutRun describe_run(const WriteRequest& request) {
   if (!request.settings.fsync) {
-    throw UsageError("-c fsync=off promises nothing, so there is nothing to test", "leave it out");
+    throw UsageError("-c fsync=off gives no durability, so there is nothing to test",
+                     "leave it out");
   }
   PowercutRun run{.started_at = os::utc_timestamp(os::wall_time()),
                   .host = Host{os::host_name(), os::kernel_release(), os::usable_cpus()},
@@ -80,8 +82,9 @@ Exit write_until_cut(const WriteRequest& request) {
   const std::uint64_t space = powercut_space(request, parent);
   if (prints_to_disk_of(run.target)) {
     os::warn(
-        "warning: the acknowledgements are going to the disk under test, where a cut can take them "
-        "along with the commits and hide the loss; run this through ssh and keep them on another "
+        "warning: the acknowledgements are going to the disk under test, where a power cut can "
+        "erase them along with the commits and hide the loss; run this through ssh and keep them "
+        "on another "
         "machine");
   } else if (os::is_terminal(os::Stream::out)) {
     os::warn(
@@ -102,38 +105,40 @@ Exit write_until_cut(const WriteRequest& request) {
   try {
     writer.emplace(files.directory(), os::system_clock(), run, os::fresh_seed(), space);
   } catch (...) {
-    // Nothing was acknowledged, so they are no evidence.
+    // No commit was acknowledged yet, so the files are not needed as evidence.
     recovery::remove_powercut_files(parent, files);
     throw;
   }
-  os::warn(fmt::format("committing with {} in {}, within {}; cut the power after a minute or more",
-                       name(run.method), files.directory().path(), format_size(space)));
-  writer->run(request.time, os::print, codec::kLogHeader);
   os::warn(fmt::format(
-      "time ran out after {} commits, with no cut; `walprobe powercut clean` removes the files",
-      writer->acknowledged()));
+      "committing with {} in {}, using at most {}; cut the power after a minute or more",
+      name(run.method), files.directory().path(), format_size(space)));
+  writer->run(request.time, os::print, codec::kLogHeader);
+  os::warn(
+      fmt::format("time ran out after {} commits, with no power cut; `walprobe powercut clean` "
+                  "removes the files",
+                  writer->acknowledged()));
   return Exit::ok;
 }
 
 constexpr auto kWriteOptions = std::to_array<Option<WriteRequest>>({
-    {"--method", "NAME", "The wal_sync_method to test; fdatasync by default",
+    {"--method", "NAME", "The wal_sync_method to test (default: fdatasync)",
      [](WriteRequest& to, Given given) {
        to.method = parse_name<SyncMethod>(given.text, given.flag);
      }},
-    {"--clients", "N", "Clients that commit at once; 4 by default",
+    {"--clients", "N", "The number of concurrent clients (default: 4)",
      [](WriteRequest& to, Given given) {
        to.clients = static_cast<unsigned>(
            parse_count(given.text, given.flag, 1, recovery::kMostPowercutClients));
      }},
-    {"--time", "DURATION", "Give up waiting for the cut after this long",
+    {"--time", "DURATION", "Stop after this long if the power has not been cut (default: never)",
      [](WriteRequest& to, Given given) { to.time = parse_duration(given.text, given.flag); }},
-    {"--max-size", "SIZE", "The most space to use; 256MB by default",
+    {"--max-size", "SIZE", "The most disk space to use (default: 256MB)",
      [](WriteRequest& to, Given given) { to.max_size_bytes = parse_size(given.text, given.flag); }},
-    {"--stall-timeout", "DURATION", "Give up on a call that blocks this long (default: 60s)",
+    {"--stall-timeout", "DURATION", "Give up on an I/O call that blocks this long (default: 60s)",
      [](WriteRequest& to, Given given) { to.stall_timeout = time_within(given); }},
     {"-c", "NAME=VALUE", "A PostgreSQL setting, such as debug_io_direct=wal; repeatable",
      [](WriteRequest& to, Given given) { apply_assignment(to.settings, given.text); }, Count::many},
-    {"--allow-live", nullptr, "Run inside a running server's directories",
+    {"--allow-live", nullptr, "Allow DIR to be inside a running server's directories",
      [](WriteRequest& to, Given) { to.allow_live = true; }},
 });
 

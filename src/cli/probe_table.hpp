@@ -6,9 +6,9 @@
 namespace walprobe::cli {
 
 struct Probe : ProbeFacts {
-  // Runs the probe and files its result.
+  // Runs the probe and stores its result.
   std::function<void(const probes::Context&, Probes&)> run;
-  // Files a result that says only why there is none.
+  // Stores only the reason why the probe was skipped or failed.
   std::function<void(Probes&, const Outcome&)> record;
   std::optional<std::string> (*missing)(const RunOptions&);
 };

@@ -21,7 +21,7 @@ std::string describe_probes(formats::Format format, formats::Style style) {
   }
   if (format == formats::Format::json) return codec::write_json(list);
   return formats::draw(
-      {.title = "Choose with `walprobe run DIR --probe LIST`; `default` and `all` are names too.",
+      {.title = "Choose with `walprobe run DIR --probe LIST`; LIST may include `default` or `all`.",
        .sections = {{"Probes", {table}}}},
       format, style);
 }

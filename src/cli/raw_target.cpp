@@ -7,7 +7,7 @@
 namespace walprobe::cli {
 namespace {
 
-// All that the largest of them needs.
+// Enough for the largest probe that can run on a raw device.
 constexpr std::uint64_t kLargestRegionBytes = 64 * kMiB;
 
 }  // namespace
@@ -23,10 +23,10 @@ std::shared_ptr<const os::RawDevice> claim_raw_target(RunRecord& run) {
   if (!options.erase) {
     throw UsageError(
         path + " is a block device, and measuring it destroys data on it",
-        "name a directory on it; or, if it holds nothing, name it again after --erase");
+        "name a directory on it; or, if it holds no data, repeat the device's path after --erase");
   }
   if (options.data_directory)
-    throw UsageError("--data-dir has no use with a raw device", "leave it out");
+    throw UsageError("--data-dir cannot be used with a raw device", "leave it out");
   std::vector<std::string_view> raw_probes;
   for (const Probe& probe : all_probes()) {
     if (probe.is(Probe::kRaw)) raw_probes.push_back(probe.name);

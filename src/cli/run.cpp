@@ -70,8 +70,9 @@ Exit run_command(RunRequest& request) {
   request.output.prepare(inputs);
   request.gate.prepare();
   if (request.gate.limits().min_headroom && !run.workload)
-    throw UsageError("--min-headroom needs a workload with a rate of its own",
-                     "add --workload FILE, or use --min-capacity");
+    throw UsageError(
+        "--min-headroom needs a workload, whose commit rate it compares with the capacity",
+        "add --workload FILE, or use --min-capacity");
   Plan plan = make_plan(run);
   plan.limits = request.gate.limits();
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
@@ -93,9 +94,10 @@ Action define_run(Parser& parser) {
   request->output.prefer(formats::Format::summary);
   parser.flag("-v,--verbose", "Print every table; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });
-  parser.flag("--dry-run", "Show the time, space and bytes that it would take",
+  parser.flag("--dry-run", "Write nothing; show the run's time, disk space and bytes written",
               [request] { request->dry_run = true; });
-  parser.flag("-q,--quiet", "No progress on standard error", [request] { request->quiet = true; });
+  parser.flag("-q,--quiet", "Print no progress on standard error",
+              [request] { request->quiet = true; });
   parser.examples(
       "  walprobe run /srv/pg/wal\n"
       "  walprobe run /srv/pg/wal --data-dir /srv/pg/data --output report.json\n"

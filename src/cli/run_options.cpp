@@ -66,7 +66,7 @@ Micros parse_target(Given given) {
   const Micros target = parse_time_limit(given.text, given.flag);
   if (target >= 100us && target <= 1s) return target;
   throw UsageError(fmt::format("{}: '{}' is out of range", given.flag, given.text),
-                   "give from 100us to 1s");
+                   "give a time from 100us to 1s");
 }
 
 void take_workload(const std::string& path, RunRecord& run) {
@@ -78,36 +78,42 @@ void take_workload(const std::string& path, RunRecord& run) {
 }
 
 constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
-    {"--probe", "LIST", "Names from `walprobe probes`, `default` or `all`",
+    {"--probe", "LIST",
+     "Probes to run, separated by commas: names from `walprobe probes`, `default` or `all`",
      [](RunArguments& to, Given given) {
        for (const std::string_view name : split(given.text, ','))
          to.probes.emplace_back(trim(name));
      },
      Count::many},
-    {"--time", "DURATION", "For the whole run (default: the probes' own)",
+    {"--time", "DURATION",
+     "Time for the whole run (default: the sum of the times in `walprobe probes`)",
      [](RunArguments& to, Given given) { to.options.time = time_within(given); }},
-    {"--data-dir", "DIR", "Where checkpoints write, if not on the WAL's disk",
+    {"--data-dir", "DIR", "A directory on the data disk, for checkpoint writes (default: DIR)",
      [](RunArguments& to, Given given) { to.options.data_directory = given.text; }},
-    {"--rpm", "N", "The drive's speed, where the system cannot tell",
+    {"--rpm", "N", "The drive's rpm, if the system does not report it",
      [](RunArguments& to, Given given) {
        to.options.rpm = static_cast<double>(parse_count(given.text, given.flag, 1000, 30'000));
      }},
-    {"--clients", "LIST", "Numbers of clients (default: 1,8)",
+    {"--clients", "LIST", "Numbers of concurrent clients to test (default: 1,8)",
      [](RunArguments& to, Given given) { to.options.clients = parse_clients(given); }},
-    {"--commit-bytes", "LIST", "WAL per commit (default: 512, and 12kB with the most clients)",
+    {"--commit-bytes", "LIST",
+     "WAL bytes per commit (default: 512, and also 12kB at the highest client count)",
      [](RunArguments& to, Given given) { to.options.commit_bytes = parse_commit_sizes(given); }},
-    {"--rate", "N", "Commits per second when timing latency (default: 250)",
+    {"--rate", "N", "Commits per second at which latency is measured (default: 250)",
      [](RunArguments& to, Given given) { to.options.rate = parse_rate(given); }},
-    {"--workload", "FILE", "Try this workload, from `capture` or typed by hand (takes 2min)",
+    {"--workload", "FILE",
+     "Replay this workload, from `walprobe capture` or written by hand (takes 2min)",
      [](RunArguments& to, Given given) { to.options.workload = given.text; }},
-    {"--target-p99", "TIME", "The p99 that the capacity must keep to (default: 20ms)",
+    {"--target-p99", "TIME",
+     "Capacity is the highest commit rate whose p99 latency stays under this (default: 20ms)",
      [](RunArguments& to, Given given) { to.options.target_p99 = parse_target(given); }},
-    {"-c", "NAME=VALUE", "A PostgreSQL setting, in its own units; repeatable",
+    {"-c", "NAME=VALUE", "A PostgreSQL setting, written as in postgresql.conf; repeatable",
      [](RunArguments& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
-    {"--schedule", "NAME=VALUE", "A parameter of the checkpoint probe's schedules; repeatable",
+    {"--schedule", "NAME=VALUE",
+     "Tune the checkpoint probe's schedules, as in nap=100ms; repeatable",
      [](RunArguments& to, Given given) { set_parameter(to.options.schedule, given.text); },
      Count::many},
-    {"--seed", "N", "Repeats a run's order, pages and bytes",
+    {"--seed", "N", "Random seed, to repeat an earlier run's test order and data",
      [](RunArguments& to, Given given) {
        to.seed = parse_count(given.text, given.flag, 0, UINT64_MAX);
      }},
@@ -116,22 +122,27 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
        to.options.max_size_bytes =
            size_within(given.text, given.flag, kLeastScratchBytes, kGiB * kMiB);
      }},
-    {"--max-write", "SIZE", "Stop timing after writing this much (default: 512MB for each second)",
+    {"--max-write", "SIZE",
+     "Stop measuring after writing this much (default: 512MB per second of --time)",
      [](RunArguments& to, Given given) {
        to.options.max_write_bytes =
            size_within(given.text, given.flag, kLeastScratchBytes, UINT64_MAX / 4);
      }},
-    {"--stall-timeout", "DURATION", "Give up on a call that blocks this long (default: 60s)",
+    {"--stall-timeout", "DURATION", "Give up on an I/O call that blocks this long (default: 60s)",
      [](RunArguments& to, Given given) { to.options.stall_timeout = time_within(given); }},
-    {"--erase", "DEVICE", "Overwrite part of an unused block device, given as DIR too",
+    {"--erase", "DEVICE",
+     "Test an unused block device, destroying data on it; give the same device as DIR",
      [](RunArguments& to, Given given) { to.options.erase = given.text; }},
-    {"--allow-live", nullptr, "Run inside a running server's directories",
+    {"--allow-live", nullptr, "Allow DIR to be inside a running server's directories",
      [](RunArguments& to, Given) { to.options.allow_live = true; }},
-    {"--postgres", nullptr, "Also ask a real, throw-away server, and let its figures decide",
+    {"--postgres", nullptr,
+     "Also benchmark a temporary PostgreSQL server, and base the advice on its results",
      [](RunArguments& to, Given) { to.with_postgres = true; }},
-    {"--pg-bindir", "DIR", "Where postgres, initdb, pgbench and psql are (default: search)",
+    {"--pg-bindir", "DIR",
+     "The directory that holds postgres, initdb, pgbench and psql (default: search)",
      [](RunArguments& to, Given given) { to.options.pg_bindir = given.text; }},
-    {"--user", "NAME", "Who runs that server, if you are root (default: DIR's owner, or postgres)",
+    {"--user", "NAME",
+     "If you are root, the OS user for the --postgres server (default: DIR's owner, or postgres)",
      [](RunArguments& to, Given given) { to.options.user = given.text; }},
     {"--settings-from", "PGDATA", "Take the settings of an existing cluster; -c overrides them",
      [](RunArguments& to, Given given) { to.options.settings_from = given.text; }},
@@ -152,7 +163,7 @@ Seconds time_within(Given given) {
   const Seconds time = parse_duration(given.text, given.flag);
   if (time >= 100ms && time <= 30 * 24h) return time;
   throw UsageError(fmt::format("{}: '{}' is out of range", given.flag, given.text),
-                   "give from 100 ms to 720h");
+                   "give a duration from 100ms to 720h");
 }
 
 void RunArguments::declare(Parser& parser) {
@@ -162,7 +173,7 @@ void RunArguments::declare(Parser& parser) {
 }
 
 RunRecord RunArguments::resolve() const {
-  // A default seed fits the integers of any JSON reader.
+  // The default seed has 32 bits, so that any JSON reader can hold it exactly.
   RunRecord run{.seed = seed.value_or(os::fresh_seed() >> 32U), .options = options};
   std::vector<std::string> names = probes.empty() ? std::vector<std::string>{"default"} : probes;
   if (with_postgres) names.emplace_back("postgres");

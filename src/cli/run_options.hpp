@@ -9,7 +9,7 @@ namespace walprobe::cli {
 // These throw UsageError.
 // Applies "NAME=VALUE", as given to -c.
 void apply_assignment(Settings& settings, const std::string& assignment);
-// From 100 ms to 30 days.
+// Parses a duration from 100 ms to 30 days.
 Seconds time_within(Given given);
 
 struct RunArguments {

@@ -15,7 +15,7 @@
 namespace walprobe::cli {
 namespace {
 
-// Kept back from the probes for cleaning up after them.
+// The share of the run's time that is reserved for removing the probes' files.
 constexpr double kCleanupShare = 0.03;
 
 bool needs_own_data_scratch(const RunOptions& options) {
@@ -85,7 +85,7 @@ Report Runner::finished(Report report) const {
   for (std::size_t position = done_; position < plan_.probes.size(); ++position) {
     plan_.probes[position].probe->record(
         report.probes, position == current_ ? failed(without_log(run.error.value_or("interrupted")))
-                                            : skipped("the run ended before it"));
+                                            : skipped("the run ended before this probe"));
   }
   advice::conclude(report);
   return report;
@@ -112,7 +112,8 @@ Seconds Runner::planned_from(std::size_t position) const {
 }
 
 void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& results) {
-  // Time that earlier probes overran is made up here. Time that they saved is the user's.
+  // If earlier probes overran, this one gets less time. If they ended early, its budget does not
+  // grow.
   const Seconds left =
       (1 - kCleanupShare) * plan_.run.options.time -
       (clock_.running() - started_ - (planned.probe->name == "capacity" ? 0ns : listened_));
@@ -185,7 +186,7 @@ void Runner::in_workspace(const std::function<void(const probes::Workspace&)>& w
   }
   wal.remove_tree("wal");
   data.remove_tree("data");
-  // Or the next probe's first sync would pay for these removals.
+  // Sync now, or the next probe's first sync would pay for these removals.
   if (report_.target.missing_calls.empty()) wal.sync();
 }
 

@@ -24,7 +24,7 @@ class Runner {
   // Makes the scratch directories. Throws UsageError if another run is using one.
   Runner(Plan plan, os::Clock& clock);
 
-  // Always gives a report: a failure or a signal is in it. The scratch directories are gone.
+  // Always returns a report, which records any failure or signal. Removes the scratch directories.
   Report run();
 
   // These two may be called from another thread meanwhile.
@@ -49,7 +49,7 @@ class Runner {
   device::System system_;
   experiment::WaitLog waits_;
   std::optional<probes::DeviceUseMeter> meter_;
-  Nanos listened_{};  // By the meter. Only `capacity`, which gives way first, makes up for it.
+  Nanos listened_{};  // Time spent in the meter. It comes out of `capacity`'s budget only.
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_;

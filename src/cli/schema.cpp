@@ -7,13 +7,13 @@
 namespace walprobe::cli {
 
 Action define_schema(Parser& parser) {
-  parser.option("--format", "NAME", "The schema is JSON under text and json alike",
+  parser.option("--format", "NAME", "text or json; both print the schema as JSON",
                 [](const std::string& format) {
                   if (format != "json" && format != "text")
                     throw UsageError("--format: the schema is JSON", "leave the option out");
                 });
   const auto schema = std::make_shared<std::string (*)()>(report_schema);
-  parser.option("--kind", "NAME", "report (the default) or workload",
+  parser.option("--kind", "NAME", "Which schema to print: report (the default) or workload",
                 [schema](const std::string& kind) {
                   if (kind != "report" && kind != "workload")
                     throw UsageError("--kind: '" + kind + "' has no schema",

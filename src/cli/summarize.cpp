@@ -14,7 +14,7 @@
 namespace walprobe::cli {
 namespace {
 
-// A file named twice would count as its own peer.
+// Returns a set, because a file named twice would be compared with itself.
 std::set<std::string> report_files(const std::vector<std::string>& paths,
                                    std::vector<UnreadFile>& unread) {
   std::set<std::string> files;

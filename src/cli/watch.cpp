@@ -13,35 +13,35 @@ Micros parse_threshold(Given given) {
   const Micros threshold = parse_time_limit(given.text, given.flag);
   if (threshold >= 1ms && threshold <= 1h) return threshold;
   throw UsageError(std::string(given.flag) + ": '" + given.text + "' is out of range",
-                   "give from 1ms to 1h");
+                   "give a time from 1ms to 1h");
 }
 
 constexpr auto kWatchOptions = std::to_array<Option<WatchRequest>>({
-    {"--time", "DURATION", "For how long (default: until Ctrl-C)",
+    {"--time", "DURATION", "How long to watch (default: until Ctrl-C)",
      [](WatchRequest& to, Given given) { to.time = time_within(given); }},
-    {"--threshold", "TIME", "A wait this long is a stall (default: 100ms)",
+    {"--threshold", "TIME", "Report any wait of this length or more as a stall (default: 100ms)",
      [](WatchRequest& to, Given given) { to.threshold = parse_threshold(given); }},
     {"--passive", nullptr, "Write nothing: only read the device's own counters",
      [](WatchRequest& to, Given) { to.passive = true; }},
-    {"--allow-live", nullptr, "Write inside a running server's directories",
+    {"--allow-live", nullptr, "Allow DIR to be inside a running server's directories",
      [](WatchRequest& to, Given) { to.allow_live = true; }},
-    {"-q,--quiet", nullptr, "Do not say on standard error that the watch has begun",
+    {"-q,--quiet", nullptr, "Print no start-up message on standard error",
      [](WatchRequest& to, Given) { to.quiet = true; }},
 });
 
 void check_watched(const WatchRequest& request) {
   if (request.passive) {
     if (os::facts_of(request.directory)) return;
-    throw UsageError(request.directory + " does not exist, or may not be looked at",
+    throw UsageError(request.directory + " does not exist, or you have no permission to reach it",
                      "name any path on the disk to watch");
   }
   os::open_writable_directory(request.directory);
   if (const auto cluster = os::live_cluster_around(request.directory);
       cluster && !request.allow_live) {
     throw UsageError("a running PostgreSQL server is using " + *cluster +
-                         ", and a stranger's files there can break its backups",
-                     "name another directory on the same disk, or add --passive to write nothing, "
-                     "or --allow-live");
+                         ", and walprobe's scratch files there could break its backups",
+                     "name another directory on the same disk, add --passive to write nothing, or "
+                     "add --allow-live to write there anyway");
   }
 }
 

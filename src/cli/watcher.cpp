@@ -43,10 +43,10 @@ Watcher::Watcher(const WatchRequest& request)
   if (request.passive && !watch_.sees_device())
     throw MeasureError("the system shows no device counters for " + request.directory +
                        ", which is on " + blank_.target.filesystem.type +
-                       "; leave out --passive, to time commits there");
+                       "; leave out --passive, and walprobe will time small commits there instead");
 }
 
-// A reader that has gone away must not end the watch.
+// A closed pipe on standard output must not end the watch.
 void Watcher::tell(const std::string& line) {
   if (request_.output.format() != formats::Format::text) return os::warn(line);
   try {
@@ -67,7 +67,7 @@ Report Watcher::report_so_far() {
   for (const StallTotal& total : watch.totals) {
     if (total.cause == StallCause::paused) run.paused = total.duration;
   }
-  // Without --time it has no end to reach, and is whole at any moment.
+  // A watch without --time has no planned end, so its report is complete at any moment.
   report.complete = !request_.time;
   advice::conclude(report);
   return report;
@@ -83,14 +83,14 @@ void Watcher::announce_blocked_calls() {
     if (blocked < first) next = first;
     if (blocked < next) continue;
     next = 2 * blocked;
-    tell(fmt::format(
-        "{}  {} has been blocked for {}, and still is", os::utc_timestamp(os::wall_time()),
-        request_.passive ? "I/O on the device" : "a commit", format_duration(blocked)));
+    tell(fmt::format("{}  {} has been blocked for {} so far", os::utc_timestamp(os::wall_time()),
+                     request_.passive ? "I/O on the device" : "a commit",
+                     format_duration(blocked)));
   }
 }
 
 void Watcher::save_now_and_then() {
-  // With the commits' own, this stays under 50 kB a second.
+  // Limits how often reports are saved, so that saves and commits together write under 50 kB/s.
   constexpr double kBytesPerSecond = 10'000;
   bool failing = false;
   for (Nanos due = clock_.now() + 1s; !stop_; clock_.sleep_for(100ms)) {
@@ -139,8 +139,9 @@ Report Watcher::run() {
     if (request_.time) run.interrupted_by = interrupted.signal();
   } catch (const IoError& error) {
     run.error = error.what();
-    run.cure = error.code() == ENOENT ? "the directory was removed; watch one that stays"
-                                      : cure_for_limit(error);
+    run.cure = error.code() == ENOENT
+                   ? "the directory was removed; watch one that nothing deletes or cleans up"
+                   : cure_for_limit(error);
   }
   Report report = report_so_far();
   report.complete = !run.error && !run.interrupted_by;

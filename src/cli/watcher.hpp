@@ -1,4 +1,4 @@
-// Carries out a watch: tells of stalls as they happen, and keeps the output files current.
+// Carries out a watch: reports stalls as they happen, and keeps the output files current.
 #pragma once
 
 #include "cli/gate.hpp"
