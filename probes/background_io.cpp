@@ -9,7 +9,7 @@ BackgroundIo::BackgroundIo(os::Directory& directory, checkpoint::RelationShape s
       random_(seed),
       buffers_(kDepth * kPageBytes),
       queue_(directory.make_queue(kDepth)) {
-  // All stay open, and the limit on open files may be low.
+  // Use only a few files, because they all stay open and the limit on open files may be low.
   constexpr std::uint64_t kMostFiles = 8;
   shape_.pages = static_cast<std::uint32_t>(
       std::min<std::uint64_t>(shape.pages, kMostFiles * shape.pages_per_file));

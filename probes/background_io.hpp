@@ -1,4 +1,4 @@
-// Other users of the disk: random page reads and writes, kept at a queue depth.
+// Simulates other users of the disk: random page reads and writes, kept at a queue depth.
 #pragma once
 
 #include <atomic>
@@ -21,9 +21,9 @@ class BackgroundIo {
   BackgroundIo(os::Directory& directory, checkpoint::RelationShape shape, bool direct,
                std::uint64_t seed);
 
-  // Until `stop`. After `write_limit_bytes` it only reads.
+  // Runs until `stop` is set. After `write_limit_bytes` it only reads.
   void run(os::Clock& clock, const std::atomic<bool>& stop, std::uint64_t write_limit_bytes);
-  // Of all the runs together.
+  // Covers all calls of `run` together.
   BackgroundFigures figures() const;
 
  private:

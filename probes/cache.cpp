@@ -16,8 +16,8 @@ namespace {
 constexpr unsigned kCacheRounds = 20;
 constexpr std::uint64_t kMostRewritesPerTurn = 250;
 constexpr const char* kCacheFile = "cache";
-// Busy processors only ever add to a timing, and can add a whole scheduler tick to most of them,
-// which would pass for a costly flush. So a cost is the time of the quickest tenth.
+// Busy CPUs can add a whole scheduler tick to most timings, which would look like a costly flush.
+// They never shorten a timing, so each cost is taken at the 10th percentile.
 constexpr double kUndisturbedShare = 0.1;
 constexpr std::uint64_t kFewestSyncs = 8;
 constexpr std::uint64_t kAmpleSyncs = 100;
@@ -65,7 +65,7 @@ class BlockRewriter {
             .quickest_leaf_write = tally_.quickest_write()};
   }
 
-  // Empty if time allowed too few.
+  // Empty if there was time for too few writes.
   std::vector<PacedWrites> time_paced_writes(Micros write) {
     std::array<std::vector<Nanos>, kPauseShares.size()> gaps;
     for (auto& samples : gaps) samples.reserve(kCacheRounds * kMostRewritesPerTurn);
@@ -94,7 +94,7 @@ class BlockRewriter {
     return type == "btrfs" || type == "zfs" ? std::nullopt : call;
   }
 
-  // Returns when it ended.
+  // Returns the time at which the write ended.
   Nanos write() {
     random_.fill(block_.bytes());
     segment_.write(0, block_.bytes());
@@ -113,7 +113,7 @@ class BlockRewriter {
     });
     unsynced_writes_ += samples.operations;
     tally_.add_unsynced(before, activity(), samples.operations * block_.bytes().size());
-    // What these left in a cache must not be charged to the next turn's flush.
+    // Sync now, so that the next turn's flush does not pay for these writes.
     turn.watch([&] { segment_.sync(); });
   }
 
@@ -151,7 +151,8 @@ class BlockRewriter {
   std::uint64_t unsynced_writes_ = 0;
   std::uint64_t quick_writes_ = 0;
   stats::Histogram syncs_;
-  // Those after a quick write. A delayed one lets a platter turn, which shortens the flush.
+  // Only the syncs after a quick write. During a slow write the platter turns, which shortens the
+  // flush.
   stats::Histogram prompt_syncs_;
   device::LeafTally tally_;
 };
@@ -162,7 +163,8 @@ CacheResult measure(const Context& context, Ask<CacheResult>) {
   const Target& target = context.so_far.target;
   os::Directory& directory = context.workspace.wal;
   const bool btrfs = target.storing_filesystem().type == "btrfs";
-  // Otherwise each rewrite lands somewhere new. If this is refused, no platter will be seen.
+  // Under copy-on-write each rewrite lands somewhere new. If btrfs refuses to turn it off, a
+  // spinning disk goes undetected.
   if (btrfs) directory.disable_copy_on_write();
   wal::create_segment(directory, kCacheFile, 2 * kCoarsestAlignment, wal::Fill::noise);
   const AlignmentResult alignment = try_direct_io(directory, kCacheFile, target, context.system);

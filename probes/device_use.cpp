@@ -7,10 +7,11 @@
 namespace walprobe::probes {
 namespace {
 
-// Long enough for a platter to do a dozen things.
+// Long enough for a spinning disk to complete a dozen requests.
 constexpr Nanos kFullListening = 150ms;
 
-// The most that a file system adds to one synced write. Null for a stack that may do anything.
+// The most that a file system adds to one synced write. Null if the storage stack has no known
+// bound.
 std::optional<std::uint64_t> extra_bytes_for_sync(const Target& target) {
   constexpr auto kPlainKinds = names("partition", "lvm", "crypt", "multipath", "md");
   const bool plain = std::ranges::all_of(target.devices, [&](const Device& device) {

@@ -1,4 +1,5 @@
-// Sets the device's counters against a run's own I/O. docs/watch.md has the method.
+// Compares the device's counters with the run's own I/O, to detect other users of the disk.
+// docs/watch.md has the method.
 #pragma once
 
 #include "os/clock.hpp"
@@ -8,7 +9,7 @@ namespace walprobe::probes {
 
 class DeviceUseMeter {
  public:
-  // Listens to the disk for the first time. `run_time` sets for how long it does that.
+  // Takes the first sample of other I/O on the disk. A longer `run_time` gives a longer sample.
   DeviceUseMeter(const device::System& system, Target target, os::Clock& clock, Seconds run_time);
 
   // Call when a probe has ended and cleared up. Null where the device has no counters.

@@ -10,7 +10,7 @@
 namespace walprobe::probes {
 namespace {
 
-// Large enough to stand out from the batches in which each processor updates the kernel's count.
+// Each CPU updates the kernel's count of dirtied pages in batches, so this must exceed a batch.
 constexpr std::uint64_t kDirtyingBytes = 2 * kMiB;
 
 class DirectTrials {
@@ -80,7 +80,7 @@ bool leaves_pages(DirectTrials& trials, os::File& file) {
          file.has_cached_pages(kCoarsestAlignment) == true;
 }
 
-// For a file that takes even a misaligned write.
+// For a file that accepts even a misaligned write.
 std::optional<std::string> sign_of_buffering(DirectTrials& trials, os::File& file,
                                              const std::string& filesystem) {
   if (filesystem == "tmpfs") return "tmpfs keeps every page in memory";
@@ -99,7 +99,7 @@ void judge_lenient_file(DirectTrials& trials, os::File& file, const Target& targ
   const std::string& filesystem = target.storing_filesystem().type;
   result.evidence = sign_of_buffering(trials, file, filesystem);
   if (!result.evidence && result.claimed_offset_bytes == 0U)
-    result.evidence = "statx says that the file has no direct I/O";
+    result.evidence = "statx says that the file does not support direct I/O";
   if (result.evidence) {
     result.direct_io = DirectIo::buffered;
     return;
@@ -107,7 +107,8 @@ void judge_lenient_file(DirectTrials& trials, os::File& file, const Target& targ
   const std::uint64_t assumed = filesystem == "btrfs" ? kBtrfsSectorBytes : 1;
   result.memory_bytes = result.claimed_memory_bytes.value_or(assumed);
   result.offset_bytes = result.claimed_offset_bytes.value_or(assumed);
-  result.evidence = "misaligned writes are accepted too, so trial writes cannot confirm this";
+  result.evidence =
+      "misaligned writes are accepted too, so test writes cannot confirm the alignment";
 }
 
 }  // namespace
@@ -119,7 +120,7 @@ AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
     file = directory.open(name, {.direct = true});
   } catch (const IoError& error) {
     if (error.code() != EINVAL && error.code() != EOPNOTSUPP) throw;
-    return {.direct_io = DirectIo::unsupported, .evidence = "opening a file with it fails"};
+    return {.direct_io = DirectIo::unsupported, .evidence = "opening a file with O_DIRECT fails"};
   }
   AlignmentResult result{.direct_io = DirectIo::supported};
 
@@ -132,7 +133,7 @@ AlignmentResult try_direct_io(os::Directory& directory, const std::string& name,
   const auto offset = trials.least_offset();
   if (!offset) {
     result.direct_io = DirectIo::unsupported;
-    result.evidence = "a file opens with it, but every write fails";
+    result.evidence = "a file opens with O_DIRECT, but every write fails";
   } else if (*offset == 1) {
     judge_lenient_file(trials, *file, target, result);
   } else {

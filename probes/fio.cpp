@@ -19,7 +19,8 @@ constexpr const char* kFioJobFile = "walprobe.fio";
 constexpr unsigned kFioRounds = 8;
 constexpr Nanos kFioStartUp = 350ms;
 
-// Complete in itself: where the file is missing, `overwrite` makes fio write it once first.
+// The job also runs on its own: where the file is missing, `overwrite` makes fio write it once
+// first.
 std::string fio_job(std::uint64_t file_bytes, Nanos runtime) {
   return fmt::format(
       "[wal-sync]\nfilename={}\nsize={}\nbs={}\nrw=write\nioengine=psync\nfdatasync=1\n"
@@ -48,7 +49,8 @@ Nanos fio_turn(const Context& context, std::uint64_t file_bytes) {
   return std::max<Nanos>(std::min(available, to_nanos(affordable * 0.8)) / (2 * kFioRounds), 100ms);
 }
 
-// fio times the two calls apart. The write goes to memory and varies little beside the sync.
+// fio times the write and the sync separately. The write only goes to memory and varies little, so
+// its median is added to the sync's percentile.
 std::optional<Micros> write_plus_sync(const FioOutput& all, double fraction) {
   const auto write = all.writes.percentile(0.5);
   const auto sync = all.syncs.percentile(fraction);

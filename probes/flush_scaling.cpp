@@ -11,7 +11,7 @@ namespace walprobe::probes {
 
 FlushScaling time_flush_scaling(const Context& context, std::uint64_t block_bytes) {
   const std::string name = "flushes";
-  // A quick drive takes a millisecond for this, and nearly any cache holds it.
+  // Up to 4 MiB: a fast drive needs a millisecond to flush that, and nearly any cache can hold it.
   const std::uint64_t large = std::clamp(context.write_limit_bytes / 16 / (256 * kKiB),
                                          std::uint64_t{1}, std::uint64_t{16}) *
                               256 * kKiB;
@@ -22,7 +22,7 @@ FlushScaling time_flush_scaling(const Context& context, std::uint64_t block_byte
   Random random(context.seed());
   const device::DeviceCounters counters(context.system, context.so_far.target);
 
-  // Delay only ever adds, so the quickest of each is the disk's own.
+  // Noise only lengthens a timing, so the quickest flush of each size is the disk's true cost.
   std::array<Nanos, 3> quickest{Nanos::max(), Nanos::max(), Nanos::max()};
   device::LeafActivity large_flushes;
   context

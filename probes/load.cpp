@@ -18,7 +18,7 @@ class LoadProbe {
  public:
   explicit LoadProbe(const Context& context)
       : context_(context),
-        // In less time, getting ready for so many turns would take most of it.
+        // On a shorter budget, setting up three rounds would use most of it.
         rounds_(context.budget >= 2s ? 3 : 1),
         planned_bytes_(checkpoint_volume(context.share(kLoadCheckpointShare))),
         database_(context, {.method = method_in_use(context),
@@ -29,8 +29,7 @@ class LoadProbe {
   LoadResult run() {
     plan_checkpoints();
     const Outcome background = open_background();
-    // Where earlier probes have not had the time to meet the disk's stalls, `idle` gets what is
-    // spare.
+    // If earlier probes ran too briefly to see the disk's stalls, `idle` gets the spare time.
     const double spare = Seconds(context_.left()) / context_.budget - kReadBackShare -
                          kQuietRowShare - kLoadCheckpointShare;
     const double idle =
@@ -77,7 +76,8 @@ class LoadProbe {
     return result;
   }
 
-  // A slow disk gets what it can write in time, with some of that time left to the commits.
+  // On a slow disk, checkpoints shrink to half of what it can write in time, leaving room for
+  // commits.
   void plan_checkpoints() {
     const Nanos time = context_.share(kLoadCheckpointShare);
     const double feasible = 0.5 * Seconds(time).count() *

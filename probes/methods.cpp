@@ -10,7 +10,7 @@
 namespace walprobe::probes {
 namespace {
 
-// Short against a neighbour's bursts, and long against the cost of switching.
+// A turn is shorter than a noisy neighbour's bursts, and much longer than a change of method.
 constexpr Nanos kMethodTurn = 12ms;
 constexpr unsigned kFewestMethodRounds = 20;
 constexpr unsigned kMostMethodRounds = 400;
@@ -128,7 +128,8 @@ class MethodsProbe {
     if (counts.device_flushes) row.flushes_per_sync = *counts.device_flushes / counts.syncs;
   }
 
-  // Looking after every round invites a lucky stop, so this asks for far more than the final 95%.
+  // Testing after every round makes a false result likelier, so this needs 99% confidence and not
+  // the final 95%.
   static bool answer_is_clear(const experiment::Experiment& so_far, std::vector<MethodRow> rows) {
     for (std::size_t at = 0; at < rows.size(); ++at) rows[at].commits = so_far.rate(at);
     std::vector<const MethodRow*> all;

@@ -25,7 +25,7 @@ auto failing_as(const char* words, Call call) {
   }
 }
 
-// Ours from creation to removal. A file that was there before is never touched.
+// Creates the test file and removes it at the end. A file that was there before is never touched.
 class TestFile {
  public:
   explicit TestFile(const std::string& path)

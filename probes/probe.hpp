@@ -25,7 +25,7 @@ struct Context {
   os::Clock& clock;
   const device::System& system;
   experiment::WaitLog& waits;
-  // Setting up and reading back count too.
+  // The probe's time, including set-up and reading back.
   Nanos budget{};
   // The most that the probe may write beyond its files, to bound the wear on a fast disk.
   std::uint64_t write_limit_bytes = 0;
@@ -35,7 +35,7 @@ struct Context {
   };
   // Whether these results leave one of the run's limits too close to call, or unmeasured.
   std::function<bool(const Probes&)> leaves_doubt = [](const Probes&) { return false; };
-  // What earlier probes saved of the run's time.
+  // Time that earlier probes left unused.
   Nanos spare{};
   Nanos started = clock.running();
 
@@ -45,8 +45,9 @@ struct Context {
   Nanos share(double of_budget) const { return to_nanos(of_budget * budget); }
   Nanos left() const { return started + budget - clock.running(); }
 
-  // With the run's seed, and within the probe's bytes.
-  // Work that overloads the disk on purpose brings a log of its own, since its waits are no stalls.
+  // Makes an experiment with the run's seed and the probe's write limit.
+  // Work that overloads the disk on purpose passes `own_log`, so that its waits are not reported as
+  // stalls.
   experiment::Experiment experiment(std::size_t candidates, experiment::Plan plan,
                                     experiment::WaitLog* own_log = nullptr) const {
     plan.seed = seed();

@@ -134,7 +134,7 @@ void ScratchDatabase::get_ready(experiment::Turn& turn, std::uint64_t bytes_each
   wal_.require_time_for(turn, workload_);
   const double commits = 1.5 * context_.options().rate * Seconds(turn.time).count();
   wal_.prepare(std::min(static_cast<std::uint64_t>(commits) * bytes_each, turn.write_bytes));
-  turn.watch([&] { wal_.session(0).commit({}); });  // Pays for whatever ran before.
+  turn.watch([&] { wal_.session(0).commit({}); });  // Absorbs earlier work's leftover I/O.
   wal_.log().take_counters();
 }
 

@@ -22,7 +22,8 @@ struct CheckpointUnderLoad {
   std::array<std::uint64_t, kImageParts> images{};  // Full-page images, in equal parts of the time.
 };
 
-// What a checkpoint of that length is to write: as fast as a server's 8.5 GiB in 270 seconds.
+// The bytes that a checkpoint of this length should write, at the pace of a server that writes 8.5
+// GiB in 270 seconds.
 std::uint64_t checkpoint_volume(Nanos length);
 bool writeback_hints_work(const Context& context);
 
@@ -42,11 +43,11 @@ class ScratchDatabase {
   // checkpoint would have. Commits then change only those, so the same call gives the same work
   // again.
   void dirty(std::uint32_t count, unsigned stretch = 0);
-  // The nearest count that `dirty` accepts, and that the bytes allow for so many checkpoints.
+  // The page count nearest to `wanted` that `dirty` accepts, and that keeps `checkpoints`
+  // checkpoints within the write limit.
   std::uint32_t feasible_pages(double wanted, std::size_t checkpoints) const;
-  // Dirties up to `count` pages, from the first on. Each has the next as its neighbour with a
-  // chance
-  // of `density`, and otherwise the one after that. Returns how many runs of neighbours that made.
+  // Dirties up to `count` pages, from the first on. After each it goes on to the next page with
+  // probability `density`, and otherwise skips one. Returns the number of runs of adjacent pages.
   std::uint32_t dirty_in_runs(std::uint32_t count, double density, Random& random);
   std::uint64_t log_bytes() const;
   // One commit that changes one page.

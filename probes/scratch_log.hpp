@@ -49,7 +49,7 @@ class ScratchLog {
 
   // Makes segments for the next `bytes` now, so that no commit has to.
   void prepare(std::uint64_t bytes);
-  // Recycles what is behind. Only for a log that no recovery will need.
+  // Recycles the segments before the flushed position. Only for a log that no recovery will need.
   void release_all();
 
   // Clients commit as fast as they can, pausing as a server's do. Segments are made and recycled

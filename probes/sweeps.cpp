@@ -127,7 +127,7 @@ Choice own_value(const Context& context, const std::string& setting) {
   return {{setting, show_setting(context.settings(), setting)}};
 }
 
-// A larger ring can help only if this one fills.
+// A larger wal_buffers can help only if the current size fills up.
 Sweep sweep_ring(const Context& context, Workload workload) {
   SweepPlan plan{workload, {own_value(context, "wal_buffers")}, share_of_rest(context, 0.05)};
   Sweep sweep = run_sweep(context, plan, 5).sweep;

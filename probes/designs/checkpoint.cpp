@@ -1,4 +1,4 @@
-// Every checkpoint schedule, with the same pages, commits and deadline.
+// Compares the checkpoint schedules, each with the same pages, commits and deadline.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,8 +9,8 @@
 namespace walprobe::probes {
 namespace {
 
-// The share of the time to its deadline that a checkpoint would take flat out. It leaves `classic`,
-// which does all its I/O after the writes, room to finish.
+// Checkpoints are sized to take this share of their deadline at full speed. That leaves time for
+// `classic`, which does all its disk I/O after the write phase.
 constexpr double kCheckpointDuty = 0.18;
 
 struct ScheduleTally {

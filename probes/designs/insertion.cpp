@@ -1,4 +1,4 @@
-// One lock against insertion slots, with the disk out of the way and with it.
+// Compares a single WAL insertion lock with insertion slots, both in memory and on the disk.
 #include <algorithm>
 
 #include "os/host.hpp"
@@ -7,7 +7,7 @@
 namespace walprobe::probes {
 namespace {
 
-// As the rows of the original experiment: 200 MB/s at 1.2 million a second.
+// The row size of the original experiment, which wrote 200 MB/s at 1.2 million rows a second.
 constexpr std::uint64_t kRecordBytes = 168;
 constexpr unsigned kInsertionRounds = 20;
 constexpr unsigned kTodaysSlots = wal::LogOptions{}.slots;

@@ -20,7 +20,7 @@ constexpr const char* kTimedLogName = "timed-log";
 constexpr std::uint64_t kTimedLogBytes = 32 * kMiB;
 constexpr std::uint64_t kSmallestTimedLogBytes = 16 * kMiB;
 constexpr std::uint64_t kSequentialLogBytes = 3 * kMiB;
-// Each seam between pieces costs a turn or two on every lap of the log.
+// Each gap between the file's extents costs a rotation or two on every pass through the log.
 constexpr std::uint64_t kMostTimedLogPieces = 4;
 constexpr double kRoomyShare = 0.1;
 constexpr double kCrowdedShare = 0.85;
@@ -42,7 +42,8 @@ class LoneClient {
     });
   }
 
-  // A page a write, so that the free blocks end up scattered, as in a log that filled slowly.
+  // Writes one page at a time, so that the free blocks end up scattered, as in a log that filled
+  // slowly.
   bool grow_to(std::uint64_t pages, Nanos deadline) {
     const wal::PageNumber until = oldest_page() + pages;
     kept_pages_ = pages;
@@ -114,7 +115,7 @@ void compare_logs(const Context& context, os::File& file, const wal::Geometry& g
   sequential.read_back(segment_source, directory.path());
 }
 
-// Cheap enough that anything but a platter is turned away before the log's file is written.
+// A cheap test that rules out most disks that do not spin, before the large log file is written.
 std::optional<std::string> first_look(const Context& context) {
   os::Directory& directory = context.workspace.wal;
   wal::create_segment(directory, kTimedLogName, kPageBytes, wal::Fill::noise);
@@ -125,19 +126,20 @@ std::optional<std::string> first_look(const Context& context) {
     return reason;
   } catch (const IoError& error) {
     if (error.code() != EINVAL) throw;
-    return "O_DIRECT is refused here, and without it writes cannot be aimed";
+    return "O_DIRECT is refused here, and without it writes cannot be timed to the platter's "
+           "rotation";
   }
 }
 
 }  // namespace
 
 RotationResult measure(const Context& context, Ask<RotationResult>) {
-  // If that is refused, the file's blocks move, which is found out below.
+  // If btrfs refuses to turn off copy-on-write, the layout check below sees the blocks move.
   if (context.so_far.target.storing_filesystem().type == "btrfs")
     context.workspace.wal.disable_copy_on_write();
   if (const auto reason = first_look(context)) return {skipped(*reason)};
   if (context.workspace.space_bytes < kSmallestTimedLogBytes + kSequentialLogBytes) {
-    return {failed("it needs " + format_size(kSmallestTimedLogBytes + kSequentialLogBytes) +
+    return {failed("this probe needs " + format_size(kSmallestTimedLogBytes + kSequentialLogBytes) +
                    " of space; raise --max-size")};
   }
 
@@ -148,15 +150,16 @@ RotationResult measure(const Context& context, Ask<RotationResult>) {
   const auto layout = file->layout();
   if (layout && layout->pieces > kMostTimedLogPieces) {
     return {skipped(
-        fmt::format("a new file of {} lies in {} pieces, so an offset in it says too little about "
-                    "its place; use an emptier file system or a raw device",
+        fmt::format("a new file of {} is fragmented into {} pieces, so file offsets do not map to "
+                    "positions on the platter; use an emptier file system or a raw device",
                     format_size(bytes), layout->pieces))};
   }
   const auto [geometry, why_not] =
       wal::calibrate(*file, context.clock, context.clock.now() + context.left());
   if (file->layout() != layout) {
     return {
-        skipped("the file system moves a block when it is rewritten, so writes cannot be aimed")};
+        skipped("the file system moves a block when it is rewritten, so writes cannot be timed to "
+                "the platter's rotation")};
   }
   if (!geometry) return {skipped(why_not)};
 

@@ -1,4 +1,4 @@
-// What a watch has seen, in the same memory however long it goes on.
+// What a watch has seen, in bounded memory however long it runs.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,7 @@ class WatchRecord {
  public:
   // `at` counts from the start of the watch.
   void add_commit(Nanos at, Nanos latency);
-  // For the time line and the longest wait alone.
+  // Affects only the time series and the longest wait, not the commit latency.
   void add_wait(Nanos at, Nanos length);
   void add_stall(WatchedStall stall);
 

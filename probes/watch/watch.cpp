@@ -29,8 +29,8 @@ Watch::Moment Watch::moment() {
   return witness_.moment();
 }
 
-// On a slow disk our commits are spaced out, to take little of its time. Where there is nobody to
-// take it from, they stay close enough to meet any stall of half a second.
+// On a slow disk our commits are spaced out, to use little of its time. If nothing else uses the
+// disk, they stay frequent enough to catch any stall of half a second.
 Nanos Watch::next_interval() {
   constexpr double kShareOfDisk = 0.012;
   const std::lock_guard lock(mutex_);
@@ -38,7 +38,7 @@ Nanos Watch::next_interval() {
       witness_.sees_device() && (!others_seen_at_ || clock_.now() - *others_seen_at_ > 10s);
   const Nanos interval = std::clamp<Nanos>(to_nanos(record_.usual_commit() / kShareOfDisk),
                                            kUsualInterval, alone ? 330ms : 2000ms);
-  // Uneven, so as never to be in step with a platter or a periodic stall.
+  // Add jitter, so that commits never fall into step with a platter or a periodic stall.
   return to_nanos(interval * (0.9 + 0.2 * random_.fraction()));
 }
 
@@ -101,7 +101,7 @@ Watch::Moment Watch::time_work(const Moment& rested, Nanos due, bool is_commit,
 }
 
 void Watch::commit_until(os::Directory& directory, Nanos end) {
-  // Small, so that making them costs next to nothing.
+  // Segments are small, so that creating them costs next to nothing.
   constexpr std::uint64_t kSegmentBytes = 64 * kKiB;
   wal::SegmentStore store(directory, {.segment_bytes = kSegmentBytes,
                                       .most_segments = 2,
@@ -116,7 +116,7 @@ void Watch::commit_until(os::Directory& directory, Nanos end) {
     if (wal::page_of(log.flushed()) > store.oldest_page() + kSegmentBytes / kPageBytes)
       rested = time_work(rested, clock_.now(), false,
                          [&] { store.release_before(wal::page_of(log.flushed())); });
-    // An open file can be written for ever after it is removed.
+    // Writes to an open file still succeed after it is removed, so check that the files are there.
     if (commits_ % 8 == 0 && directory.list().empty())
       throw IoError(ENOENT, "readdir", directory.path());
     const Nanos interval = next_interval();
@@ -146,8 +146,7 @@ std::optional<Nanos> Watch::follow_device(bool last_time) {
 void Watch::listen_until(Nanos end) {
   std::unique_lock lock(mutex_);
   passive_ = true;
-  Moment calm{clock_.now(), 0ns,
-              witness_.counters()};  // The last before the wait that is going on.
+  Moment calm{clock_.now(), 0ns, witness_.counters()};  // The last reading before the current wait.
   while (clock_.now() < end) {
     lock.unlock();
     clock_.wait_until(std::min(clock_.now() + kPassiveInterval, end));

@@ -1,4 +1,4 @@
-// A light, long look at a live disk. docs/watch.md explains it.
+// Monitors a disk in production for a long time, with very little I/O. docs/watch.md explains it.
 #pragma once
 
 #include <functional>
@@ -25,8 +25,8 @@ class Watch {
   bool sees_device() const { return witness_.sees_device(); }
 
   // The rest may be called from other threads meanwhile.
-  // Call this every few hundredths of a second. Returns for how long a wait has gone on, if one
-  // has.
+  // Call this every few hundredths of a second. Returns how long the current wait has lasted, if
+  // there is one.
   std::optional<Nanos> look();
   WatchResult result() const;
   // What others did with the disk between our commits.
@@ -37,11 +37,12 @@ class Watch {
 
   Moment moment();
   Nanos next_interval();
-  // Returns when the next commit was due, which is early if the device seems to have stopped.
+  // Sleeps until the next commit and returns its due time, which is earlier than `due` if the
+  // device seems to have stopped.
   Nanos rest_until(Nanos due);
   Moment time_work(const Moment& rested, Nanos due, bool is_commit,
                    const std::function<void()>& work);
-  // Needs the lock. Returns when a wait began, if it has just ended.
+  // Needs the lock. If a wait has just ended, returns the time at which it began.
   std::optional<Nanos> follow_device(bool last_time);
   void note_stall(Nanos began, Nanos length, StallEvidence evidence);
 

@@ -39,7 +39,7 @@ Witness::Moment Witness::moment() {
 void Witness::take_census() {
   const Nanos cpu = os::cpu_time();
   older_ = std::exchange(newer_, {clock_.now(), device::read_process_totals(system_)});
-  // With thousands of processes it is taken less often, to stay within 0.2% of a core.
+  // With thousands of processes the census is taken less often, to stay within 0.2% of a core.
   next_census_ = clock_.now() + std::clamp<Nanos>(500 * (os::cpu_time() - cpu), 2s, 1min);
 }
 

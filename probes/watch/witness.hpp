@@ -1,4 +1,4 @@
-// Keeps an eye on the system for a watch, so that a stall comes with its evidence.
+// Samples the device, CPU and process counters, so that each stall comes with its evidence.
 #pragma once
 
 #include "device/waits.hpp"
@@ -20,11 +20,11 @@ class Witness {
   Witness(const device::System& system, const Target& target, os::Clock& clock);
 
   bool sees_device() const { return !last_.empty(); }
-  // Reads the device's counters. Returns for how long it has had work and finished none.
+  // Reads the device's counters. Returns how long it has had requests in flight and completed none.
   Nanos look();
-  // The same, with the processors.
+  // Reads the device's counters and the CPU waits.
   Moment moment();
-  // Notes which processes have done how much, if that is due.
+  // Reads each process's I/O totals, if the next reading is due.
   void keep_up();
 
   // `rested` is the end of the last commit, `began` the start of this one, and `ended` its end.
@@ -34,7 +34,7 @@ class Witness {
   void forget_stuck() { longest_stuck_ = 0ns; }
   const device::LeafActivity& counters() const { return last_; }
 
-  // These are of the whole watch so far.
+  // These cover the whole watch so far.
   std::optional<DeviceFigures> device_figures() const;
   const std::vector<ProcessIo>& heaviest_processes() const { return heaviest_; }
 

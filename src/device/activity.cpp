@@ -7,7 +7,8 @@
 namespace walprobe::device {
 namespace {
 
-// Only a queue of requests counts flushes. A multipath nvme0n1 has none; its paths, nvme0c*n1, do.
+// Only a device with a request queue counts flushes. A multipath nvme0n1 has none; its paths,
+// nvme0c*n1, do.
 std::vector<std::string> counting_queues(const System& system, const Device& leaf) {
   if (system.exists("/sys/block/" + leaf.name + "/mq")) return {leaf.name};
   if (leaf.kind != "nvme") return {};
@@ -20,7 +21,8 @@ std::vector<std::string> counting_queues(const System& system, const Device& lea
   return paths;
 }
 
-// The leaves. But under dm-multipath a flush is made, and counted, at the map and not at its paths.
+// Returns the leaf devices, except under dm-multipath, where flushes are issued and counted at the
+// map and not at its paths.
 std::vector<const Device*> counted_devices(const System& system, const Target& target) {
   std::vector<const Device*> counted = target.leaves();
   for (const Device& map : target.devices) {
@@ -130,7 +132,7 @@ Activity activity_between(const LeafActivity& before, const LeafActivity& after)
   std::chrono::milliseconds busiest{};
   for (std::size_t at = 0; at < after.size(); ++at) {
     const Activity leaf = difference(before[at], after[at]);
-    // The kernel counts a whole tick as busy if it has the shortest request in it.
+    // The kernel counts a whole tick as busy if any request, however short, falls in it.
     busiest = std::max(busiest, leaf.in_flight > 0 && leaf.operations() == 0
                                     ? leaf.busy
                                     : std::min(leaf.busy, leaf.read_time + leaf.write_time));

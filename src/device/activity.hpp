@@ -39,10 +39,11 @@ class DeviceCounters {
   bool counts_flushes_ = true;
 };
 
-// Of all the leaves together, but `busy` is the busiest one's. Nothing unless the readings match.
+// Adds up all the leaves, except that `busy` is the busiest one's. All zeros if the two readings
+// have different numbers of leaves.
 Activity activity_between(const LeafActivity& before, const LeafActivity& after);
 
-// Follows readings, to see for how long a device has had work and finished none of it.
+// Follows readings, to see how long a device has had requests in flight and completed none.
 class StuckTimer {
  public:
   Nanos stuck_for(Nanos now, const LeafActivity& reading);

@@ -68,7 +68,7 @@ std::optional<DriveCache> scsi_cache(const System& system, const std::string& di
   }
   const std::string disks = directory + "/device/scsi_disk/";
   for (const std::string& disk : system.list(disks)) {
-    // "write through" here is no answer: the kernel also says it when it could not ask.
+    // "write through" here proves nothing: the kernel also says it when it could not ask.
     if (system.text(disks + disk + "/cache_type").value_or("").starts_with("write back")) {
       return DriveCache{true, "cache_type"};
     }
@@ -114,7 +114,8 @@ void describe_nvme(const System& system, const std::string& directory, Device& d
   }
   device.drive_cache = nvme_cache(system, device.name);
   // The controller answers for all its namespaces, and one may have no cache. The kernel asks each,
-  // and offers FUA on just those that have one. An override does not take that offer back.
+  // and offers FUA only on those that have one. Overriding write_cache in sysfs does not change
+  // that.
   if (device.drive_cache && device.drive_cache->enabled && device.fua == false &&
       device.gets_no_flushes())
     device.drive_cache = DriveCache{false, "the namespace"};
@@ -179,8 +180,8 @@ Device describe_device(const System& system, const std::string& directory) {
   if (device.kind == "mmc") device.serial = system.text(directory + "/device/serial");
   if (is_ephemeral(system, directory, device)) device.ephemeral = true;
   describe_layer(system, directory, device);
-  // Both drivers offer FUA only for a drive that reports a cache, and overriding leaves it on
-  // offer.
+  // Both drivers offer FUA only for a drive that reports a cache, and overriding write_cache in
+  // sysfs does not change that.
   if (!device.drive_cache && device.fua == true &&
       (device.kind == "nvme" || device.kind == "scsi")) {
     device.drive_cache = DriveCache{true, "its offer of FUA"};

@@ -6,7 +6,8 @@
 
 namespace walprobe::device {
 
-// All but its place in the stack. `directory` has its symbolic links resolved.
+// Fills in everything but the device's place in the stack. `directory` has its symbolic links
+// resolved.
 Device describe_device(const System& system, const std::string& directory);
 
 }  // namespace walprobe::device

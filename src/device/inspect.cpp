@@ -22,7 +22,7 @@ std::optional<std::string> find_hypervisor(const System& system) {
   const std::string vendor = system.text("/sys/class/dmi/id/sys_vendor").value_or("");
   if (mentions(product, "virtualbox")) return "VirtualBox";
   if (const auto type = system.text("/sys/hypervisor/type")) return type;
-  // Only x86 has the processor flag.
+  // Only x86 has the `hypervisor` CPU flag, so check the vendor and product names too.
   const bool cloud = (vendor == "Amazon EC2" && !mentions(product, "metal")) ||
                      product == "Google Compute Engine" || mentions(vendor, "alibaba cloud") ||
                      mentions(product, "openstack");
@@ -34,7 +34,7 @@ std::optional<std::string> find_hypervisor(const System& system) {
   return vendor.empty() ? "unnamed" : vendor;
 }
 
-// These would not touch a static walprobe, but they would the server.
+// Preloaded libraries do not affect a static walprobe, but they would affect the server.
 std::vector<std::string> find_stub_libraries(const System& system) {
   std::string listed = system.environment("LD_PRELOAD");
   const std::string file = system.text("/etc/ld.so.preload").value_or("");
@@ -50,7 +50,8 @@ std::vector<std::string> find_stub_libraries(const System& system) {
   return stubs;
 }
 
-// Machines made from one image share a file system's UUID, and a drive outlives its file system.
+// Uses both the UUID and the serial numbers: machines cloned from one image share a UUID, and a
+// drive keeps its serial number when it is reformatted.
 std::optional<std::string> identity_of(const Target& target) {
   std::vector<std::string> parts;
   if (const auto& uuid = target.storing_filesystem().uuid) parts.push_back("uuid:" + *uuid);

@@ -16,7 +16,7 @@ std::vector<std::string> live_servers_beside(const Target& target, const System&
 // Tries once each call that the server needs, on files that it makes in `scratch`, and notes in
 // `target` those that are missing or do nothing. Throws IoError for any other failure.
 void try_calls(os::PosixDirectory& scratch, Target& target);
-// The part of that which needs no file, and so suits a raw device too.
+// The part of `try_calls` that needs no file, and so suits a raw device too.
 void find_stubbed_syncs(Target& target);
 
 // What the whole system has dirtied in the page cache since it booted.

@@ -45,7 +45,7 @@ void describe_mapped(const System& system, const std::string& directory, Device&
   guess_from_members(system, directory, device);
   const auto name = system.text(directory + "/dm/name");
   if (!name || name->starts_with('-')) return;
-  // "START LENGTH TARGET DETAILS...". Unlike the table, this never holds a key.
+  // "START LENGTH TARGET DETAILS...". Unlike `dmsetup table`, this never shows an encryption key.
   const std::string status =
       system.output_of({"dmsetup", "status", "--noflush", *name}).value_or("");
   const auto columns = words(split(status, '\n').front());

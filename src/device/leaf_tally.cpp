@@ -37,13 +37,14 @@ void LeafTally::add_synced(const LeafActivity& before, const LeafActivity& after
                            std::uint64_t syncs) {
   if (!comparable(before, after)) return;
   double all_flushes = 0;
-  // The cheapest leaf speaks for all: one honest half of a mirror must not cover for the other.
+  // Use the leaf with the quickest flush, so that an honest half of a mirror cannot hide a half
+  // that ignores flushes.
   std::optional<FlushTime> cheapest;
   for (std::size_t at = 0; at < after.size(); ++at) {
     const FlushTime leaf{after[at].flush_time - before[at].flush_time,
                          static_cast<double>(after[at].flushes - before[at].flushes)};
     all_flushes += leaf.flushes;
-    // One that is sent no flush costs nothing.
+    // A leaf that gets no flushes counts as a flush time of zero.
     const FlushTime cost = leaf.flushes > 0 ? leaf : FlushTime{0us, static_cast<double>(syncs)};
     if (!cheapest || cost.each() < cheapest->each()) cheapest = cost;
   }

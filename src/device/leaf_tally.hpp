@@ -13,10 +13,10 @@ class LeafTally {
 
   // Bytes that the devices took, for each byte written without a sync.
   std::optional<double> share_written() const;
-  // At the quickest leaf, or 0 if one took no writes. Null unless there are several.
+  // The write time at the quickest leaf, or 0 if one took no writes. Null with a single leaf.
   std::optional<Micros> quickest_write() const;
   std::optional<double> flushes_per_sync() const;
-  // Of one flush in the quicker turns. Null if most syncs send none.
+  // The time of one flush in the quicker turns. Null if most syncs send none.
   std::optional<Micros> flush_time() const;
 
  private:

@@ -51,7 +51,7 @@ std::vector<IoLimit> find_io_limits(const System& system, const Target& target) 
                       limits);
       }
     }
-    // In version 1 the kernel does not hold a group to its ancestors' limits.
+    // Under cgroup v1 the kernel does not hold a group to its ancestors' limits.
     if (old_groups.empty()) continue;
     for (const auto& [kind, file] : kOldFiles) {
       for (const std::string& value :

@@ -1,4 +1,4 @@
-// Limits that the system declares, and what a cloud volume says of its own.
+// I/O and CPU limits set by cgroups, and the throttling that a cloud volume reports.
 #pragma once
 
 #include "device/system.hpp"
@@ -6,9 +6,9 @@
 
 namespace walprobe::device {
 
-// Of each kind, the tightest for each device.
+// For each device, the tightest limit of each kind.
 std::vector<IoLimit> find_io_limits(const System& system, const Target& target);
-// How many processors' worth of time a cgroup allows this process, if one limits it.
+// How many CPUs' worth of time a cgroup allows this process, if one limits it.
 std::optional<double> find_cpu_quota(const System& system);
 
 // For how long, since it was attached, an Amazon EBS volume has been held back by each of its
@@ -19,7 +19,7 @@ struct Throttling {
   Micros instance_operations{};
   Micros instance_bytes{};
 };
-// Of all the leaves together. Null unless one is such a volume, and we have the right to ask it.
+// Adds up all the leaves. Null unless one is an EBS volume and we have permission to query it.
 std::optional<Throttling> read_throttling(const System& system, const Target& target);
 
 }  // namespace walprobe::device

@@ -137,7 +137,7 @@ std::optional<Filesystem> find_mount(const System& system, const std::string& pa
 void complete_filesystem(const System& system, const std::string& path, const std::string& device,
                          Filesystem& filesystem) {
   const bool btrfs = filesystem.type == "btrfs";
-  // Those with no device of their own make up a UUID at each mount.
+  // File systems with no block device make up a UUID at each mount.
   if (btrfs || !device.empty()) {
     filesystem.uuid = uuid_text(system.filesystem_uuid(path, btrfs).value_or(""));
     if (!filesystem.uuid) filesystem.uuid = uuid_from_udev(system, device);

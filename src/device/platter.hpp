@@ -17,10 +17,10 @@ struct PacedWrites {
 };
 
 // The pauses to try, as shares of a write's own time. A platter hides a short pause, but so does a
-// limit on operations a second. Only a platter also makes a long one wait for a whole turn.
+// limit on IOPS. Only a platter also makes a long one wait for a whole turn.
 inline constexpr std::array kPauseShares{0.0, 0.4, 1.4};
 
-// From 3,000 to 20,000 rpm, either side of any drive made.
+// From 3,000 to 20,000 rpm, which covers every drive made.
 constexpr bool could_be_a_turn(Micros write) { return write >= 3ms && write <= 20ms; }
 // Whatever the pause, writes to a platter end a whole number of turns apart.
 bool waits_for_turn(PacedWrites writes, Micros turn);

@@ -59,7 +59,7 @@ class StackWalk {
     // Paths from another mount namespace can lead back to where the walk has been.
     constexpr std::size_t kMostFilesystems = 32;
     if (filesystems_.size() == kMostFilesystems) {
-      hide("the stack is too deep to follow");
+      hide("the storage stack is too deep to follow");
       return {};
     }
     auto filesystem = find_mount(system_, path, facts);
@@ -89,8 +89,8 @@ class StackWalk {
   }
 
   Names enter_overlay(const Filesystem& overlay, const os::PathFacts& facts) {
-    // The path is the mounter's. An overlay has its upper layer's size, which tells whether the
-    // same path means the same place here.
+    // `upperdir` is a path in the namespace that mounted the overlay. An overlay reports its upper
+    // layer's size, so equal sizes show that the path means the same place here.
     const std::string upper = overlay.option_value("upperdir").value_or("");
     const auto found = upper.starts_with('/') ? system_.facts(upper) : std::nullopt;
     if (found && found->filesystem_bytes == facts.filesystem_bytes &&
@@ -103,7 +103,7 @@ class StackWalk {
 
   Names enter_btrfs(const Filesystem& filesystem) {
     Names devices = enter_all("/sys/fs/btrfs/" + filesystem.uuid.value_or("-") + "/devices/");
-    if (devices.empty()) hide("/sys does not show the devices of this btrfs");
+    if (devices.empty()) hide("/sys does not show the devices of this btrfs file system");
     return devices;
   }
 

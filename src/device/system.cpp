@@ -52,7 +52,8 @@ std::optional<std::string> System::filesystem_uuid(const std::string& path, bool
   return os::filesystem_uuid(root_ + path, btrfs);
 }
 
-// A container may give the name of one of the host's devices to another, which must not be asked.
+// In a container, /dev/NAME may be a different device from the host's NAME, and must not be queried
+// then.
 std::string System::node_of(const std::string& device) const {
   const auto node = facts("/dev/" + device);
   const bool same = node && node->kind == os::PathKind::block_device &&

@@ -71,7 +71,7 @@ struct MissingCall {
   std::string call;
   std::string error;
 
-  // The server goes on after these, and does without the call.
+  // Whether the server would carry on without this call.
   bool server_tolerates() const;
 };
 

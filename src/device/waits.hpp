@@ -1,4 +1,4 @@
-// What the kernel counts of the time for which work was kept waiting.
+// The kernel's counters of time spent waiting for a CPU or for I/O.
 #pragma once
 
 #include "base/units.hpp"
