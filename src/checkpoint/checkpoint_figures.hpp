@@ -15,7 +15,7 @@ struct CheckpointFigures {
   std::uint64_t files_synced = 0;
 };
 
-// It starts with the first.
+// The total's start time is that of the first checkpoint.
 inline CheckpointFigures total_of(std::span<const CheckpointFigures> checkpoints) {
   CheckpointFigures total{checkpoints.empty() ? Seconds{} : checkpoints.front().started};
   for (const CheckpointFigures& one : checkpoints) {

@@ -112,7 +112,7 @@ class Checkpointer::Pass {
            (budget == 0 || logged <= share * budget);
   }
 
-  // A hurry cuts it short.
+  // A call of `hurry` ends the nap early.
   void nap(Seconds length) {
     const Nanos until = clock_.now() + std::max<Nanos>(to_nanos(length), 1us);
     while (!owner_.hurried_ && clock_.now() < until)

@@ -24,7 +24,7 @@ struct ScheduleParameters {
 
 // "NAME=VALUE", as given to --schedule. Throws UsageError.
 void set_parameter(ScheduleParameters& parameters, std::string_view assignment);
-// For a checkpoint that many times shorter: times and sizes shrink, and shares stay.
+// For a checkpoint that is `scale` times shorter: times and sizes shrink, and shares stay.
 ScheduleParameters scaled_down(ScheduleParameters parameters, double scale);
 
 }  // namespace walprobe

@@ -105,7 +105,7 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
      "Replay this workload, from `walprobe capture` or written by hand (takes 2min)",
      [](RunArguments& to, Given given) { to.options.workload = given.text; }},
     {"--target-p99", "TIME",
-     "Capacity is the highest commit rate whose p99 latency stays under this (default: 20ms)",
+     "Capacity is the highest commit rate whose p99 latency stays within this (default: 20ms)",
      [](RunArguments& to, Given given) { to.options.target_p99 = parse_target(given); }},
     {"-c", "NAME=VALUE", "A PostgreSQL setting, written as in postgresql.conf; repeatable",
      [](RunArguments& to, Given given) { to.assignments.push_back(given.text); }, Count::many},

@@ -83,9 +83,9 @@ void Watcher::announce_blocked_calls() {
     if (blocked < first) next = first;
     if (blocked < next) continue;
     next = 2 * blocked;
-    tell(fmt::format("{}  {} has been blocked for {} so far", os::utc_timestamp(os::wall_time()),
-                     request_.passive ? "I/O on the device" : "a commit",
-                     format_duration(blocked)));
+    tell(fmt::format(
+        "{}  {} has been blocked for {}, and still is", os::utc_timestamp(os::wall_time()),
+        request_.passive ? "I/O on the device" : "a commit", format_duration(blocked)));
   }
 }
 

@@ -91,8 +91,8 @@ bool Experiment::play_until_it_counts(const Play& play, std::size_t candidate) {
     started_ += lost;
     repeated_ += std::max<Nanos>(lost, kStall);
     if (repeated_ > 2 * plan_.time + 2s)
-      throw OverBudget("walprobe was paused again and again",
-                       "run it where it is not stopped, frozen or starved of processor time");
+      throw OverBudget("walprobe was paused again and again, so its timings are unusable",
+                       "run it where it is not stopped, frozen or starved of CPU");
   }
   return false;
 }
@@ -126,7 +126,7 @@ std::vector<Result> Experiment::run(const Play& play) {
   take_turns(play);
   std::vector<Result> results = finish();
   if (std::ranges::any_of(results, &Result::measured)) return results;
-  throw OverBudget("its time was used up before anything was measured", "raise --time");
+  throw OverBudget("the probe's time was used up before anything was measured", "raise --time");
 }
 
 }  // namespace walprobe::experiment

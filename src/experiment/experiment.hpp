@@ -14,7 +14,7 @@ struct Plan {
   std::uint64_t write_bytes = INT64_MAX;
   // Turns are sized for this many rounds. A slow disk overruns its turns, and gets fewer.
   unsigned rounds = 20;
-  // These are run whatever they cost.
+  // This many rounds are run even if they exceed the budgets.
   unsigned least_rounds = 0;
   // More rounds of the same length may follow, for up to this long, until they are `settled`.
   Nanos extra_time{};
@@ -38,7 +38,8 @@ class Turn {
 
   const Samples& flat_out(const Load& load, const Operation& operation);
   const Samples& at_rate(double per_second, const Load& load, const Operation& operation);
-  // For a few small syncs that get the turn ready. They are no sample, but a stall in them counts.
+  // For a few small syncs that get the turn ready. They are not sampled, but a stall in them is
+  // reported.
   void watch(const std::function<void()>& chore);
   // For what another program timed.
   void record(Samples samples) { samples_ = std::move(samples); }
@@ -78,7 +79,7 @@ class Experiment {
   void take_turns(const Play& play);
   // One for each candidate. Call it once.
   std::vector<Result> finish();
-  // Both. Throws OverBudget if there was no time for a single turn.
+  // Calls `take_turns` and then `finish`. Throws OverBudget if there was no time for a single turn.
   std::vector<Result> run(const Play& play);
 
  private:

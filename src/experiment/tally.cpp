@@ -6,7 +6,7 @@
 namespace walprobe::experiment {
 namespace {
 
-// One stall holds up every client.
+// One stall holds up every client, so overlapping waits count once.
 std::vector<Wait> without_overlaps(std::vector<Wait> waits) {
   std::ranges::sort(waits, {}, &Wait::began);
   std::vector<Wait> apart;
@@ -37,7 +37,7 @@ void Tally::add(const Samples& samples, const stats::Histogram& syncs) {
     result_.p99_rounds_us.push_back(p99->count());
   syncs_.merge(syncs);
   sync_peaks_.push_back(to_nanos(syncs.max().value_or(0us)));
-  // Where every sync was quick, the clients waited for a processor or for each other.
+  // Where every sync was quick, the clients waited for a CPU or for each other.
   if (syncs.max().value_or(kStall) < kStall / 2) return;
   for (const Wait wait : without_overlaps(samples.long_waits)) long_waits_.push_back(wait);
 }

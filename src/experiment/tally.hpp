@@ -38,7 +38,8 @@ class Tally {
 
   std::optional<Arrivals> arrivals;
   bool beside_other_load = false;
-  // Set for a design that no server uses, or where the disk has no part.
+  // Keeps this candidate's stalls out of the report: set for a design that no server uses, or where
+  // the disk is not involved.
   bool stalls_are_its_own = false;
 
  private:

@@ -41,9 +41,9 @@ bool WaitLog::has_enough_quiet_time() const {
 }
 
 Micros WaitLog::plausible_excess() const {
-  // A tenth of the one in a hundred, since the run may have met fewer stalls than is usual.
+  // 0.1% and not the 1% of a p99, since the run may have seen fewer stalls than is usual.
   constexpr double kShareOfTime = 0.001;
-  // Until then, a stall beside our own load cannot be put down to that load.
+  // Without enough quiet time, a stall during our own load cannot be blamed on that load.
   const Evidence& evidence = has_enough_quiet_time() ? quiet_ : all_;
   const std::lock_guard lock(mutex_);
   // An arrival waits longer than this if it falls into the part of a stall that lies beyond it.

@@ -1,4 +1,4 @@
-// Lets a watchdog see which calls are stuck in the kernel, at no clock reading per call.
+// Lets a watchdog see which calls are stuck in the kernel, without reading the clock on each call.
 #pragma once
 
 #include <cstdint>

@@ -17,7 +17,7 @@ class Clock {
   // The time since 1970 at a moment of this clock.
   virtual Nanos wall_time_at(Nanos moment);
 
-  // Budgets count in this, so that a pause takes nothing from them.
+  // The time without pauses. Budgets use it, so that a pause takes nothing from them.
   Nanos running() {
     const Nanos lost = paused();
     return now() - lost;

@@ -1,4 +1,4 @@
-// How much of the machine's processor time went to others while we measured.
+// How much of the machine's CPU time went to others while we measured.
 #pragma once
 
 #include <optional>

@@ -59,7 +59,7 @@ class File {
   virtual std::optional<Layout> layout() { return std::nullopt; }
 };
 
-// Reads and writes kept in flight. Its end waits for them, so the buffers must outlive it.
+// Reads and writes kept in flight. The destructor waits for them, so the buffers must outlive it.
 class TransferQueue {
  public:
   enum class Transfer { read, write };

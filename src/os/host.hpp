@@ -10,7 +10,7 @@ std::string host_name();
 std::string kernel_release();
 // Changes at every boot. Null where /proc is hidden.
 std::optional<std::string> boot_id();
-// Those that this process may run on.
+// The number of CPUs that this process may run on.
 unsigned usable_cpus();
 // Different on every call.
 std::uint64_t fresh_seed();

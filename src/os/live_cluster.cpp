@@ -76,8 +76,8 @@ Servers running_servers() {
   return servers;
 }
 
-// A WAL directory does not point back to its cluster, so one that we may write in is taken for the
-// hidden server's.
+// A WAL directory does not point back to its cluster, so while some server's directories are hidden
+// from us, any WAL directory is assumed to be in use.
 bool in_use_by(const Servers& servers, const Path& directory) {
   std::error_code error;
   if (servers.some_hidden && std::filesystem::is_directory(directory / "archive_status", error))

@@ -23,7 +23,7 @@ Nanos PauseWatch::paused() {
   const Nanos cpu = cpu_time();
   const Nanos look = now();
   const Nanos gap = look - std::exchange(last_look_, look);
-  // Our own clients can keep this thread off the processors, and that is no pause.
+  // Our own clients can keep this thread off the CPUs, which does not count as a pause.
   const Nanos worked = cpu - std::exchange(last_cpu_, cpu);
   if (gap >= kShortestPause && worked < gap / 2) paused_ += gap;
   return paused_;

@@ -23,7 +23,7 @@ auto watched(const char* name, const std::string& path, Call call) {
   return checked(name, path, call);
 }
 
-// The server, too, reads a write of nothing as a full disk.
+// Like the server, treat a write of zero bytes as a full disk.
 std::size_t progress_of(ssize_t written, const char* call, const std::string& path) {
   if (written == 0) throw IoError(ENOSPC, call, path);
   count_bytes_written(static_cast<std::uint64_t>(written));
@@ -41,7 +41,7 @@ int open_flags(OpenMode mode) {
   return flags;
 }
 
-// Not fstat: since Linux 6.13 reading a file's times makes the next fsync dearer.
+// Not fstat: since Linux 6.13 reading a file's times makes the next fsync slower.
 std::uint64_t PosixFile::size() {
   return static_cast<std::uint64_t>(
       watched("lseek", path_, [&] { return ::lseek(descriptor(), 0, SEEK_END); }));

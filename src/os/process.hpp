@@ -48,7 +48,7 @@ class Process {
 
   std::string output() const;
   std::string errors() const;
-  // The program's name and status, with its last words.
+  // The program's name and status, with its last lines of output.
   std::string describe_failure() const;
 
  private:

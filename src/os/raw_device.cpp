@@ -55,7 +55,7 @@ void require_writable(const Descriptor& device, const std::string& path) {
   if (read_only != 0) throw UsageError(path + " is read-only", "name a writable device");
   if (::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) {
     throw UsageError("cannot write " + path + ": " + error_text(errno),
-                     "run as a user who may, such as root");
+                     "run as a user with write permission, such as root");
   }
 }
 
@@ -68,13 +68,14 @@ std::string describe_signature(blkid_probe probe) {
   return "unnamed";
 }
 
-// All of them, even with a bad checksum: damaged data may be somebody's only copy.
+// Lists every signature, even one with a bad checksum: damaged data may be somebody's only copy.
 std::vector<std::string> signatures_on(const Descriptor& device, const std::string& path) {
   const std::unique_ptr<blkid_struct_probe, void (*)(blkid_probe)> owner(::blkid_new_probe(),
                                                                          ::blkid_free_probe);
   blkid_probe probe = owner.get();
   const auto unreadable = [&] {
-    return UsageError("cannot search " + path + " for signatures", "check that it can be read");
+    return UsageError("cannot search " + path + " for signatures of existing data",
+                      "check that the device can be read");
   };
   if (probe == nullptr || ::blkid_probe_set_device(probe, device.get(), 0, 0) != 0 ||
       ::blkid_probe_enable_superblocks(probe, 1) != 0 ||
@@ -115,7 +116,7 @@ RawDevice::RawDevice(std::string path, const std::string& erase, std::uint64_t m
   const auto named = block_device_number(erase);
   if (!named || named != block_device_number(path_)) {
     throw UsageError("--erase names " + erase + ", which is not the device " + path_,
-                     "name the same block device twice");
+                     "give the same block device as DIR and after --erase");
   }
   claim_ = claim_exclusively(path_);
   if (named != block_device_number(claim_, path_)) throw IoError(ENODEV, "open", path_);

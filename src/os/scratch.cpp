@@ -28,7 +28,7 @@ std::string marker_name(const std::string& scratch) { return scratch + ".owner";
 
 UsageError in_use(const std::string& path) {
   return {"another walprobe run is using " + path,
-          "wait for it to end: each would spoil the other's figures"};
+          "wait for it to end: two runs at once would distort each other's results"};
 }
 
 // A directory can only be read-locked, so take such a lock and then look for anyone else's. This
@@ -46,7 +46,7 @@ bool try_to_claim(const PosixDirectory& parent) {
   return false;
 }
 
-// Two runs that start together see each other. Both step back, each for a time of its own.
+// Two runs that start together see each other. Both step back, each for a random time.
 void claim(const PosixDirectory& parent) {
   constexpr int kTries = 8;
   for (int tries = 1; !try_to_claim(parent); ++tries) {
@@ -142,8 +142,9 @@ void ScratchDirectory::create() {
   directory_ = parent_.make_directory(name_);
   if (!directory_->list().empty()) {
     directory_.reset();
-    throw UsageError("someone replaced " + parent_.path_of(name_) + " as it was made",
-                     "name a directory that others cannot write in");
+    throw UsageError(
+        "someone replaced " + parent_.path_of(name_) + " while walprobe was creating it",
+        "name a directory that others cannot write in");
   }
   marker_ = directory_->open_file(marker_name(name_), {.access = Access::create});
   if (locked_by_another(*marker_)) throw in_use(parent_.path());

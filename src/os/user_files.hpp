@@ -14,7 +14,8 @@ constexpr std::uint64_t kLargestInputBytes = 64 * kMiB;
 
 // Reads a file that the user named, or standard input for "-". Throws UsageError.
 std::string read_input(const std::string& path, std::uint64_t limit = kLargestInputBytes);
-// The same in pieces of a multiple of four bytes, but for the last, however long it is.
+// Likewise, but in pieces and with no size limit. Each piece but the last is a multiple of four
+// bytes.
 void read_in_pieces(const std::string& path, const std::function<void(std::string_view)>& take);
 // For files that may well be missing or hidden, as in /proc and /sys.
 std::optional<std::string> read_if_readable(const std::string& path);

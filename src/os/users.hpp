@@ -1,4 +1,4 @@
-// Other users, for a root that must run a program which refuses root.
+// Lets root run a program as another user, since PostgreSQL refuses to run as root.
 #pragma once
 
 #include "os/posix_file.hpp"

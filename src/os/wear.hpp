@@ -18,11 +18,11 @@ inline void count_bytes_written(std::uint64_t bytes) {
   wear::written.fetch_add(bytes, std::memory_order_relaxed);
 }
 
-// The last guard of what --dry-run promised. Probes size their work so that they do not meet it.
+// Enforces the total that --dry-run promised. Probes size their work to stay below it.
 inline void cap_bytes_written(std::uint64_t total) { wear::cap = total; }
 inline void require_room_to_write(std::uint64_t bytes) {
   if (bytes_written() + bytes > wear::cap.load(std::memory_order_relaxed)) [[unlikely]]
-    throw OverBudget("it would write more than the run may",
+    throw OverBudget("this probe would write more than the run's write limit",
                      "raise --max-write, or lower --clients or --commit-bytes");
 }
 

@@ -1,5 +1,5 @@
-// A throw-away cluster. Its only door is a socket inside its data directory, which only its own
-// user can enter.
+// A throw-away cluster. It can be reached only through a socket inside its data directory, which
+// only its own user can enter.
 #pragma once
 
 #include <map>
@@ -18,7 +18,7 @@ struct ClusterPlan {
   std::optional<os::Identity> user;
   Settings settings;
   unsigned connections = 1;
-  // How long anything that should be prompt may take.
+  // The timeout for steps that should be quick.
   Seconds patience = 60s;
 };
 

@@ -16,15 +16,15 @@ namespace {
       "write it like 'host=db1 user=monitor', and keep secrets in ~/.pgpass or a service file");
 }
 
-// False if it is the password, which it takes.
+// Whether the parameter may go on psql's command line. A password is moved into `conninfo` instead.
 bool may_be_shown(std::string_view key, const std::string& value, Conninfo& conninfo) {
   if (key == "password") {
     conninfo.password = value;
     return false;
   }
-  // libpq has no variable for these.
+  // libpq has no environment variable for these, so they cannot be passed privately.
   if (key == "sslpassword" || key == "oauth_client_secret" || key.starts_with("scram_"))
-    refuse_conninfo("holds a secret that psql would show to other users");
+    refuse_conninfo("holds a secret that other users could read on psql's command line");
   return true;
 }
 
@@ -36,7 +36,7 @@ std::string percent_decoded(std::string_view text) {
       const char* digits = text.data() + at + 1;
       if (at + 2 >= text.size() ||
           std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2 || byte == 0)
-        refuse_conninfo("has a % that starts no escape");
+        refuse_conninfo("has a % that is not a valid URI escape (write a literal % as %25)");
       at += 2;
     }
     plain += static_cast<char>(byte);
@@ -47,7 +47,7 @@ std::string percent_decoded(std::string_view text) {
 Conninfo split_uri(std::string_view text) {
   Conninfo conninfo;
   const std::size_t start = text.find("//") + 2;
-  // A password may hold any of the marks that would end it, if it was pasted without escapes.
+  // A password may hold any of the URI's delimiters, if it was pasted without escapes.
   // And libpq takes all up to an "@" before the first slash for the user and the password.
   const auto after_last_at = [&](char before) {
     return text.substr(0, text.find(before, start)).rfind('@') + 1;

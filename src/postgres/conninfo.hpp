@@ -1,5 +1,5 @@
-// Anyone on the host can read a command line, so a password must leave a connection string before
-// psql is given it.
+// Anyone on the host can read a command line, so the password is taken out of a connection string
+// before psql gets it.
 #pragma once
 
 #include <optional>
@@ -12,8 +12,8 @@ struct Conninfo {
   std::optional<std::string> password;
 };
 
-// Takes a database's name, keywords or a URI, as libpq does. Throws a UsageError that repeats none
-// of it.
+// Takes a database's name, keywords or a URI, as libpq does. Throws a UsageError that never quotes
+// the text.
 Conninfo split_off_password(std::string_view text);
 
 }  // namespace walprobe::postgres

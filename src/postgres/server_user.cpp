@@ -26,7 +26,7 @@ os::Identity default_user(const std::string& directory) {
 }
 
 void require_reach(const os::Identity& user, const std::string& given) {
-  // A path that leads nowhere is the run's to refuse.
+  // A path that does not exist is refused later, by the run itself.
   const auto path = os::resolve_path(given);
   if (!path || os::can_reach(user, *path)) return;
   std::size_t end = path->find('/', 1);
@@ -35,7 +35,7 @@ void require_reach(const os::Identity& user, const std::string& given) {
   }
   throw UsageError(
       fmt::format("the server would run as user {}, who cannot reach {}", user.name, *path),
-      fmt::format("give that user execute permission on {}, or name another with --user",
+      fmt::format("give that user execute permission on {}, or name another user with --user",
                   path->substr(0, end)));
 }
 

@@ -26,7 +26,8 @@ std::vector<double> query_numbers(Cluster& cluster, const std::string& sql, std:
   for (const std::string_view column : split(answer, '|')) {
     if (const auto number = parse_number(column)) numbers.push_back(*number);
   }
-  if (numbers.size() != count) cluster.fail(fmt::format("'{}' is no answer to: {}", answer, sql));
+  if (numbers.size() != count)
+    cluster.fail(fmt::format("the server gave the unexpected answer '{}' to: {}", answer, sql));
   return numbers;
 }
 
@@ -41,7 +42,7 @@ std::optional<double> number_after(std::string_view line, std::string_view label
 
 ServerCounters read_counters(Cluster& cluster) {
   const unsigned major = cluster.plan().installation.major;
-  // 14 has a collector process, whose figures may be half a second old.
+  // PostgreSQL 14 has a collector process, whose figures may be half a second old.
   if (major < 15) cluster.query({"select pg_sleep(0.6)"});
   const std::vector<double> row = query_numbers(cluster, counters_query(major), 9);
   const auto count = [&](std::size_t column) { return static_cast<std::uint64_t>(row[column]); };

@@ -1,4 +1,4 @@
-// What the server says of its own work, in whichever place its version keeps it.
+// Reads the server's statistics from whichever views its version has.
 #pragma once
 
 #include "checkpoint/checkpoint_figures.hpp"

@@ -67,7 +67,7 @@ std::string sample_query(unsigned major, bool with_control_file) {
 ServerSample parse_sample(const std::vector<std::string>& row, unsigned major) {
   constexpr std::size_t kColumns = 22;
   if (row.size() != kColumns)
-    throw MeasureError("psql gave an answer of another shape than was asked for");
+    throw MeasureError("psql returned an unexpected number of columns for the statistics query");
   const auto number = [&](std::size_t at) { return parse_number(row[at]).value_or(0); };
   ServerSample sample{.time = Seconds(number(0)),
                       .era = row[1] + row[2] + row[10] + row[15] + row[19],
@@ -104,13 +104,14 @@ UserServer::UserServer(std::string_view conninfo, const std::optional<std::strin
   const std::vector<std::string> row = ask(sql);
   major_ = static_cast<unsigned>(parse_unsigned(row.front()).value_or(0));
   if (major_ < kOldestCaptured || row.size() != kCapturedSettings.size() + 1) {
-    throw UsageError(fmt::format("that server has version {}, and its statistics need {} or later",
-                                 major_, kOldestCaptured),
-                     "use `walprobe capture --log` on its log");
+    throw UsageError(
+        fmt::format("the server has version {}, and --dbname needs PostgreSQL {} or later", major_,
+                    kOldestCaptured),
+        "use `walprobe capture --log` on its log");
   }
   for (std::size_t at = 0; at < kCapturedSettings.size(); ++at)
     settings_.emplace(kCapturedSettings.at(at), row[at + 1]);
-  // Some managed services take this right away.
+  // Some managed services revoke this privilege.
   reads_control_file_ =
       ask("select has_function_privilege('pg_control_checkpoint()', 'execute')").front() == "t";
 }
@@ -128,7 +129,8 @@ std::vector<std::string> UserServer::ask(const std::string& sql) const {
   }
   const os::Process psql(launch);
   if (psql.wait(30s) != 0)
-    throw MeasureError("could not read the server: " + os::last_lines(psql.errors(), 2));
+    throw MeasureError("could not read the server's statistics: " +
+                       os::last_lines(psql.errors(), 2));
   const std::string output = psql.output();
   const auto columns = split(trim(output), '|');
   return {columns.begin(), columns.end()};

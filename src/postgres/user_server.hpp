@@ -1,5 +1,5 @@
-// Reads a user's own server through psql. It needs no rights, changes nothing, takes no transaction
-// id, and asks for no name or text.
+// Reads a user's own server through psql. It needs no privileges, changes nothing, takes no
+// transaction id, and reads no object names or query text.
 #pragma once
 
 #include <vector>

@@ -98,7 +98,7 @@ AckReader::AckReader(NextLine next_line, std::string name, HeaderCodec codec)
     }
     pass_over(*line);
   }
-  throw UsageError(name_ + " is not an acknowledgement log: it has no whole header line",
+  throw UsageError(name_ + " is not an acknowledgement log: it has no intact header line",
                    "give all that `walprobe powercut write` printed on standard output");
 }
 
@@ -111,7 +111,7 @@ std::optional<Ack> AckReader::next() {
   }
   if (!any_ack_) {
     throw UsageError(name_ + " acknowledges no commit, so there is nothing to verify",
-                     "let the writer run for a minute before the cut");
+                     "let `powercut write` run for a minute before the cut");
   }
   return std::nullopt;
 }
@@ -119,7 +119,7 @@ std::optional<Ack> AckReader::next() {
 std::optional<Ack> AckReader::accept(std::string_view line) {
   if (const auto text = unsealed(line, kAckWord, run_.id)) {
     if (const auto ack = parse_ack(*text)) return ack;
-    throw UsageError(name_ + " has an acknowledgement that is sealed but malformed",
+    throw UsageError(name_ + " has an acknowledgement that has a valid checksum but is malformed",
                      "give the log as `powercut write` printed it");
   }
   pass_over(line);

@@ -23,8 +23,8 @@ struct Ack {
   bool operator==(const Ack&) const = default;
 };
 
-// The writer's last word, which it has only if the host was still running. `failed` is for an I/O
-// error, as when the disk alone lost power.
+// The writer's last line, which it can print only if the host is still running. `failed` is for an
+// I/O error, as when the disk alone lost power.
 enum class Ending { stopped, failed };
 constexpr auto names_of(Ending) { return names("stopped", "failed"); }
 

@@ -39,7 +39,7 @@ void remove_powercut_files(os::PosixDirectory& parent, os::KeptDirectory& files)
   }
   for (const std::string& name : names) directory.remove(name);
   parent.remove_empty_directory(kPowercutDirectory);
-  // Or the next cut could bring them back.
+  // Without this sync, the next power cut could bring the files back.
   parent.sync();
 }
 

@@ -53,11 +53,11 @@ Remains recover_remains(os::Directory& files, const PowercutRun& run) {
     return nothing_left("the control file is missing or damaged, so recovery cannot start");
   }
   if (run_id_of(control->log_id) != run.id) {
-    throw UsageError(
-        fmt::format("the log is from run {}, but {} holds run {}", run.id, files.path(),
-                    run_id_of(control->log_id)),
-        "give the log of that run; if this is the right log, the disk has gone back to "
-        "an earlier state and lost the whole run");
+    throw UsageError(fmt::format("the log is from run {}, but {} holds run {}", run.id,
+                                 files.path(), run_id_of(control->log_id)),
+                     "give --acks the log of the run that is on the disk; if this is the right "
+                     "log, the disk has "
+                     "gone back to an earlier state and lost the whole run");
   }
 
   const std::uint64_t segment_bytes = run.settings.wal_segment_bytes;
@@ -72,7 +72,7 @@ Remains recover_remains(os::Directory& files, const PowercutRun& run) {
     note_missing(checkpoint::relation_name(file), names, remains);
   }
   if (recovery.end() < control->checkpoint_end) {
-    remains.damage.emplace_back("the log ends before the checkpoint that the control file names");
+    remains.damage.emplace_back("the WAL ends before the checkpoint that the control file names");
   }
   for (checkpoint::PageId id = 0; id < control->relations.pages; ++id) {
     const Recovery::Page page = recovery.page(id);
@@ -121,11 +121,11 @@ void explain_loss(const Remains& remains, PowercutResult& result) {
   }
   result.hint =
       "Keep no database on this disk as it is set up. Look for a write cache that ignores flushes "
-      "(drive, controller or hypervisor) or a nobarrier mount, cure it, and test again.";
+      "(drive, controller or hypervisor) or a nobarrier mount, fix it, and test again.";
   if (remains.files_missing) {
     result.hint =
         "First check that the disk has power and its file system is mounted here: if not, "
-        "mount it and verify again. If it is, the disk lost whole files. " +
+        "mount it and verify again. If it was already mounted, the disk lost whole files. " +
         result.hint;
   }
 }
@@ -135,7 +135,7 @@ std::optional<std::string> why_no_cut(const Remains& remains, std::optional<Endi
   if (remains.stopped || ending == Ending::stopped)
     return "the writer ended cleanly before any cut";
   if (ending == Ending::failed && !claim.device_cut)
-    return "the writer met an error while the host still ran";
+    return "the writer stopped on an I/O error while the host was still running";
   if (cut == CutKind::none)
     return "nothing shows that the host has restarted since the writer began";
   return std::nullopt;
@@ -155,8 +155,8 @@ PowercutResult judge_cut(const Remains& remains, AckReader& acks, const CutClaim
     result.cut = CutKind::none;
     result.reasons = {*reason};
     result.hint =
-        "Nothing is lost, but that proves nothing. Cut the power while the writer runs. If only "
-        "the disk lost power, mount it afresh and add --device-cut.";
+        "Nothing is lost, but that proves nothing. Cut the power while `powercut write` runs. If "
+        "only the disk lost power, unmount it, mount it again and add --device-cut.";
   } else {
     result.result = PowercutOutcome::survived;
     result.reasons = {"every acknowledged commit is there"};

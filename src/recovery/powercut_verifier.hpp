@@ -1,4 +1,4 @@
-// Holds what a disk has after a cut against what the witness was told. Writes nothing.
+// Compares what is on the disk after a cut with the commits that were acknowledged. Writes nothing.
 #pragma once
 
 #include "os/file.hpp"

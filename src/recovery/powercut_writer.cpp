@@ -51,7 +51,7 @@ PowercutWriter::PowercutWriter(os::Directory& directory, os::Clock& clock, Power
   run_.id = run_id_of(log_id);
   run_.direct = segments_.policy.direct;
   run_.settings.wal_segment_bytes = segments_.segment_bytes;
-  // Later ones are made in mid-commit, as a new server makes them, so that a cut can fall there
+  // Later segments are made in mid-commit, as a new server makes them, so that a cut can fall there
   // too.
   store_.prepare(1);
 }
@@ -122,7 +122,7 @@ void PowercutWriter::serve_client(unsigned client, Nanos until, const Witness& w
   }
 }
 
-// Either may be what has just failed, and one of the two is enough.
+// Tells both the witness and the disk, since either may have just failed and one record is enough.
 void PowercutWriter::announce(Ending ending, const Witness& witness) noexcept {
   const auto attempt = [](auto tell) {
     try {

@@ -20,10 +20,10 @@ ReadBack read_back(wal::LogSource& log, std::uint64_t log_id, wal::PageNumber fi
     os::throw_if_interrupted();
     const auto record = reader.next();
     if (!record) {
-      throw MeasureError(
-          fmt::format("the log in {} did not read back as it was written: it breaks off {} before "
-                      "the last acknowledged commit",
-                      place, format_size(acknowledged - reader.position())));
+      throw MeasureError(fmt::format(
+          "the test WAL in {} did not read back as it was written: it breaks off {} before "
+          "the last acknowledged commit",
+          place, format_size(acknowledged - reader.position())));
     }
     found.bytes += record->end - record->start;
     if (record->kind == wal::RecordKind::commit) ++found.commits;

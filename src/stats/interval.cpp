@@ -45,7 +45,8 @@ std::optional<Estimate> mean_interval(std::span<const double> rounds, double con
   double half = half_width(rounds, confidence);
   if (rounds.size() >= 2 * kBatches) {
     // Batches that differ far more than their rounds explain have met slow spells. Neighbours then
-    // share a spell too, so they are worth one fewer: this is Student's t for three against four.
+    // share a spell too, so count one batch fewer: this is the ratio of Student's t for three
+    // batches to that for four.
     constexpr double kOneBatchFewer = 1.35;
     const double batched = half_width(batch_means(rounds), confidence);
     half = std::max(half, batched > 3 * half ? kOneBatchFewer * batched : batched);

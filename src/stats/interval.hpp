@@ -7,7 +7,7 @@
 
 namespace walprobe::stats {
 
-// With fewer there is no interval.
+// With fewer rounds there is no interval.
 constexpr std::size_t kFewestRounds = 3;
 
 struct Estimate {
@@ -20,7 +20,7 @@ struct Estimate {
 double mean(std::span<const double> values);
 double median(std::vector<double> values);
 
-// Of Student's interval for the mean of independent values.
+// Half the width of Student's interval for the mean of independent values.
 double half_width(std::span<const double> values, double confidence);
 
 // The mean of rounds given in time order. A disk drifts, so neighbouring rounds are not

@@ -21,14 +21,16 @@ constexpr auto names_of(Ruling) { return names("better", "worse", "same", "canno
 
 Ruling judge(const std::optional<Estimate>& gain, double margin = kMargin);
 
-// Of rates that took turns, so that noise which hits a whole round cancels. Null with too few
-// rounds.
+// The gain between rates that took turns, paired so that noise which hits a whole round cancels.
+// Null with too few rounds.
 std::optional<Estimate> gain_of(const Rate& candidate, const Rate& baseline,
                                 double confidence = 0.95);
-// Likewise of a figure that is no mean of its rounds, such as a p99. `value` is the gain itself.
+// Likewise for a figure that is not a mean of its rounds, such as a p99. `value` is the gain
+// itself.
 std::optional<Estimate> gain_of(double value, std::span<const double> over,
                                 std::span<const double> under, double confidence = 0.95);
-// Of figures from separate runs. Each may be off by a factor of e to the power of its `noise`.
+// The gain between figures from separate runs. Each may be off by a factor of e to the power of its
+// `noise`.
 Estimate gain_of(double value, double noise, double other_noise);
 
 // Each of several candidates is a chance of a lucky win, so each must clear a higher bar.

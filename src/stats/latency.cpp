@@ -17,7 +17,8 @@ double separate_events(std::span<const Nanos> peaks, Micros level) {
   }
   const auto stretches = static_cast<double>(peaks.size());
   if (above == 0 || above == stretches) return HUGE_VAL;
-  // Where most stretches have one, neighbours say nothing, and one stretch may hide several.
+  // If most stretches have a peak above `level`, adjacent peaks need not be one event, and one
+  // stretch may hide several.
   if (above > stretches / 2) return -stretches * std::log1p(-above / stretches);
   return runs / (1 - above / stretches);
 }

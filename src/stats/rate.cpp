@@ -8,7 +8,7 @@
 namespace walprobe {
 namespace {
 
-// They have a mean of 1.
+// Weighs each round by its length. The weights have a mean of 1.
 std::vector<double> weights_of(const Rate& rate) {
   std::vector<double> weights(rate.rounds.size(), 1);
   const Micros total = std::accumulate(rate.lengths.begin(), rate.lengths.end(), Micros{});

@@ -12,8 +12,8 @@
 namespace walprobe::wal {
 
 class InsertionSlots {
-  // Set beside the end of a slot's last record, which its next cannot start before. That makes a
-  // free slot's position greater than any real one.
+  // A free slot holds this bit plus the end of its last record, which its next record cannot start
+  // before. The bit makes a free slot's position greater than any real one.
   static constexpr Lsn kFree = Lsn{1} << 63U;
 
   struct alignas(kCacheLineBytes) Slot {

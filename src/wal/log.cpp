@@ -54,7 +54,7 @@ Lsn Log::copy(InsertionSlots::Reservation& reservation, Lsn position, Bytes byte
 void Log::free_page_for(Lsn position) {
   const Nanos began = clock_.now();
   const Lsn needed = start_of(page_of(position) - ring_.pages() + 1);
-  // Before the gate, which those who are still copying may need too.
+  // Wait before taking the gate, because threads that are still copying may need the gate too.
   slots_.wait_until_copied(needed);
   while (written_ < needed) {
     if (!gate_.acquire_or_wait()) continue;

@@ -84,7 +84,7 @@ void SegmentStore::add_segment() {
     retire_oldest();
   } else {
     throw MeasureError(fmt::format(
-        "the log in {} filled its {} before a checkpoint freed any; allow more space",
+        "the test WAL in {} filled its {} before a checkpoint freed any space; raise --max-size",
         directory_.path(), format_size(options_.most_segments * options_.segment_bytes)));
   }
 }

@@ -11,7 +11,7 @@ struct WritePattern {
   std::size_t write_bytes = kPageBytes;
 };
 
-// Moves on through a file that is already written, and starts again at its end.
+// Moves on through a file that is already written, and wraps around at its end.
 class SyncedWrites {
  public:
   SyncedWrites(std::uint64_t file_bytes, std::uint64_t seed);

@@ -23,8 +23,7 @@ constexpr std::size_t kAngles = 200;
 // A busy host blurs timings for a while, so a blurred measurement is made again.
 constexpr unsigned kTriesWhenBlurred = 3;
 constexpr const char* kNoBeat =
-    "rewrites of one block keep no steady beat, as they would on a platter that nothing else is "
-    "using";
+    "rewrites of one block keep no steady beat: the disk does not spin, or it or the host is busy";
 
 using stats::Cluster;
 
@@ -118,8 +117,9 @@ Micros Calibrator::rough_period() {
   const Micros gap = *period_of(std::span(gaps).subspan(1));
   if (!could_be_a_turn(gap)) {
     throw NotAPlatter(fmt::format(
-        "a synced rewrite of one block takes {}, where a platter needs a turn of 3 to 20 ms{}",
-        format_duration(gap), gap < 3ms ? ": this is flash, or a cache answers" : ""));
+        "a synced rewrite of one block takes {}, but one rotation of a platter takes 3 to 20 ms{}",
+        format_duration(gap),
+        gap < 3ms ? ": this is flash, or a cache acknowledges the writes" : ""));
   }
   return gap;
 }
@@ -155,8 +155,8 @@ Micros Calibrator::exact_period() {
   throw Blurred(kNoBeat);
 }
 
-// A limit on commands a second also ignores pauses. Only on a platter does the wait follow the
-// offset, and in proportion.
+// An IOPS limit also ignores pauses. Only on a platter does the wait follow the offset, and in
+// proportion.
 double Calibrator::track_bytes() {
   std::uint64_t stride = 2;
   double turns = 0;
@@ -164,8 +164,8 @@ double Calibrator::track_bytes() {
     stride *= 2;
     if (stride > pages_ / 8) {
       throw Blurred(
-          "the wait for a write does not depend on its place, as it would on a "
-          "platter: this looks like a limit on writes a second, or a very busy host");
+          "the wait for a write does not depend on its offset, unlike on a platter: this looks "
+          "like a limit on writes per second (IOPS), or a very busy host");
     }
   }
   // A longer stride is timed more exactly, but most steps must stay clear of the skew between
@@ -177,13 +177,13 @@ double Calibrator::track_bytes() {
   if (whole.centre < 0.1 || whole.width > kAgreementTurns ||
       std::abs(whole.centre - 2 * half.centre) > kAgreementTurns) {
     throw Blurred(
-        "the wait for a write is not in proportion to its place, as it would be on "
-        "one platter: the disk is busy, or an array or a remapping layer is in the way");
+        "the wait for a write is not in proportion to its offset, unlike on a single platter: the "
+        "disk is busy, or an array or a remapping layer is in the way");
   }
   return static_cast<double>(stride * kPageBytes) / whole.centre;
 }
 
-// Writes across so many tracks as the log would, or until more turns than that have been lost.
+// Writes across `tracks` tracks as the log would, or until more than `most_misses` turns are lost.
 Walk Calibrator::walk(double tracks, std::size_t most_misses) {
   Head head(geometry_);
   head.saw(kPageBytes, write(0));
@@ -256,7 +256,8 @@ Geometry Calibrator::measure() {
   const bool same_beat = std::abs(steady_phase(25, 0).centre) < 0.005;
   if (!same_beat || !find_lead(&Geometry::lead, geometry_.period / 2)) {
     throw Blurred(
-        "it seems to turn, but its head cannot be followed: the disk or the host is too busy");
+        "the disk seems to spin, but its head position cannot be tracked: the disk or the host is "
+        "too busy");
   }
   // A moment's noise must not lengthen the lead for good.
   find_lead(&Geometry::lead, geometry_.lead);

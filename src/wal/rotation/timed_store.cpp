@@ -61,9 +61,9 @@ TimedStore::Run TimedStore::claim(std::uint64_t offset, std::size_t most_blocks)
   const std::lock_guard lock(mutex_);
   const auto first = map_.next_free((offset + kPageBytes - 1) / kPageBytes);
   if (!first) {
-    throw MeasureError(
-        fmt::format("the log in {} filled its {} before a checkpoint freed any; allow more space",
-                    file_.path(), format_size(map_.blocks() * kPageBytes)));
+    throw MeasureError(fmt::format(
+        "the test WAL in {} filled its {} before a checkpoint freed any space; raise --max-size",
+        file_.path(), format_size(map_.blocks() * kPageBytes)));
   }
   Run run{*first};
   for (Block block = *first;
