@@ -22,8 +22,7 @@ Action define_check(Parser& parser) {
   parser.examples(
       "  walprobe check report.json --max-p99 5ms --min-commits 500\n"
       "  walprobe check report.json --policy policy.json --output junit.xml\n\n"
-      "If you give no limits, these apply: --max-p99 100ms --max-stall 1s --min-commits 50 "
-      "--min-durability "
+      "With no limits: --max-p99 100ms --max-stall 1s --min-commits 50 --min-durability "
       "unverified.\n"
       "An unsafe or incomplete report, a critical finding or a missing figure always fails (exit "
       "1).");

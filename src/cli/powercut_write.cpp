@@ -84,8 +84,7 @@ Exit write_until_cut(const WriteRequest& request) {
     os::warn(
         "warning: the acknowledgements are going to the disk under test, where a power cut can "
         "erase them along with the commits and hide the loss; run this through ssh and keep them "
-        "on another "
-        "machine");
+        "on another machine");
   } else if (os::is_terminal(os::Stream::out)) {
     os::warn(
         "warning: the acknowledgements are going to a terminal; `powercut verify` needs them in a "

@@ -86,7 +86,7 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
      },
      Count::many},
     {"--time", "DURATION",
-     "Time for the whole run (default: the sum of the times in `walprobe probes`)",
+     "Time for the whole run (default: depends on the probes; see `walprobe probes`)",
      [](RunArguments& to, Given given) { to.options.time = time_within(given); }},
     {"--data-dir", "DIR", "A directory on the data disk, for checkpoint writes (default: DIR)",
      [](RunArguments& to, Given given) { to.options.data_directory = given.text; }},

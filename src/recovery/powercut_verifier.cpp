@@ -56,8 +56,7 @@ Remains recover_remains(os::Directory& files, const PowercutRun& run) {
     throw UsageError(fmt::format("the log is from run {}, but {} holds run {}", run.id,
                                  files.path(), run_id_of(control->log_id)),
                      "give --acks the log of the run that is on the disk; if this is the right "
-                     "log, the disk has "
-                     "gone back to an earlier state and lost the whole run");
+                     "log, the disk has gone back to an earlier state and lost the whole run");
   }
 
   const std::uint64_t segment_bytes = run.settings.wal_segment_bytes;
