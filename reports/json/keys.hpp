@@ -14,8 +14,8 @@ namespace walprobe::codec {
 template <>
 inline constexpr const char* kSchemaName<Latency> = "latency";
 
-// These are written into the enclosing object, the rate under `key`.
-void list_keys(Rate& rate, FieldList& field, const char* key);
+// These three add their keys to the enclosing object. `key` and `meaning` are those of the rate.
+void list_keys(Rate& rate, FieldList& field, const char* key, const char* meaning = "");
 void list_keys(Outcome& outcome, FieldList& field);
 void list_keys(Workload& workload, FieldList& field);
 

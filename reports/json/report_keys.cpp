@@ -4,38 +4,47 @@ namespace walprobe::codec {
 
 void list_keys(ExistingCluster& cluster, FieldList& field) {
   field("data_directory", cluster.data_directory);
-  field("read_by_version", cluster.read_by_version);
-  field("settings", cluster.settings);
+  field("read_by_version", cluster.read_by_version,
+        "The version of the server that read the settings");
+  field("settings", cluster.settings, "As the cluster's files have them, before any `-c`");
   field("wal_directory", cluster.wal_directory);
-  field("wal_on_target", cluster.wal_on_target);
+  field("wal_on_target", cluster.wal_on_target,
+        "Whether its WAL is on the file system that was measured");
 }
 
 void list_keys(AdvisedSetting& setting, FieldList& field) {
-  field.required("name", setting.name);
-  field.required("value", setting.value);
+  field.shared_name = "advised setting";
+  field.required("name", setting.name, "A PostgreSQL setting");
+  field.required("value", setting.value, "The value to give it");
   field("reason", setting.reason);
-  field.if_present("current", setting.current);
-  field.if_present("needs", setting.needs);
+  field.if_present("current", setting.current, "With `--settings-from`, the value that it has now");
+  field.if_present("needs", setting.needs,
+                   "With `--settings-from`, what it takes for the change to apply");
 }
 
 void list_keys(Recommendation& recommendation, FieldList& field) {
-  field.required("wal_sync_method", recommendation.wal_sync_method);
-  field("confidence", recommendation.confidence);
-  field("basis", recommendation.basis);
-  field("reasons", recommendation.reasons);
-  field("settings", recommendation.settings);
+  field.required("wal_sync_method", recommendation.wal_sync_method,
+                 "Null if the target is unsafe, the run failed or the methods were not compared");
+  field("confidence", recommendation.confidence,
+        "`tie` and `inconclusive` keep `fdatasync`. See docs/decisions.md#the-method");
+  field("basis", recommendation.basis,
+        "Whose figures decided: walprobe's own engine, a real server or an import");
+  field("reasons", recommendation.reasons, "In words, headline first");
+  field("settings", recommendation.settings, "The settings to use, `wal_sync_method` first");
 }
 
 void list_keys(Durability& durability, FieldList& field) {
-  field.required("verdict", durability.verdict);
-  field("evidence", durability.evidence);
+  field.required("verdict", durability.verdict,
+                 "Whether commits are likely to survive a power cut. See docs/durability.md");
+  field("evidence", durability.evidence, "In words, headline first");
 }
 
 void list_keys(Finding& finding, FieldList& field) {
-  field.required("code", finding.code);
+  field.shared_name = "finding";
+  field.required("code", finding.code, "The stable name to match on. See docs/findings.md");
   field.required("severity", finding.severity);
-  field("message", finding.message);
-  field("hint", finding.hint);
+  field("message", finding.message, "What was found");
+  field("hint", finding.hint, "What to do about it");
 }
 
 void list_keys(Tool& tool, FieldList& field) {
@@ -46,60 +55,73 @@ void list_keys(Tool& tool, FieldList& field) {
 void list_keys(Host& host, FieldList& field) {
   field("name", host.name);
   field("kernel", host.kernel);
-  field("cpus", host.cpus);
+  field("cpus", host.cpus, "How many processors walprobe could use");
 }
 
 void list_keys(Stall& stall, FieldList& field) {
-  field("started_at", stall.started_at);
+  field("started_at", stall.started_at, "In RFC 3339 form");
   field.required("duration_us", stall.duration);
-  field("probe", stall.probe);
+  field("probe", stall.probe, "The probe that met it");
 }
 
 void list_keys(RunRecord& record, FieldList& field) {
-  field("started_at", record.started_at);
+  field("started_at", record.started_at, "In UTC");
   field("duration_seconds", record.duration);
-  field("seed", record.seed);
-  field("bytes_written", record.bytes_written);
-  field("other_cpu_fraction", record.other_cpu);
-  field("options", record.options);
-  field("settings", record.settings);
-  field("erased_region", record.erased);
-  field.if_present("cluster", record.cluster);
-  field("postgres_installed", record.postgres_installed);
-  field("interrupted_by_signal", record.interrupted_by);
-  field("error", record.error);
-  field.added("cure", record.cure);
-  field.added("stalls", record.stalls);
-  field.added("paused_seconds", record.paused);
-  field.added("workload", record.workload);
-  field.added("live_servers", record.live_servers);
-  field.added("rebuilding", record.rebuilding);
-  field.added("device_use", record.device_use);
-  field.added("other_io", record.other_io);
+  field("seed", record.seed, "Give it to `--seed` to repeat the run's order, pages and bytes");
+  field("bytes_written", record.bytes_written, "To the files under test");
+  field("other_cpu_fraction", record.other_cpu,
+        "The share of all processor time that other programs or the hypervisor took");
+  field("options", record.options, "The command line. See docs/options.md#run");
+  field("settings", record.settings, "PostgreSQL's settings, as the run used them");
+  field("erased_region", record.erased, "On a raw device, the part that was overwritten");
+  field.if_present("cluster", record.cluster, "The cluster that `--settings-from` named");
+  field("postgres_installed", record.postgres_installed,
+        "Whether the `postgres` probe could have run");
+  field("interrupted_by_signal", record.interrupted_by,
+        "The number of the signal that ended the run early");
+  field("error", record.error, "What ended the run early, if not a signal");
+  field.added("cure", record.cure, "What to do about `error`, if the disk was not its cause");
+  field.added("stalls", record.stalls, "The longest hundred, in time order");
+  field.added("paused_seconds", record.paused, "For how long walprobe itself was not running");
+  field.added("workload", record.workload,
+              "The file that `--workload` named, as it was read. See docs/workloads.md");
+  field.added("live_servers", record.live_servers,
+              "The directories of running servers on the same drives");
+  field.added("rebuilding", record.rebuilding, "RAID arrays that were rebuilding");
+  field.added("device_use", record.device_use,
+              "What the device's counters showed around each probe");
+  field.added("other_io", record.other_io,
+              "Other programs' use of the disk. Null if the run had the disk to itself");
 }
 
 void list_keys(SyncRange& range, FieldList& field) {
-  field("sync_us", range.sync_time);
-  field("usual_for", range.usual_for);
-  field("usual_for_device", range.usual_for_device);
-  field("meets_etcd", range.meets_etcd);
-  field("summary", range.summary);
+  field("sync_us", range.sync_time, "The sync time that was compared with published ones");
+  field("usual_for", range.usual_for, "The kinds of device for which that time is usual");
+  field("usual_for_device", range.usual_for_device,
+        "Whether it is usual for this device. Null if the kind of device is unknown");
+  field("meets_etcd", range.meets_etcd,
+        "Whether the sync p99 is under etcd's limit of 10 ms. Null without a p99");
+  field("summary", range.summary, "The same in words");
 }
 
 void list_keys(Report& report, FieldList& field) {
-  field.required("kind", report.kind);
-  field.required("schema_version", report.schema_version);
-  field.required("tool", report.tool);
-  field.required("complete", report.complete);
-  field.required("host", report.host);
-  field("run", report.run);
-  field.required("target", report.target);
-  field("data_target", report.data_target);
-  field.required("recommendation", report.recommendation);
-  field.required("durability", report.durability);
-  field.required("findings", report.findings);
-  field.required("probes", report.probes);
-  field.added("sync_range", report.sync_range);
+  field.required("kind", report.kind, "Always `report`");
+  field.required("schema_version", report.schema_version, "1");
+  field.required("tool", report.tool, "The program that wrote the report");
+  field.required("complete", report.complete,
+                 "False if the run was interrupted, if it or one of its probes failed, or if an "
+                 "import was cut short");
+  field.required("host", report.host, "The machine that was measured");
+  field("run", report.run, "When and how the report was made. Null for an import");
+  field.required("target", report.target,
+                 "What the system claims about the directory and its disks");
+  field("data_target", report.data_target, "The same for `--data-dir`");
+  field.required("recommendation", report.recommendation, "The method and settings to use");
+  field.required("durability", report.durability, "Whether the disk is safe for the WAL");
+  field.required("findings", report.findings, "Problems and notes, gravest first");
+  field.required("probes", report.probes, "One result for each probe that was chosen");
+  field.added("sync_range", report.sync_range,
+              "Whether the sync time is normal. See docs/import.md#is-it-normal");
 }
 
 }  // namespace walprobe::codec

@@ -31,8 +31,9 @@ SchemaNode describe_object(Slot object, SchemaNode& shared) {
   node["type"] = "object";
   for (const Field& field : fields_of(object)) {
     const bool omitted_if_empty = field.presence == Presence::if_present;
-    node["properties"][std::string(field.key)] =
-        (omitted_if_empty ? describe_item : describe_slot)(field.slot, shared);
+    SchemaNode property = (omitted_if_empty ? describe_item : describe_slot)(field.slot, shared);
+    if (*field.meaning != '\0') property["description"] = field.meaning;
+    node["properties"][std::string(field.key)] = std::move(property);
     if (field.presence == Presence::required) node["required"].push_back(field.key);
   }
   const char* name = object.shape->schema_name;

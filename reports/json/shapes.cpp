@@ -2,8 +2,8 @@
 
 namespace walprobe::codec {
 
-void FieldList::add(const char* key, Slot slot, Presence presence) {
-  all.push_back({key, slot, presence});
+void FieldList::add(const char* key, Slot slot, Presence presence, const char* meaning) {
+  all.push_back({key, slot, presence, meaning});
 }
 
 std::vector<Field> fields_of(Slot object) {

@@ -6,7 +6,11 @@
 //   field("key", member)             always written; a reader keeps the default if it is absent
 //   field.required("key", member)    always written; a reader insists on it
 //   field.if_present("key", member)  an optional that is left out when empty
-//   field.added("key", member)       as the first, for a key that the first release did not have
+//   field.added("key", member)       like field(), for a key that the first release did not have
+//
+// Each takes the key's meaning as a third argument, for the schema and docs/report.md. Write it in
+// Markdown, without a final full stop. It may end with a page to link to: "See docs/watch.md".
+// Leave it out if the key's name says everything.
 #pragma once
 
 #include <chrono>
@@ -37,16 +41,27 @@ struct Field {
   std::string_view key;
   Slot slot;
   Presence presence;
+  const char* meaning;
 };
 
 struct FieldList {
   std::vector<Field> all;
+  // For a struct that appears in several places: the heading of its table in docs/report.md.
+  const char* shared_name = nullptr;
 
-  void add(const char* key, Slot slot, Presence presence);
-  void operator()(const char* key, auto& value) { add(key, slot_of(value), Presence::usual); }
-  void added(const char* key, auto& value) { add(key, slot_of(value), Presence::added); }
-  void required(const char* key, auto& value) { add(key, slot_of(value), Presence::required); }
-  void if_present(const char* key, auto& value) { add(key, slot_of(value), Presence::if_present); }
+  void add(const char* key, Slot slot, Presence presence, const char* meaning);
+  void operator()(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::usual, meaning);
+  }
+  void added(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::added, meaning);
+  }
+  void required(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::required, meaning);
+  }
+  void if_present(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::if_present, meaning);
+  }
 };
 
 enum class Kind { boolean, text, number, count, name, optional, list, object };

@@ -4,53 +4,59 @@
 namespace walprobe::codec {
 
 void list_keys(DiskTraffic& traffic, FieldList& field) {
+  field.shared_name = "traffic";
   field("operations_per_second", traffic.operations_per_second);
   field("bytes_per_second", traffic.bytes_per_second);
-  field("busy_fraction", traffic.busy_share);
+  field("busy_fraction", traffic.busy_share, "The share of the time in which the device was busy");
 }
 
 void list_keys(ProcessIo& process, FieldList& field) {
-  field("name", process.name);
-  field("pid", process.pid);
-  field("bytes_per_second", process.bytes_per_second);
+  field.shared_name = "process";
+  field("name", process.name, "All processes of this name are counted together");
+  field("pid", process.pid, "Of the heaviest of them");
+  field("bytes_per_second", process.bytes_per_second, "Their I/O, which may be on any disk");
 }
 
 void list_keys(DeviceUse& use, FieldList& field) {
   field("probe", use.probe);
-  field("before", use.before);
-  field("after", use.after);
-  field("during", use.during);
-  field("unexplained_bytes_per_second", use.unexplained_bytes_per_second);
-  field("processes", use.processes);
+  field("before", use.before, "Just before the probe, while walprobe did nothing");
+  field("after", use.after, "Just after the probe, while walprobe did nothing");
+  field("during", use.during, "During the probe, with walprobe's own I/O");
+  field("unexplained_bytes_per_second", use.unexplained_bytes_per_second,
+        "The part of `during` that walprobe's own I/O does not account for");
+  field("processes", use.processes, "The heaviest other processes");
 }
 
 void list_keys(OtherIo& others, FieldList& field) {
   field("bytes_per_second", others.bytes_per_second);
-  field("operations_per_second", others.operations_per_second);
-  field("busy_fraction", others.busy_share);
-  field("probes", others.probes);
-  field("processes", others.processes);
+  field("operations_per_second", others.operations_per_second,
+        "Null if the other I/O was seen only while a probe ran");
+  field("busy_fraction", others.busy_share,
+        "The share of the time in which it kept the device busy. Null as above");
+  field("probes", others.probes, "The probes that it disturbed");
+  field("processes", others.processes, "The heaviest other processes");
 }
 
 void list_keys(StallEvidence& evidence, FieldList& field) {
-  field("not_running_us", evidence.not_running);
-  field("queued_us", evidence.queued);
-  field("throttled_us", evidence.throttled);
-  field("stolen_us", evidence.stolen);
-  field("traffic", evidence.traffic);
-  field("stuck_us", evidence.stuck);
-  field("io_limits", evidence.io_limits);
-  field("rebuilding", evidence.rebuilding);
-  field("processes", evidence.processes);
+  field("not_running_us", evidence.not_running, "For how long walprobe itself was not running");
+  field("queued_us", evidence.queued, "For how long it waited for a processor");
+  field("throttled_us", evidence.throttled, "For how long a cgroup's CPU quota held it back");
+  field("stolen_us", evidence.stolen, "For how long the hypervisor took the processor");
+  field("traffic", evidence.traffic, "Null if the device has no counters");
+  field("stuck_us", evidence.stuck,
+        "The longest time in which the device had work and finished none");
+  field("io_limits", evidence.io_limits, "The caps that cgroups set on the devices");
+  field("rebuilding", evidence.rebuilding, "RAID arrays that were rebuilding");
+  field("processes", evidence.processes, "The heaviest other processes");
 }
 
 void list_keys(WatchedStall& stall, FieldList& field) {
-  field("started_at", stall.started_at);
-  field("at_seconds", stall.at);
+  field("started_at", stall.started_at, "In RFC 3339 form");
+  field("at_seconds", stall.at, "Since the watch began");
   field("duration_us", stall.duration);
-  field("cause", stall.cause);
-  field("explanation", stall.explanation);
-  field("evidence", stall.evidence);
+  field("cause", stall.cause, "See docs/watch.md");
+  field("explanation", stall.explanation, "The cause in words");
+  field("evidence", stall.evidence, "What was seen while the stall lasted");
 }
 
 void list_keys(StallTotal& total, FieldList& field) {
@@ -61,27 +67,29 @@ void list_keys(StallTotal& total, FieldList& field) {
 
 void list_keys(DeviceFigures& figures, FieldList& field) {
   field("traffic", figures.traffic);
-  field("write_us", figures.write_time);
-  field("flush_us", figures.flush_time);
-  field("queue", figures.queue);
-  field("pressure_fraction", figures.pressure);
+  field("write_us", figures.write_time, "The mean time of a write");
+  field("flush_us", figures.flush_time, "The mean time of a flush");
+  field("queue", figures.queue, "The mean length of the device's queue");
+  field("pressure_fraction", figures.pressure,
+        "The share of the time in which some task on the host waited for any disk");
 }
 
 void list_keys(WatchResult& result, FieldList& field) {
   list_keys(result.outcome, field);
-  field("passive", result.passive);
-  field("threshold_us", result.threshold);
-  field("interval_us", result.interval);
-  field("latency_us", result.latency);
-  field("series", result.series);
-  field("longest_wait_us", result.longest_wait);
-  field("blocked_us", result.blocked);
-  field("stalls", result.stalls);
-  field("totals", result.totals);
-  field("last_stall_at", result.last_stall_at);
-  field("period_seconds", result.period);
-  field("device", result.device);
-  field("updated_at", result.updated_at);
+  field("passive", result.passive, "True if the watch wrote nothing");
+  field("threshold_us", result.threshold, "A wait this long is a stall");
+  field("interval_us", result.interval, "The mean time between commits");
+  field("latency_us", result.latency, "Of a commit");
+  field("series", result.series,
+        "Commit latency over time. If `passive`, that of the device's writes");
+  field("longest_wait_us", result.longest_wait, "The longest wait that counts against the disk");
+  field("blocked_us", result.blocked, "The length so far of a wait that has not ended");
+  field("stalls", result.stalls, "The longest hundred, in time order");
+  field("totals", result.totals, "All the stalls, added up by cause");
+  field("last_stall_at", result.last_stall_at, "When the latest stall was");
+  field("period_seconds", result.period, "The time between stalls, if they come regularly");
+  field("device", result.device, "The device's figures for all processes, over the whole watch");
+  field("updated_at", result.updated_at, "When this result was written");
 }
 
 }  // namespace walprobe::codec

@@ -8,36 +8,41 @@ namespace walprobe {
 namespace codec {
 
 void list_keys(WorkloadRates& rates, FieldList& field) {
-  field("commits_per_second", rates.commits);
+  field("commits_per_second", rates.commits, "Commits that write");
   field("wal_bytes_per_second", rates.wal_bytes);
-  field("page_writes_per_second", rates.page_writes);
-  field("page_reads_per_second", rates.page_reads);
-  field("images_per_second", rates.images);
+  field("page_writes_per_second", rates.page_writes, "Pages of 8 kB");
+  field("page_reads_per_second", rates.page_reads, "Those that reach the disk");
+  field("images_per_second", rates.images, "Full-page images");
   field("wal_records_per_second", rates.wal_records);
-  field("rows_changed_per_second", rates.rows_changed);
+  field("rows_changed_per_second", rates.rows_changed, "Rows updated or deleted");
 }
 
 void list_keys(CheckpointHistory& history, FieldList& field) {
   field("count", history.count);
-  field("forced_by_wal", history.forced_by_wal);
+  field("forced_by_wal", history.forced_by_wal,
+        "How many began because the WAL had grown too much");
   field("longest_sync_seconds", history.longest_sync);
-  field("largest_distance_bytes", history.largest_distance_bytes);
+  field("largest_distance_bytes", history.largest_distance_bytes,
+        "The most WAL between two checkpoints");
 }
 
 void list_keys(WorkloadFile& file, FieldList& field) {
-  field("kind", file.kind);
-  field("schema_version", file.schema_version);
-  field("source", file.source);
-  field("description", file.description);
+  field("kind", file.kind, "Always `workload`");
+  field("schema_version", file.schema_version, "1");
+  field("source", file.source, "Where the figures came from");
+  field("description", file.description, "Your own note");
   list_keys(file.peak, field);
-  field("clients", file.clients);
+  field("clients", file.clients, "How many clients may commit at once");
   field("checkpoint_interval_seconds", file.checkpoint_interval);
-  field("mean", file.mean);
-  field("observed_seconds", file.observed);
-  field("checkpoints", file.checkpoints);
-  field("server_settings", file.server_settings);
-  field("settings", file.settings);
-  field("findings", file.findings);
+  field("mean", file.mean,
+        "The mean rates over `observed_seconds`. The rates beside this key are the peak, which is "
+        "what is replayed");
+  field("observed_seconds", file.observed, "How much time the capture covers");
+  field("checkpoints", file.checkpoints, "The checkpoints in that time");
+  field("server_settings", file.server_settings,
+        "The server's settings. A run uses them unless `-c` or `--settings-from` overrides them");
+  field("settings", file.settings, "The settings that `capture` advises");
+  field("findings", file.findings, "Problems and notes from `capture`");
 }
 
 }  // namespace codec
