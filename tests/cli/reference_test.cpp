@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "reports/formats/render.hpp"
 #include "reports/model/findings.hpp"
 #include "tests/cli/help.hpp"
+#include "tests/cli/reference.hpp"
 #include "tests/support/input_variants.hpp"
 
 namespace walprobe::testing {
@@ -132,22 +132,15 @@ std::string formats_page() {
                          join(formats::extensions_of(format), " "), formats::purpose_of(format),
                          join(others, ", "));
   }
-  const std::string page = read_file(source_directory() / "docs/formats.md");
-  return page.substr(0, page.find(mark) + mark.size()) + table + "\n" +
-         page.substr(page.find("<!-- end -->"));
+  return page_with("formats.md", mark, table);
 }
 
 TEST_CASE("the reference pages are current", "[reference][untimed]") {
   const std::vector<CommandHelp> commands = all_commands();
-  for (const auto& [file, text] : {std::pair{"options.md", options_page(commands)},
-                                   {"walprobe.1", man_page(commands)},
-                                   {"findings.md", findings_page()},
-                                   {"formats.md", formats_page()}}) {
-    const Path path = source_directory() / "docs" / file;
-    if (std::getenv("WALPROBE_WRITE_DOCS") != nullptr) write_file(path, text);
-    INFO("run ./dev docs, for " << file);
-    CHECK((read_file(path) == text));
-  }
+  check_page_is_current("options.md", options_page(commands));
+  check_page_is_current("walprobe.1", man_page(commands));
+  check_page_is_current("findings.md", findings_page());
+  check_page_is_current("formats.md", formats_page());
 }
 
 }  // namespace
