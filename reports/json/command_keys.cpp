@@ -1,4 +1,4 @@
-// What the commands other than `run` print, and its --dry-run.
+// The keys of the documents that are not reports: those of other commands, and of `run --dry-run`.
 #include "reports/json/keys.hpp"
 
 namespace walprobe::codec {

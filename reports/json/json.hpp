@@ -14,12 +14,13 @@ struct ReadRules {
   // For files that people write: `kind` may be left out and comments are allowed, but an unknown
   // key or a null is an error.
   bool hand_written = false;
-  bool takes_null = false;  // For one of those that walprobe also writes.
+  bool takes_null = false;  // Allows null in a hand-written kind that walprobe also writes.
 };
 
 std::string write_slot(Slot value);
-// A name that only a newer release knows. It is read as its enum's `if_unknown`, or as null.
-// Failing both, the item of a list that has it is left out, and anything else keeps its default.
+// An enum value that only a newer release knows. It is read as the enum's `if_unknown` if there is
+// one, or else as null if the member is optional. Otherwise the list item that holds it is left
+// out; outside a list, the member keeps its default.
 struct UnknownName {
   std::string path;
   std::string value;
@@ -33,7 +34,7 @@ std::string schema_of_slot(Slot sample, const std::string& kind,
 // Indented, with a final newline. Bytes that are not UTF-8 become U+FFFD.
 template <class T>
 std::string write_json(const T& value) {
-  return write_slot(slot_of(const_cast<T&>(value)));  // One list serves the reader too.
+  return write_slot(slot_of(const_cast<T&>(value)));  // The writer changes nothing.
 }
 
 // Takes UTF-8 or UTF-16, and ignores unknown keys. Throws a UsageError that names `source`.

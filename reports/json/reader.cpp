@@ -14,10 +14,11 @@ namespace walprobe::codec {
 namespace {
 
 constexpr std::size_t kDeepest = 64;
-// "{}," takes three bytes in a file and up to a thousand in memory.
+// These limit memory: "{}," takes three bytes in a file, but up to a thousand once it is read.
 constexpr std::size_t kMostObjects = 100'000;
 constexpr std::size_t kMostItems = 2'000'000;
-// Within this, and its inverse, no sum or ratio of figures can overflow.
+// Larger numbers are refused, and those below 1/kLargestNumber are read as 0, so that no sum or
+// ratio of figures can overflow.
 constexpr double kLargestNumber = 1e15;
 
 std::string excerpt(std::string_view text) {
@@ -52,7 +53,7 @@ struct Frame {
   std::vector<bool> seen;
   const Field* current = nullptr;
   std::size_t items = 0;
-  bool last_item_spoilt = false;
+  bool last_item_spoilt = false;  // It holds an unknown name, and will be left out.
 };
 
 class Filler {
@@ -79,7 +80,8 @@ class Filler {
     return false;
   }
 
-  // Throws for the most telling of the faults met: in someone else's JSON, every key is amiss.
+  // Throws if anything was wrong. A fault of the whole file comes before a fault of one key,
+  // because in another program's JSON every key is wrong.
   void conclude(std::string_view text) const;
 
   std::vector<UnknownName> unknown_names;
@@ -160,7 +162,7 @@ bool Filler::null() {
   if (slot.shape == nullptr) return true;
   const Field* field = frames_.empty() ? nullptr : frames_.back().current;
   if (rules_.hand_written && !rules_.takes_null) {
-    // An unset variable in a template would otherwise drop a limit unseen.
+    // A template with an unset variable gives null. Accepting it would silently drop a limit.
     reject(path() + " is null", "give it a value, or leave it out");
   } else if (slot.shape->kind == Kind::optional) {
     slot.shape->resize(slot.address, 0);
@@ -241,7 +243,8 @@ bool Filler::open(Kind kind) {
   const bool is_object = kind == Kind::object;
   Frame frame{next_value({kind}, is_object ? "an object" : "a list"), is_object};
   if (const Shape* shape = frame.slot.shape; shape != nullptr && is_object) {
-    if (++objects_ > kMostObjects) reject(path() + " is one object too many");
+    if (++objects_ > kMostObjects)
+      reject(fmt::format("the file has more than {} objects, at {}", kMostObjects, path()));
     frame.fields = fields_of(frame.slot);
     frame.seen.resize(frame.fields.size());
   } else if (shape != nullptr && shape->resize != nullptr) {
@@ -312,9 +315,10 @@ void Filler::conclude(std::string_view text) const {
                      wanted);
   }
   if (kind_ ? *kind_ != rules_.kind : !rules_.hand_written) {
-    throw UsageError(fmt::format("{} is not a walprobe {}: {}", source, rules_.kind,
-                                 kind_ ? "its kind is " + excerpt(*kind_) : "it names no \"kind\""),
-                     wanted);
+    throw UsageError(
+        fmt::format("{} is not a walprobe {}: {}", source, rules_.kind,
+                    kind_ ? "its kind is " + excerpt(*kind_) : "it has no \"kind\" key"),
+        wanted);
   }
   if (version_ && (*version_ > kNewestVersion || *version_ < 1)) {
     throw UsageError(fmt::format("{} has schema_version {}, and this walprobe reads version {}",

@@ -12,8 +12,8 @@ bool is_rate_or_latency(std::string_view key) {
   return key.ends_with("_per_second") || key.ends_with("latency_us") || key == "rounds";
 }
 
-// Where safety rests on one, the finding is critical, which no check passes, and no method is
-// given.
+// Adds a finding for values that only a newer release knows. If one is the verdict, a severity or
+// the method, the finding is critical, so every check fails, and the recommendation is withdrawn.
 void note_unknown_names(const std::vector<codec::UnknownName>& unknown, Report& report) {
   if (unknown.empty()) return;
   const auto vital = std::ranges::find_if(unknown, [](const codec::UnknownName& name) {
@@ -32,8 +32,8 @@ void note_unknown_names(const std::vector<codec::UnknownName>& unknown, Report& 
                          finding);
 }
 
-// The key of a negative rate or latency, which would slip under every limit. `figure` is the key of
-// the enclosing one, if `slot` is within one.
+// Returns the key of the first negative rate or latency, or "". A negative figure would pass every
+// upper limit. `figure` is the key of the rate or latency that `slot` is part of, if any.
 std::string_view negative_figure(codec::Slot slot, std::string_view figure) {
   const codec::Shape& shape = *slot.shape;
   if (shape.kind == codec::Kind::number) return shape.number(slot.address) < 0 ? figure : "";

@@ -72,13 +72,14 @@ struct Shape {
   // number
   double (*number)(void*) = nullptr;
   void (*set_number)(void*, double) = nullptr;
-  // count; name, as its position among `names`
+  // count and name. A name is handled as its position in `names`.
   std::uint64_t (*count)(void*) = nullptr;
   void (*set_count)(void*, std::uint64_t) = nullptr;
   std::uint64_t most = 0;
   std::span<const std::string_view> names;
   std::optional<std::uint64_t> if_unknown;  // What to read a newer release's name as.
-  // list; optional, as a list of at most one. An array has a `fixed_size` and no `resize`.
+  // list and optional. An optional is handled as a list of at most one item. An array has a
+  // `fixed_size` and no `resize`.
   std::size_t (*size)(void*) = nullptr;
   void (*resize)(void*, std::size_t) = nullptr;
   Slot (*item)(void*, std::size_t) = nullptr;

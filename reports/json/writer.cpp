@@ -15,8 +15,8 @@ std::string json_string(std::string_view text) {
   return Json(text).dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-// To seven digits, far beyond what any timing resolves, but never to fewer decimals than the three
-// of an imported rate.
+// Rounds to seven digits, which is finer than any timing. Large numbers keep three decimals,
+// because imported rates have that many.
 std::string json_number(double value) {
   if (!std::isfinite(value)) return "null";
   const std::string rounded =
@@ -26,7 +26,7 @@ std::string json_number(double value) {
 
 void write_value(Slot value, const std::string& indent, std::string& out);
 
-// Figures share a line: a report holds thousands of them.
+// A list of numbers goes on one line, because a report holds thousands of them.
 void write_list(Slot list, const std::string& indent, std::string& out) {
   const std::size_t size = list.shape->size(list.address);
   const std::string inner = indent + "  ";
