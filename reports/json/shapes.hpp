@@ -6,7 +6,11 @@
 //   field("key", member)             always written; a reader keeps the default if it is absent
 //   field.required("key", member)    always written; a reader insists on it
 //   field.if_present("key", member)  an optional that is left out when empty
-//   field.added("key", member)       as the first, for a key that the first release did not have
+//   field.added("key", member)       like field(), for a key that the first release did not have
+//
+// Each takes the key's meaning as a third argument, for the schema and docs/report.md. Write it in
+// Markdown, without a final full stop. It may end with a page to link to: "See docs/watch.md".
+// Leave it out if the key's name says everything.
 #pragma once
 
 #include <chrono>
@@ -37,16 +41,27 @@ struct Field {
   std::string_view key;
   Slot slot;
   Presence presence;
+  const char* meaning;
 };
 
 struct FieldList {
   std::vector<Field> all;
+  // For a struct that appears in several places: the heading of its table in docs/report.md.
+  const char* shared_name = nullptr;
 
-  void add(const char* key, Slot slot, Presence presence);
-  void operator()(const char* key, auto& value) { add(key, slot_of(value), Presence::usual); }
-  void added(const char* key, auto& value) { add(key, slot_of(value), Presence::added); }
-  void required(const char* key, auto& value) { add(key, slot_of(value), Presence::required); }
-  void if_present(const char* key, auto& value) { add(key, slot_of(value), Presence::if_present); }
+  void add(const char* key, Slot slot, Presence presence, const char* meaning);
+  void operator()(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::usual, meaning);
+  }
+  void added(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::added, meaning);
+  }
+  void required(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::required, meaning);
+  }
+  void if_present(const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::if_present, meaning);
+  }
 };
 
 enum class Kind { boolean, text, number, count, name, optional, list, object };
@@ -57,13 +72,14 @@ struct Shape {
   // number
   double (*number)(void*) = nullptr;
   void (*set_number)(void*, double) = nullptr;
-  // count; name, as its position among `names`
+  // count and name. A name is handled as its position in `names`.
   std::uint64_t (*count)(void*) = nullptr;
   void (*set_count)(void*, std::uint64_t) = nullptr;
   std::uint64_t most = 0;
   std::span<const std::string_view> names;
   std::optional<std::uint64_t> if_unknown;  // What to read a newer release's name as.
-  // list; optional, as a list of at most one. An array has a `fixed_size` and no `resize`.
+  // list and optional. An optional is handled as a list of at most one item. An array has a
+  // `fixed_size` and no `resize`.
   std::size_t (*size)(void*) = nullptr;
   void (*resize)(void*, std::size_t) = nullptr;
   Slot (*item)(void*, std::size_t) = nullptr;
