@@ -203,6 +203,10 @@ class CapacityProbe {
 
   bool is_near_target(const CapacityStep& step) const {
     constexpr double kNoise = 1.25;
+    // Once bursts delay a hundredth of the commits the p99 leaps, so it gives no warning itself.
+    if (step.met && step.growth && step.latency.p99_ci95 &&
+        (*step.latency.p99_ci95)[1] > result_.target_p99.count())
+      return true;
     return step.latency.p99 > result_.target_p99 / kNoise &&
            step.latency.p99 < result_.target_p99 * kNoise;
   }
@@ -232,9 +236,8 @@ class CapacityProbe {
     const double bytes = growth_to_replay(step.offered_per_second);
     if (!step.met || bytes == 0) return;
     const Nanos began = context_.clock.running();
-    const Micros if_worse = replay.add_growth(step, time, {bytes, rest_before_burst(step)});
-    // Once bursts delay a hundredth of the commits, the p99 leaps. So keep clear of that edge.
-    step.met = meets_target(step) && if_worse <= result_.target_p99;
+    replay.add_growth(step, time, {bytes, rest_before_burst(step)});
+    step.met = meets_target(step);
     kept_for_growth_ = context_.clock.running() - began;
   }
 

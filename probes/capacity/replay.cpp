@@ -221,7 +221,7 @@ std::pair<experiment::Samples, Seconds> Replay::commit_during_sync(os::File& fil
   return {std::move(samples), sync_time};
 }
 
-Micros Replay::add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan) {
+void Replay::add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan) {
   const std::string name = "growth";
   const double rate = step.offered_per_second;
   const Demand demand = demand_at(workload_, rate, context_.settings());
@@ -256,14 +256,13 @@ Micros Replay::add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& 
     return mixed({steady, std::max((demand.growth_period - weight * seen) / step_time, 0.0)},
                  {during.latency, weight});
   };
-  const Micros if_worse = *with_bursts(2).p99;
+  // One burst was seen. The next may do half as much harm, or twice as much.
   const auto interval = step.latency.p99_ci95;
   step.latency = with_bursts(1);
   step.latency.p99_ci95 = interval;
   if (interval)
     step.latency.p99_ci95 = Interval{std::min((*interval)[0], with_bursts(0.5).p99->count()),
-                                     std::max((*interval)[1], if_worse.count())};
-  return if_worse;
+                                     std::max((*interval)[1], with_bursts(2).p99->count())};
 }
 
 }  // namespace walprobe::probes

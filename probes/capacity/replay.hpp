@@ -26,9 +26,8 @@ class Replay {
   CapacityStep step(double rate, Nanos time, experiment::WaitLog& waits,
                     std::uint64_t flush_after_bytes);
   // Plays one burst of the tables' growth beside the commits of `step`, whose latency becomes that
-  // of a whole period with such a burst in it. Returns the p99 that a burst twice as harmful would
-  // give, since bursts differ that much and only one is seen.
-  Micros add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan);
+  // of a whole period with such a burst in it.
+  void add_growth(CapacityStep& step, Nanos step_time, const BurstPlan& plan);
   ReadBack read_back() { return database_.wal().read_back(); }
 
  private:

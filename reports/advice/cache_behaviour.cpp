@@ -8,6 +8,8 @@ namespace {
 
 // On a busy CPU every call may end on a scheduler tick, which looks like waiting for a platter. So
 // a period of whole ticks counts as rotation only if fast syncs show that calls can end sooner.
+// Syncs are never quick on btrfs, so there a drive of 10,000 or 15,000 rpm with its cache off
+// stays `unknown`.
 bool could_be_ticks(const CacheResult& cache) {
   constexpr std::array<Micros, 3> kTicks{4ms, 10ms / 3.0, 1ms};
   const Micros period = cache.paced_writes.front().period;

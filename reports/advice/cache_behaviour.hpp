@@ -1,4 +1,4 @@
-// Reads the `cache` probe's timings. docs/durability.md gives the reasons for each limit.
+// Reads the `cache` probe's timings. docs/durability.md explains the behaviours.
 #pragma once
 
 #include "reports/model/cache.hpp"

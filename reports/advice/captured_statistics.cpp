@@ -79,6 +79,8 @@ class Counted {
 
 WorkloadRates Counted::rates(std::size_t from, std::size_t to, bool reads_are_timed) const {
   using Sample = ServerSample;
+  // Quicker reads came from the kernel's cache, so at most one counts for each such stretch of
+  // time.
   constexpr double kQuickestReadMilliseconds = 0.1;
   const Sample& end = sums_[to];
   const auto rate = [&](double Sample::* counter) { return per_second(counter, from, to); };

@@ -38,6 +38,7 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
   std::set<std::string> other_methods;
   const SyncMethod method = report.recommendation.wal_sync_method.value_or(
       report.run ? report.run->settings.wal_sync_method : SyncMethod::fdatasync);
+  const bool direct = report.run && opens_direct(report.run->settings, method);
   for (const PowercutResult& cut : cuts) {
     if (const auto why = other_device(report, cut.run)) {
       limit.measured = "another device";
@@ -52,14 +53,18 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
       return limit;
     }
     // Each method sends the drive different commands, so a cut tests only the method it used.
-    if (cut.run.method == method) runs.insert(cut.run.id);
-    if (cut.run.method != method) other_methods.insert(name(cut.run.method));
+    if (cut.run.method == method && cut.run.direct == direct) {
+      runs.insert(cut.run.id);
+    } else {
+      other_methods.insert(method_name(name(cut.run.method), cut.run.direct));
+    }
   }
   if (runs.empty()) {
     limit.measured = "another method";
     limit.note = fmt::format(
-        "the power cuts tested {}, but the report is for {}; repeat them with --method {}",
-        join(other_methods, ", "), name(method), name(method));
+        "the power cuts tested {}, but the report is for {}; repeat them with --method {}{}",
+        join(other_methods, ", "), method_name(name(method), direct), name(method),
+        direct ? " -c debug_io_direct=wal" : "");
     return limit;
   }
   limit.status = LimitStatus::pass;

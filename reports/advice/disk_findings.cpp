@@ -13,19 +13,21 @@ void add_alignment_findings(const Report& report, Findings& findings) {
   const AlignmentResult* alignment = if_ok(report.probes.alignment);
   if (alignment == nullptr) return;
   const std::string why = alignment->evidence ? ": " + *alignment->evidence : "";
-  const std::string harmless =
-      "nothing to do: by default PostgreSQL does not use direct I/O for the WAL";
+  const std::string cure =
+      report.run && report.run->settings.direct_wal
+          ? "take wal out of debug_io_direct on this disk"
+          : "nothing to do: by default PostgreSQL does not use direct I/O for the WAL";
   if (alignment->direct_io == DirectIo::unsupported) {
-    findings.push_back(raised("direct_io_refused", "O_DIRECT is refused here" + why, harmless));
+    findings.push_back(raised("direct_io_refused", "O_DIRECT is refused here" + why, cure));
   } else if (alignment->direct_io == DirectIo::buffered) {
-    findings.push_back(raised("direct_io_buffered",
-                              "O_DIRECT is accepted here but has no effect" + why, harmless));
+    findings.push_back(
+        raised("direct_io_buffered", "O_DIRECT is accepted here but has no effect" + why, cure));
   } else if (alignment->offset_bytes > kPageBytes) {
     findings.push_back(
         raised("direct_io_coarse",
                fmt::format("direct writes must be aligned to {}, which is more than a WAL page",
                            format_size(*alignment->offset_bytes)),
-               harmless));
+               cure));
   }
 }
 

@@ -65,7 +65,8 @@ void add_barrier_hazard(const Target& target, const Filesystem& filesystem, Haza
            (device.leaf || (above_loops && device.kind == "loop"));
   });
   const auto leaves = target.leaves();
-  if (cached != target.devices.end() && std::ranges::all_of(leaves, &Device::may_have_cache_off)) {
+  if (cached != target.devices.end() && cached->leaf &&
+      std::ranges::all_of(leaves, &Device::may_have_cache_off)) {
     hazards.push_back({raised("flushes_disabled",
                               fmt::format("{}, and {} has a volatile cache. Such a cache is nearly "
                                           "always on, but only root can check",

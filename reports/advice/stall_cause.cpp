@@ -24,14 +24,19 @@ Blame why_not_running(const StallEvidence& seen) {
           "walprobe was not running: it was stopped or frozen, or its virtual machine was"};
 }
 
-// A cgroup holds requests back before the device sees them. So under a limit the device is either
-// idle or does about as much as the limit allows. The kernel charges a flush as a write.
+// A cgroup holds requests back before the device sees them. So under a limit that binds, the device
+// does about as much as the limit allows. The kernel charges a flush as a write.
 const IoLimit* binding_limit(const StallEvidence& seen, bool device_was_busy) {
+  const DiskTraffic& traffic = *seen.traffic;
   for (const IoLimit& limit : seen.io_limits) {
     const double used =
-        (limit.of_bytes() ? seen.traffic->bytes_per_second : seen.traffic->operations_per_second) /
+        (limit.of_bytes() ? traffic.bytes_per_second : traffic.operations_per_second) /
         limit.per_second;
-    if (limit.of_writes() && (!device_was_busy || (used > 0.7 && used < 1.5))) return &limit;
+    // Small writes are charged one by one, and may be merged before the device counts them.
+    const double most_charged =
+        limit.of_bytes() ? used : 2 * traffic.bytes_per_second / (4 * kKiB) / limit.per_second;
+    const bool binds = device_was_busy ? used > 0.7 && used < 1.5 : most_charged > 0.5;
+    if (limit.of_writes() && binds) return &limit;
   }
   return nullptr;
 }

@@ -75,8 +75,17 @@ void take_capacity(const std::vector<Figure>& figures, Member& member) {
   if (figure == figures.end()) return;
   member.capacity = figure->bound == Bound::below ? 0 : figure->value;
   member.capacity_at_least = figure->bound == Bound::at_least;
+  member.capacity_ci95 = figure->ci95;
   member.capacity_workload = figure->name + figure->conditions;
   member.limited_by = figure->limited_by;
+}
+
+// A search that ended before the disk did leaves open how much more that disk holds.
+bool holds_clearly_more(const Member& one, const Member& other) {
+  const auto range = [](const Member& member) {
+    return member.capacity_ci95.value_or(Interval{*member.capacity, *member.capacity});
+  };
+  return !other.capacity_at_least && range(one)[0] > range(other)[1];
 }
 
 void rank_by_capacity(std::vector<Member>& members) {
@@ -88,6 +97,11 @@ void rank_by_capacity(std::vector<Member>& members) {
   std::ranges::sort(ranked, {},
                     [](const Member* member) { return std::pair(-*member->capacity, member); });
   for (unsigned rank = 0; Member * member : ranked) member->rank = ++rank;
+  for (Member* member : ranked) {
+    const auto ahead = std::ranges::count_if(
+        ranked, [&](const Member* other) { return holds_clearly_more(*other, *member); });
+    member->best_possible_rank = static_cast<unsigned>(ahead + 1);
+  }
 }
 
 // Calls `odd` for each peer that lies beyond both `least_factor` and the peers' own scatter.

@@ -41,7 +41,8 @@ void pick_schedule(CheckpointResult& result) {
   const auto classic = std::ranges::find(result.results, "classic", &ScheduleRow::schedule);
   const ScheduleRow* best = nullptr;
   for (ScheduleRow& row : result.results) {
-    if (classic == result.results.end() || &row == &*classic || !row.fair) continue;
+    if (classic == result.results.end() || &row == &*classic || !row.fair || !classic->fair)
+      continue;
     row.against_classic = stats::judge(gain_in_p99(row, *classic, 0.95));
     if (row.against_classic != stats::Ruling::better) continue;
     if (best == nullptr || row.latency.p99 < best->latency.p99) best = &row;

@@ -42,7 +42,6 @@ bool is_too_noisy(const Latency& latency) {
 }
 
 void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& answer) {
-  constexpr std::array kWhen{"when idle", "during a checkpoint", "under background I/O"};
   Headline line{"p99"};
   std::vector<std::string> parts;
   bool known = false;
@@ -50,11 +49,10 @@ void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& 
     if (!row.outcome.ok()) continue;
     const bool unloaded = row.load == Load::idle;
     known |= row.latency.p99.has_value();
-    parts.push_back(
-        fmt::format("{} {}{}", row.latency.p99 ? cell(row.latency.p99) : "too few samples",
-                    unloaded && shared_disk ? "beside others' I/O"
-                                            : kWhen.at(static_cast<std::size_t>(row.load)),
-                    is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
+    parts.push_back(fmt::format("{} {}{}",
+                                row.latency.p99 ? cell(row.latency.p99) : "too few samples",
+                                while_under(row.load, shared_disk),
+                                is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
     if (row.latency.p99 >= experiment::kStall)
       line.tone = std::max(line.tone, unloaded ? Tone::bad : Tone::warning);
   }

@@ -55,8 +55,8 @@ Section method_of_run(const RunRecord& run) {
   }
   return {"How this was measured",
           {},
-          {"walprobe ran a write-ahead log and a checkpointer in this directory, with the system "
-           "calls that PostgreSQL makes. Methods took turns in short shuffled rounds; whiskers and "
+          {"walprobe times the system calls that PostgreSQL makes. Methods take turns in short "
+           "shuffled rounds; whiskers and "
            "± are 95% intervals, and the blue bar is the recommended method. Latency at a fixed "
            "rate is measured from when each commit was due, so it includes queueing. Timing cannot "
            "tell a protected cache from one that loses data: only a power cut can.",

@@ -64,8 +64,8 @@ Section host_section(const std::vector<Member>& members) {
   }
   return {"Hosts",
           {table},
-          {"commits/s is for fdatasync with the fewest clients; p99 is the worst that the load "
-           "probe saw."}};
+          {"commits/s is for fdatasync with the fewest clients; p99 is the worst that the "
+           "report has at a fixed rate."}};
 }
 
 std::string capacity_text(const Member& member) {
@@ -74,26 +74,33 @@ std::string capacity_text(const Member& member) {
                         member.capacity_at_least ? Bound::at_least : Bound::exact);
 }
 
+// Candidate disks are often on one host.
+std::string label_of(const Member& member) { return member.host + ":" + member.path; }
+
 void add_ranking(std::vector<Member> members, Document& document) {
   std::erase_if(members, [](const Member& member) { return !member.rank || !member.capacity; });
   if (members.size() < 2) return;
   std::ranges::sort(members, {}, &Member::rank);
   Table table{{{"rank"},
-               {"host", Align::left},
+               {"disk", Align::left},
                {"capacity"},
                {"limited by", Align::left},
                {"check", Align::left}}};
   for (const Member& member : members)
-    table.rows.push_back({std::to_string(*member.rank), member.host, capacity_text(member),
+    table.rows.push_back({std::to_string(*member.rank), label_of(member), capacity_text(member),
                           member.limited_by, member.passed ? "pass" : "FAIL"});
   document.sections.insert(document.sections.begin(),
                            {"Ranked by " + members.front().capacity_workload, {table}});
   const auto best = std::ranges::find_if(
       members, [](const Member& member) { return member.passed && member.capacity > 0; });
-  if (best != members.end())
-    document.answer.insert(document.answer.begin(),
-                           {"Best", best->host + " holds " + capacity_text(*best) +
-                                        ", the highest capacity among the hosts that passed"});
+  if (best == members.end()) return;
+  std::string verdict =
+      label_of(*best) + " holds " + capacity_text(*best) + ", the most of those that passed";
+  const auto rival = std::find_if(best + 1, members.end(), [&](const Member& member) {
+    return member.passed && member.best_possible_rank <= best->rank;
+  });
+  if (rival != members.end()) verdict += "; but " + label_of(*rival) + " may hold as much";
+  document.answer.insert(document.answer.begin(), {"Best", verdict});
 }
 
 std::string subject_of(const LimitResult& limit) {
@@ -118,10 +125,11 @@ std::string conclusion_of(const Check& check) {
   std::vector<std::string> sentences;
   for (const LimitResult& limit : check.limits) {
     if (limit.passed() && !limit.too_close) continue;
-    sentences.push_back(
-        fmt::format("{} was {}{}; your limit is {}{}", subject_of(limit), limit.measured,
-                    limit.note.empty() ? "" : " (" + limit.note + ")", limit.allowed,
-                    limit.too_close ? ", so it is too close to call" : ""));
+    sentences.push_back(fmt::format("{} was {}{}; {} limit is {}{}", subject_of(limit),
+                                    limit.measured,
+                                    limit.note.empty() ? "" : " (" + limit.note + ")",
+                                    check.default_policy ? "the default" : "your", limit.allowed,
+                                    limit.too_close ? ", so it is too close to call" : ""));
   }
   if (check.passed) sentences.insert(sentences.begin(), "every limit was met");
   return join(sentences, check.passed ? ", but " : ". Also, ");

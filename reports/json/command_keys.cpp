@@ -80,6 +80,8 @@ void list_keys(Member& member, FieldList& field) {
   field.added("capacity_workload", member.capacity_workload);
   field.added("limited_by", member.limited_by);
   field.added("rank", member.rank);
+  field.added("capacity_ci95", member.capacity_ci95);
+  field.added("best_possible_rank", member.best_possible_rank);
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {

@@ -184,7 +184,7 @@ bool Filler::number(double value, std::optional<std::uint64_t> whole) {
   if (slot.shape == nullptr) return true;
   if (slot.shape->kind == Kind::number) {
     if (std::abs(value) > kLargestNumber)
-      reject(fmt::format("{} is {}, which nothing can have measured", path(), value));
+      reject(fmt::format("{} is {}, which is too large to be a measurement", path(), value));
     slot.shape->set_number(slot.address, std::abs(value) < 1 / kLargestNumber ? 0 : value);
     return true;
   }

@@ -5,7 +5,7 @@
 
 namespace walprobe {
 
-// `pgbench -N`, as the benchmark [server] measured it on PostgreSQL 15.
+// `pgbench -N`, as the benchmark [built_in] measured it on PostgreSQL 15.
 DatabaseWorkload built_in_workload() {
   return {.source = "built_in",
           .commits_per_second = 1000,

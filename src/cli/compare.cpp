@@ -38,7 +38,7 @@ Action define_compare(Parser& parser) {
   parser.argument("NEW", "The report to compare with the baseline",
                   [request](const std::string& path) { request->after = path; });
   parser.option("--tolerance", "PERCENT",
-                "How much slower a result may get before the comparison fails (default: 30%)",
+                "How much slower a result may get, as 30% or 0.3 (default: 30%)",
                 [request](const std::string& text) { request->tolerance = parse_tolerance(text); });
   request->output.declare(parser, formats::comparison_formats());
   parser.examples(

@@ -7,6 +7,7 @@
 #include "os/host.hpp"
 #include "os/line_reader.hpp"
 #include "os/scratch.hpp"
+#include "os/storage_queries.hpp"
 #include "recovery/powercut_files.hpp"
 #include "recovery/powercut_verifier.hpp"
 #include "reports/formats/powercut_document.hpp"
@@ -22,9 +23,20 @@ struct VerifyRequest {
   Output output;
 };
 
+// Files that are missing count as lost, unless they are still where the test wrote them.
+void refuse_wrong_directory(const std::string& given, const std::string& tested) {
+  const auto has_files = [](const std::string& directory) {
+    return os::facts_of(directory + "/" + recovery::kPowercutDirectory).has_value();
+  };
+  if (!has_files(given) && has_files(tested))
+    throw UsageError("the test's files are in " + tested + ", and walprobe sees none in " + given,
+                     "verify " + tested);
+}
+
 PowercutResult verify_directory(const VerifyRequest& request) {
   os::LineReader lines(*request.acks);
   recovery::AckReader acks([&] { return lines.next(); }, lines.name(), codec::kLogHeader);
+  refuse_wrong_directory(request.directory, acks.run().target.path);
   const recovery::CutClaim claim{os::boot_id(), request.device_cut};
   try {
     const os::PosixDirectory parent(request.directory);

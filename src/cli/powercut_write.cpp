@@ -69,10 +69,7 @@ bool prints_to_disk_of(const Target& target) {
   if (file->device_number == tested->device_number) return true;
   const auto path = os::resolve_path(output);
   if (!path) return false;
-  const Target witness = device::inspect(device::parent_of(*path));
-  return std::ranges::any_of(witness.leaves(), [&](const Device* leaf) {
-    return std::ranges::count(target.leaves(), leaf->name, &Device::name) > 0;
-  });
+  return share_a_drive(target, device::inspect(device::parent_of(*path)));
 }
 
 Exit write_until_cut(const WriteRequest& request) {

@@ -100,7 +100,9 @@ void Watcher::save_now_and_then() {
       const Report report = report_so_far();
       bytes = request_.output.save_so_far(report, request_.gate.check_if_asked(report));
       failing = false;
-    } catch (const IoError& error) {
+    } catch (const Interrupted&) {
+      return;
+    } catch (const std::exception& error) {
       if (!std::exchange(failing, true))
         os::warn(std::string(error.what()) + "; the watch goes on, and will try again");
     }

@@ -62,6 +62,8 @@ Activity difference(const Activity& before, const Activity& after) {
   const auto count = [&](std::uint64_t Activity::* field) {
     return after.*field - std::min(before.*field, after.*field);
   };
+  // A device that was attached anew counts from zero, and what it did meanwhile is unknown.
+  if (after.operations() < before.operations()) return {.in_flight = after.in_flight};
   // The kernel prints times in 32 bits, and they wrap.
   const auto time = [&](std::chrono::milliseconds Activity::* field) {
     return std::chrono::milliseconds(

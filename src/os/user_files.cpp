@@ -8,6 +8,7 @@
 
 #include "os/console.hpp"
 #include "os/descriptor.hpp"
+#include "os/programs.hpp"
 
 namespace walprobe::os {
 namespace {
@@ -38,6 +39,17 @@ std::string temporary_for(const std::string& path) {
   constexpr std::size_t kLongestStem = 200;
   const std::size_t start = name_start(path);
   return path.substr(0, start) + "." + path.substr(start, kLongestStem) + ".walprobe-tmp";
+}
+
+// Service accounts read these files. Only root may give a file away, and some file systems have no
+// owners or modes; both say so with EPERM. EINVAL is for an owner that a container cannot name.
+void copy_access(const std::string& from, int to) {
+  struct stat old{};
+  const bool exists = ::stat(from.c_str(), &old) == 0;
+  if (exists && ::fchown(to, old.st_uid, old.st_gid) != 0 && errno != EPERM && errno != EINVAL)
+    throw IoError(errno, "chown", from);
+  if (::fchmod(to, exists ? old.st_mode & 0777U : 0644U) != 0 && errno != EPERM)
+    throw IoError(errno, "chmod", from);
 }
 
 Descriptor create_afresh(const std::string& path) {
@@ -103,6 +115,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     }
     if (exists) checked("access", path_, [&] { return ::access(path_.c_str(), W_OK); });
     if (exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path_))) return;
+    // A symbolic link stays one, and the file that it leads to is replaced.
+    if (exists) path_ = resolve_path(path_).value_or(path_);
     temporary_ = temporary_for(path_);
     create_afresh(temporary_);
     checked("unlink", temporary_, [&] { return ::unlink(temporary_.c_str()); });
@@ -118,10 +132,7 @@ void OutputFile::replace(std::string_view contents) const {
   try {
     const Descriptor file = create_afresh(temporary_);
     write_all(file.get(), contents, path_);
-    // Service accounts read these files. Some file systems have no modes, and say so with EPERM.
-    struct stat old{};
-    const mode_t mode = ::stat(path_.c_str(), &old) == 0 ? old.st_mode & 0777U : 0644U;
-    if (::fchmod(file.get(), mode) != 0 && errno != EPERM) throw IoError(errno, "chmod", path_);
+    copy_access(path_, file.get());
     checked("fsync", path_, [&] { return ::fsync(file.get()); });
     checked("rename", path_, [&] { return ::rename(temporary_.c_str(), path_.c_str()); });
   } catch (const IoError&) {

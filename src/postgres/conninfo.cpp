@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <regex>
 #include <vector>
 
 #include "base/errors.hpp"
@@ -55,6 +56,10 @@ Conninfo split_uri(std::string_view text) {
   const std::size_t query = text.find('?', std::max(after_last_at('='), after_last_at('/')));
   std::string address(text.substr(0, query));
   const std::size_t user_end = address.rfind('@');
+  // Guessing wrong here would send the password to another host.
+  if (user_end != std::string::npos && address.find('/', start) < user_end &&
+      address.find(':', start) < user_end)
+    refuse_conninfo("has a / before an @; in a password or a name, write them as %2F and %40");
   if (const std::size_t colon = address.find(':', start);
       user_end != std::string::npos && colon < user_end) {
     conninfo.password =
@@ -110,14 +115,23 @@ Conninfo split_keywords(std::string_view text) {
   return conninfo;
 }
 
-}  // namespace
-
-Conninfo split_off_password(std::string_view text) {
+Conninfo split_any(std::string_view text) {
   if (text.starts_with("postgresql://") || text.starts_with("postgres://")) return split_uri(text);
   if (text.find("://") < text.find('='))
     refuse_conninfo("is a URI that does not start with postgresql://");
   return text.find('=') == std::string_view::npos ? Conninfo{std::string(text)}
                                                   : split_keywords(text);
+}
+
+}  // namespace
+
+Conninfo split_off_password(std::string_view text) {
+  Conninfo conninfo = split_any(text);
+  // libpq would reject another driver's spelling, but only after the command line had shown it.
+  static const std::regex kPasswordKey(R"((password|passwd|pwd)\s{0,9}=)", std::regex::icase);
+  if (std::regex_search(conninfo.without_password, kPasswordKey))
+    refuse_conninfo("seems to hold a password, in a form that PostgreSQL does not take");
+  return conninfo;
 }
 
 }  // namespace walprobe::postgres

@@ -21,7 +21,7 @@ struct Latency {
 };
 
 // `peaks` has the slowest sample of each stretch of time, in order. They show whether the slow
-// samples came in clumps, which widens the interval of the p99. docs/decisions.md has the method.
+// samples came in clumps, which widens the interval of the p99.
 Latency latency_of(const stats::Histogram& histogram, std::span<const Nanos> peaks = {});
 
 }  // namespace walprobe

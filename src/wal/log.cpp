@@ -66,6 +66,8 @@ void Log::free_page_for(Lsn position) {
   ring_wait_.fetch_add((clock_.now() - began).count(), std::memory_order_relaxed);
 }
 
+// As in the server: wait for the copies before `position`, and try the gate. The winner writes
+// all that is copied, and syncs. The others wait for it, and look again.
 void Log::flush(Lsn position) {
   while (flushed_ < position) {
     const Lsn copied = slots_.wait_until_copied(position);

@@ -5,6 +5,7 @@
 namespace walprobe::wal {
 namespace {
 
+// A flush of more pages than this takes one more call than the server's.
 constexpr std::size_t kMostStagedPages = 128;
 
 }  // namespace

@@ -27,6 +27,7 @@ postgres::ClusterPlan bench_plan(const Path& directory) {
 }  // namespace
 
 BenchServer::BenchServer() : cluster_(bench_plan(disk_.path()), directory_, directory_) {
+  disk_.make_resident();
   postgres::define_functions(cluster_);
   cluster_.finish(
       os::Process(cluster_.client("pgbench", {"-i", "-q", "-I", "dtGvp", "-s", "200", "-F", "90"})),

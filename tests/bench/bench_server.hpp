@@ -51,7 +51,7 @@ class BenchServer {
   stats::Histogram through_checkpoint(const ServerLoad& load, const lab::Model& model, double rate,
                                       Seconds time);
 
-  lab::Disk disk_{"instant", {.bytes = 12 * kGiB}};
+  lab::Disk disk_{"instant", {.bytes = 10 * kGiB}};
   os::PosixDirectory directory_{disk_.path()};
   postgres::Cluster cluster_;
   std::uint64_t seed_ = 0;

@@ -78,6 +78,15 @@ TEST_CASE_METHOD(StoredCut, "whatever is missing is exit 1, with a hint to mount
   CHECK(contains(powercut_result(verified).hint, "mounted"));
 }
 
+TEST_CASE("a mistyped directory is not taken for lost data", "[powercut][untimed]") {
+  const TempDirectory directory;
+  Running writer(powercut_write(directory.path()));
+  await_acks(writer, 3);
+  const Finished verified = powercut_verify(directory / "typo", writer.out_so_far());
+  CHECK(verified.status == 2);
+  CHECK(contains(verified.err, "verify " + directory.path().string()));
+}
+
 TEST_CASE_METHOD(StoredCut, "an empty log, or one of another run, is exit 2",
                  "[powercut][untimed]") {
   const PowercutRun other{.id = recovery::run_id_of(5)};

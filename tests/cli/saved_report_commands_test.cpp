@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "tests/cli/saved_reports.hpp"
 #include "tests/support/input_variants.hpp"
 
@@ -111,6 +114,23 @@ TEST_CASE("an output never replaces an input or a server's configuration", "[unt
   }
   CHECK(contains(saved.run({"render", "r.json", "--output", "r.pdf"}).err, "cannot tell a format"));
   CHECK(contains(saved.run({"render", "r.json", "--format", "htlm"}).err, "did you mean 'html'?"));
+}
+
+TEST_CASE("an output keeps its link, owner and mode", "[untimed]") {
+  const SavedReports saved;
+  saved.save("r.json", sample_report());
+  const Path file = saved / "real.md";
+  write_file(file, "old");
+  const uid_t owner = ::geteuid() == 0 ? 65534 : ::geteuid();
+  REQUIRE((::chown(file.c_str(), owner, ::getegid()) == 0 && ::chmod(file.c_str(), 0600) == 0));
+  std::filesystem::create_symlink(file, saved / "link.md");
+  CHECK(saved.run({"render", "r.json", "--output", "link.md"}).status == 0);
+  CHECK(std::filesystem::is_symlink(saved / "link.md"));
+  CHECK(contains(read_file(file), "fdatasync"));
+  struct stat status{};
+  REQUIRE(::stat(file.c_str(), &status) == 0);
+  CHECK(status.st_uid == owner);
+  CHECK((status.st_mode & 0777U) == 0600);
 }
 
 TEST_CASE("an input over its limit is refused", "[untimed]") {

@@ -118,6 +118,8 @@ void Disk::settle() {
   program_.ask({.command = Command::settle});
 }
 
+void Disk::make_resident() { program_.ask({.command = Command::make_resident}); }
+
 void Disk::stall(Duration duration) {
   program_.ask({.command = Command::stall, .stall = duration});
 }

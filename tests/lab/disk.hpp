@@ -68,6 +68,9 @@ class Disk {
   void set_model(const Model& model);
   // Makes everything written so far durable, even on a lying disk.
   void settle();
+  // Takes memory for the whole disk now. Otherwise a block's first write waits for a page fault,
+  // which in a virtual machine can make a large write several times slower than the model says.
+  void make_resident();
   // Answers nothing for this long, up to `longest_stall`, starting now. Returns at once.
   void stall(Duration duration);
 

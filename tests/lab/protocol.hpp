@@ -20,7 +20,7 @@ struct Counters {
   std::optional<Clock::time_point> credits_exhausted;
 };
 
-enum class Command { count, set_model, settle, stall, cut, cut_and_tear, power_on };
+enum class Command { count, set_model, settle, make_resident, stall, cut, cut_and_tear, power_on };
 
 struct Request {
   Command command = Command::count;

@@ -116,7 +116,7 @@ TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capa
 
 TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
           "[probes][capacity]") {
-  // Commits may be late for 0.3 s in 30 s, even if the next burst lasts twice as long as this one.
+  // Commits may be late for 0.3 s in 30 s. The next burst may last twice as long as this one.
   const Nanos burst = GENERATE(1000ms, 200ms, 100ms);
   std::atomic<Nanos> busy_until{};
   os::Clock* clock = nullptr;
@@ -139,8 +139,8 @@ TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
   const CapacityResult& result = rig.run(&Probes::capacity, 8s);
   const CapacityStep& own = result.steps.at(0);
   CHECK(own.growth.value().bytes == kPageBytes / 4 * 100 * 30);
-  CHECK(own.met == (2 * burst < 300ms));
-  CHECK((own.latency.p99 < 20ms) == (burst < 300ms));
+  CHECK(own.met == (burst < 300ms));
+  if (burst == 200ms) CHECK(result.ci95.value()[0] < 100);
   CHECK(result.latency.value().max > 0.8 * burst);
   if (!own.met) CHECK(contains(result.explanation, "growth"));
 }
@@ -240,7 +240,25 @@ TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity
   };
   const Fleet fleet = advice::summarize({member(300, "a"), member(2000, "b"), member(900, "c")});
   CHECK(fleet.hosts[0].host + fleet.hosts[1].host + fleet.hosts[2].host == "bca");
-  CHECK(contains(formats::render(fleet, formats::Format::text), "b holds 2,000/s"));
+  const std::string ranking = formats::render(fleet, formats::Format::text);
+  CHECK(contains(ranking, "b:" + fleet.hosts[0].path + " holds 2,000/s"));
+  CHECK_FALSE(contains(ranking, "may hold"));
+  const Fleet close = advice::summarize({member(1000, "a"), member(950, "b")});
+  CHECK(close.hosts[1].best_possible_rank == 1);
+  CHECK(contains(formats::render(close, formats::Format::text), "may hold"));
+}
+
+TEST_CASE("a disk is called enough only if its whole interval is", "[capacity]") {
+  const auto [peak, answer] = GENERATE(table<double, std::string>(
+      {{400, "yes: it holds your peak of 400 commits/s with 2.5 times the room"},
+       {950, "too close to call"},
+       {2000, "no: it holds 50%"}}));
+  Report report = with_capacity(1000);
+  CapacityResult& result = *report.probes.capacity;
+  result.workload.source = "file";
+  result.workload.commits_per_second = peak;
+  result.headroom = 1000 / peak;
+  CHECK(contains(formats::render(report, formats::Format::summary), answer));
 }
 
 TEST_CASE("the tightest of the cgroups' limits is found, in either version", "[capacity]") {

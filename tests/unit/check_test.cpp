@@ -70,6 +70,9 @@ TEST_CASE("a cut speaks only for its own method") {
   other.run.method = SyncMethod::open_sync;
   CHECK(missed_limits(report, {}, {other}) == "powercut fail");
   CHECK(missed_limits(report, {}, {other, cut}).empty());
+  PowercutResult direct = cut;
+  direct.run.direct = true;
+  CHECK(missed_limits(report, {}, {direct}) == "powercut fail");
 }
 
 TEST_CASE(

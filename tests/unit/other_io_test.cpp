@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "device/activity.hpp"
 #include "probes/device_use.hpp"
 #include "reports/advice/check.hpp"
 #include "reports/advice/compare.hpp"
@@ -13,6 +14,12 @@
 
 namespace walprobe::testing {
 namespace {
+
+TEST_CASE("a device's times may wrap, but counters that start again add nothing", "[watch]") {
+  const device::Activity before{.writes = 900, .busy = 4'294'967'290ms};
+  CHECK(device::activity_between({before}, {{.writes = 901, .busy = 4ms}}).busy == 10ms);
+  CHECK(device::activity_between({before}, {{.writes = 1, .busy = 4ms}}).busy == 0ms);
+}
 
 TEST_CASE("bytes that our own writes and their journal cannot explain are others'", "[other_io]") {
   const auto [filesystem, mib, others] = GENERATE(table<std::string, std::uint64_t, bool>(

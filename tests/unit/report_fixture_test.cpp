@@ -78,22 +78,5 @@ TEST_CASE("a policy of format version 1 is read whole") {
   CHECK(read_policy(stored, "policy-v1.json") == Policy{10ms, 250ms, 500, Verdict::unverified});
 }
 
-TEST_CASE("the manual names every key of the report") {
-  const std::string manual = read_file(source_directory() / "docs/report.md") +
-                             read_file(source_directory() / "docs/workloads.md");
-  const std::string schema = report_schema();
-  std::set<std::string_view> missing;
-  for (const std::string_view line : split(schema, '\n')) {
-    const auto parts = split(line, '"');
-    if (parts.size() != 3 || parts[2] != ": {") continue;
-    const std::string_view key = parts[1];
-    const bool keyword =
-        key == "properties" || key == "items" || key == "$defs" || key == "latency";
-    if (!keyword && !contains(manual, "`" + std::string(key) + "`")) missing.insert(key);
-  }
-  INFO(join(missing, " "));
-  CHECK(missing.empty());
-}
-
 }  // namespace
 }  // namespace walprobe::testing

@@ -115,7 +115,7 @@ TEST_CASE("a bad report is refused with the file and the cause") {
       {replaced(json, "\"complete\": true", "\"complete\": null"), "complete is null"},
       {replaced(json, "\"complete\": true", R"("complete": false, "complete": true)"),
        "complete is given twice"},
-      {replaced(json, "48000", "1e308"), "nothing can have measured"},
+      {replaced(json, "48000", "1e308"), "too large to be a measurement"},
       {replaced(json, "610.0,", "610.0, \"ci95\": [1],"), "ci95 needs 2 items"},
       {replaced(json, "610.0,", "610.0, \"ci95\": [1, 2, 3],"), "one item too many"},
       {std::string(100'000, '['), "64 levels deep"},

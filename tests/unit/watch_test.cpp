@@ -132,7 +132,8 @@ TEST_CASE("a stall's cause is the one that its evidence shows", "[watch]") {
       {{.traffic = DiskTraffic{40, 1e6, 1}, .stuck = 950ms}, device},
       {{.traffic = DiskTraffic{900, 1e8, 1}, .io_limits = {cap}}, other_io},
       {{.traffic = DiskTraffic{100, 1e6, 0.9}, .io_limits = {cap}}, cgroup_io},
-      {{.traffic = DiskTraffic{2, 8000, 0}, .io_limits = {cap}}, cgroup_io},
+      {{.traffic = DiskTraffic{20, 4e5, 0}, .io_limits = {cap}}, cgroup_io},
+      {{.traffic = DiskTraffic{2, 8000, 0}, .io_limits = {cap}}, unknown},
       {{.traffic = DiskTraffic{2, 8000, 0}}, unknown},
       {{}, unknown}};
   for (const auto& [evidence, cause] : cases) {

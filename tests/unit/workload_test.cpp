@@ -155,8 +155,11 @@ TEST_CASE("a password leaves the connection string", "[capture]") {
   }
   CHECK(postgres::split_off_password("postgresql://u:se?cr=et@db1").without_password ==
         "postgresql://u@db1");
-  for (const char* given : {"password='secret", "sslpassword=secret", "pg://u:secret@db1",
-                            "postgresql://u:secret%@db1", "postgresql://u:se/cr?e=t@db1"}) {
+  for (const char* given :
+       {"password='secret", "sslpassword=secret", "pg://u:secret@db1", "postgresql://u:secret%@db1",
+        "postgresql://u:se/cr?e=t@db1", "postgresql://u:secret@db1/my@shop",
+        "postgresql://db1?password=secret&user=me@db1", "Password=secret",
+        "host=db1;password=secret"}) {
     const std::string message = usage_error_of([&] { postgres::split_off_password(given); });
     CHECK(message.starts_with("--dbname"));
     CHECK_FALSE(contains(message, "secret%"));

@@ -32,8 +32,9 @@ void add_method_table(const std::vector<MethodRow>& rows, Section& section) {
 
 Section section_of(const MethodsResult& result, const Report& report) {
   const bool imported = report.recommendation.basis == Basis::imported;
-  Section section{imported ? "methods: one 8 kB write and its sync, as pg_test_fsync timed them"
-                           : "methods: commits through the WAL, with 95% intervals"};
+  Section section{imported
+                      ? "methods: one write of a WAL page and its sync, as pg_test_fsync timed them"
+                      : "methods: commits through the WAL, with 95% intervals"};
   add_method_table(result.results, section);
   if (result.segment_creation) {
     section.notes.push_back(

@@ -41,7 +41,7 @@ Section section_of(const SizesResult& result, const Report& /*report*/) {
   for (const SizeRow& row : rows) {
     if (!row.outcome.ok()) refusals.insert("n/a: " + row.outcome.reason.value_or("not measured"));
   }
-  Section section{"sizes: writing 16 kB in 1 to 16 pieces, then syncing (per second)",
+  Section section{"sizes: writing 16 kB in 1 to 16 pieces, and making them durable (per second)",
                   {},
                   {refusals.begin(), refusals.end()}};
   section.tables = {size_table(rows, false), size_table(rows, true)};

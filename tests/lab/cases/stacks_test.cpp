@@ -1,4 +1,4 @@
-// Verdicts on the kernel's real drivers. docs/lab.md has the same table.
+// Verdicts on the kernel's real drivers.
 #include <algorithm>
 #include <cstdlib>
 

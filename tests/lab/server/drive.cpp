@@ -83,6 +83,9 @@ Counters Drive::obey(const Request& request, Clock::time_point now) {
     case Command::settle:
       store_.shrink_to(0);
       break;
+    case Command::make_resident:
+      store_.make_resident();
+      break;
     case Command::stall:
       stalled_until_ = now + std::min(request.stall, longest_stall);
       break;

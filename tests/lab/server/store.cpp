@@ -19,6 +19,11 @@ Store::Store(std::uint64_t bytes) {
 
 Store::~Store() { ::munmap(image_.data(), image_.size()); }
 
+void Store::make_resident() {
+  if (::madvise(image_.data(), image_.size(), MADV_POPULATE_WRITE) != 0)
+    throw std::system_error{errno, std::generic_category(), "madvise"};
+}
+
 std::span<const char> Store::read(Extent extent) const {
   return image_.subspan(extent.offset, extent.bytes);
 }

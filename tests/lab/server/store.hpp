@@ -22,6 +22,7 @@ class Store {
   ~Store();
 
   std::uint64_t size() const { return image_.size(); }
+  void make_resident();
   std::span<const char> read(Extent extent) const;
 
   // The write is visible at once, and volatile until it is hardened.
