@@ -68,9 +68,10 @@ std::string checkpoint_statement(unsigned major, bool paced) {
 }
 
 // The server paces writes over timeout times target, and takes no timeout below 30 s. This one is
-// long enough for no timed checkpoint to cut in.
+// long enough for no timed checkpoint to cut in, and no longer: the server also hurries once the
+// new WAL passes the target's share of max_wal_size, so the target must not be tiny.
 Configuration pacing_for(const CheckpointRunPlan& plan) {
-  const double timeout = std::min(std::ceil(10 * (plan.idle + plan.spread).count()) + 300, 86400.0);
+  const double timeout = std::min(std::ceil(2 * (plan.idle + plan.spread).count()) + 30, 86400.0);
   return {{"wal_sync_method", name(plan.method)},
           {"checkpoint_timeout", fmt::format("{:.0f}", timeout)},
           {"checkpoint_completion_target",

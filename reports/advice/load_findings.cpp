@@ -27,11 +27,11 @@ void add_row_findings(const Report& report, const LoadRow& row, const std::strin
   if (falls_behind(row)) {
     findings.push_back(raised(
         "cannot_keep_up",
-        fmt::format("{}, the disk completed only {} of the {} commits/s requested", where,
-                    format_number(*row.achieved.per_second), format_number(row.offered_per_second)),
-        "commits are queueing, so this latency grows with the length of the run; set --rate to "
-        "your real peak, and if the disk still falls behind, give the WAL a faster disk or one of "
-        "its own"));
+        fmt::format("{}, the disk completed only {} of the {} commits/s requested, so they queued",
+                    where, format_number(*row.achieved.per_second),
+                    format_number(row.offered_per_second)),
+        "set --rate to your real peak; if commits still queue, give the WAL a faster disk or one "
+        "of its own"));
   } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
     findings.push_back(
         raised("commit_stall",

@@ -83,14 +83,16 @@ std::optional<SyncRange> place_sync_time(const Report& report) {
   if ((!typical && !syncs.p99) || report.durability.verdict == Verdict::unsafe) return std::nullopt;
   SyncRange range{typical ? *typical : *syncs.p99};
   if (syncs.p99) range.meets_etcd = *syncs.p99 <= *etcd_policy().max_sync_p99;
-  const std::string etcd =
-      !range.meets_etcd
-          ? "there is no p99 to hold against etcd's limit"
-          : fmt::format("its p99 of {} is {} etcd's limit of 10 ms", format_duration(*syncs.p99),
-                        *range.meets_etcd ? "within" : "over");
+  std::string etcd;
+  if (range.meets_etcd) {
+    etcd = fmt::format("; its p99 of {} is {} etcd's limit of 10 ms", format_duration(*syncs.p99),
+                       *range.meets_etcd ? "within" : "over");
+  } else if (!report.run) {
+    etcd = "; etcd's rule is about the p99, which this result does not give";
+  }
   // The ranges are of typical syncs, and say nothing of a tail.
   if (!typical) {
-    range.summary = "that is the p99, and the usual time is not known; " + etcd;
+    range.summary = "that is the p99, and the usual time is not known" + etcd;
     return range;
   }
   for (const PublishedRange& published :
@@ -102,7 +104,7 @@ std::optional<SyncRange> place_sync_time(const Report& report) {
   if (device) range.usual_for_device = device->holds(range.sync_time);
   range.summary = (shared ? "other programs were using the disk, so it may be quicker alone"
                           : describe_place(range, device)) +
-                  "; " + etcd;
+                  etcd;
   return range;
 }
 

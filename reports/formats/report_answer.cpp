@@ -41,17 +41,20 @@ bool is_too_noisy(const Latency& latency) {
   return latency.p99_ci95 && (*latency.p99_ci95)[1] > 10 * (*latency.p99_ci95)[0];
 }
 
-void add_tails(const LoadResult& load, bool shared_disk, std::vector<Headline>& answer) {
+void add_tails(const LoadResult& load, const Report& report, std::vector<Headline>& answer) {
   Headline line{"p99"};
   std::vector<std::string> parts;
   bool known = false;
   for (const LoadRow& row : load.results) {
     if (!row.outcome.ok()) continue;
     const bool unloaded = row.load == Load::idle;
+    line.detail =
+        fmt::format("a stress test at {} commits/s{}", format_number(row.offered_per_second),
+                    report.run && report.run->workload ? ", not your workload" : "");
     known |= row.latency.p99.has_value();
     parts.push_back(fmt::format("{} {}{}",
                                 row.latency.p99 ? cell(row.latency.p99) : "too few samples",
-                                while_under(row.load, shared_disk),
+                                while_under(row.load, shared_disk(report, "load")),
                                 is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
     if (row.latency.p99 >= experiment::kStall)
       line.tone = std::max(line.tone, unloaded ? Tone::bad : Tone::warning);
@@ -169,8 +172,7 @@ std::vector<Headline> answer_of(const Report& report) {
   if (const auto* capacity = if_ok(report.probes.capacity)) add_capacity(*capacity, answer);
   if (const std::string commits = commit_summary(report); !commits.empty())
     answer.push_back({"Commits", commits, "flat out, with no checkpoint"});
-  if (const auto* load = if_ok(report.probes.load))
-    add_tails(*load, shared_disk(report, "load"), answer);
+  if (const auto* load = if_ok(report.probes.load)) add_tails(*load, report, answer);
   if (const auto& range = report.sync_range)
     answer.push_back({"Normal?", "a synced write takes " + cell(range->sync_time), range->summary,
                       range->usual_for_device == false ? Tone::warning : Tone::plain});

@@ -110,7 +110,7 @@ TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capa
   CHECK_FALSE(result.commits_per_second);
   CHECK(result.limited_by == Limit::sync_latency);
   CHECK(contains(formats::render(rig.report, formats::Format::text),
-                 "no rate keeps the p99 within 20 ms: at 70/s"));
+                 "no rate keeps the p99 within 20 ms; at 70 commits/s"));
   CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status == LimitStatus::fail);
 }
 
@@ -142,7 +142,7 @@ TEST_CASE("a burst of the tables' growth counts by its share of half a minute",
   CHECK(own.met == (burst < 300ms));
   if (burst == 200ms) CHECK(result.ci95.value()[0] < 100);
   CHECK(result.latency.value().max > 0.8 * burst);
-  if (!own.met) CHECK(contains(result.explanation, "growth"));
+  if (!own.met) CHECK(contains(result.explanation, "growing tables"));
 }
 
 Report with_capacity(double rate, const std::string& host = "db1") {
@@ -242,10 +242,10 @@ TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity
   CHECK(fleet.hosts[0].host + fleet.hosts[1].host + fleet.hosts[2].host == "bca");
   const std::string ranking = formats::render(fleet, formats::Format::text);
   CHECK(contains(ranking, "b:" + fleet.hosts[0].path + " holds 2,000/s"));
-  CHECK_FALSE(contains(ranking, "may hold"));
+  CHECK_FALSE(contains(ranking, "; but"));
   const Fleet close = advice::summarize({member(1000, "a"), member(950, "b")});
   CHECK(close.hosts[1].best_possible_rank == 1);
-  CHECK(contains(formats::render(close, formats::Format::text), "may hold"));
+  CHECK(contains(formats::render(close, formats::Format::text), "; but b"));
 }
 
 TEST_CASE("a disk is called enough only if its whole interval is", "[capacity]") {

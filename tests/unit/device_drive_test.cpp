@@ -99,7 +99,7 @@ TEST_CASE("a virtual disk is never suspect for calling itself rotational", "[dev
       {{"queue/rotational", "1\n"}, {"device/vpd_pg89", ata_page(false)}}, timed_cache(60us, 60us));
   CHECK(report.durability.verdict == Verdict::unverified);
   CHECK(says(evidence_of(report), "hypervisor"));
-  CHECK(says(evidence_of(report), "no evidence"));
+  CHECK(says(evidence_of(report), "by default"));
 }
 
 TEST_CASE("bridges, hosts and cloud disks get their findings", "[device]") {

@@ -16,9 +16,10 @@ namespace walprobe::testing {
 namespace {
 
 TEST_CASE("a device's times may wrap, but counters that start again add nothing", "[watch]") {
-  const device::Activity before{.writes = 900, .busy = 4'294'967'290ms};
-  CHECK(device::activity_between({before}, {{.writes = 901, .busy = 4ms}}).busy == 10ms);
-  CHECK(device::activity_between({before}, {{.writes = 1, .busy = 4ms}}).busy == 0ms);
+  const device::Activity before{.writes = 900, .write_time = 4'294'967'290ms};
+  CHECK(device::activity_between({before}, {{.writes = 901, .write_time = 4ms}}).write_time ==
+        10ms);
+  CHECK(device::activity_between({before}, {{.writes = 1, .write_time = 4ms}}).write_time == 0ms);
 }
 
 TEST_CASE("bytes that our own writes and their journal cannot explain are others'", "[other_io]") {
