@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "reports/advice/method_ranking.hpp"
 #include "reports/advice/rules.hpp"

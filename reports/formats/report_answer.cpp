@@ -48,7 +48,7 @@ void add_tails(const LoadResult& load, const Report& report, std::vector<Headlin
   for (const LoadRow& row : load.results) {
     if (!row.outcome.ok()) continue;
     const bool unloaded = row.load == Load::idle;
-    line.detail =
+    line.note =
         fmt::format("a stress test at {} commits/s{}", format_number(row.offered_per_second),
                     report.run && report.run->workload ? ", not your workload" : "");
     known |= row.latency.p99.has_value();

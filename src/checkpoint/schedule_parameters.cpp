@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <variant>
+#include <vector>
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace walprobe {
 namespace {

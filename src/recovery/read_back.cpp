@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
 #include "os/signals.hpp"
 #include "wal/reader.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "os/clock.hpp"
 #include "postgres/workloads.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/server.hpp"

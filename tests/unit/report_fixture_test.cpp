@@ -5,6 +5,7 @@
 #include "reports/advice/compare.hpp"
 #include "reports/advice/summarize.hpp"
 #include "reports/formats/render.hpp"
+#include "reports/json/json.hpp"
 #include "reports/json/report_json.hpp"
 #include "reports/json/shapes.hpp"
 #include "tests/support/catch.hpp"
