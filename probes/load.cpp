@@ -33,7 +33,7 @@ class LoadProbe {
     const double spare = Seconds(context_.left()) / context_.budget - kReadBackShare -
                          kQuietRowShare - kLoadCheckpointShare;
     const double idle =
-        context_.waits.has_enough_quiet_time() ? kQuietRowShare : std::max(kQuietRowShare, spare);
+        std::max(least_idle_share(), context_.waits.has_enough_quiet_time() ? 0 : spare);
     const Nanos time = context_.share(idle + kQuietRowShare + kLoadCheckpointShare);
     const auto settled = [&](const experiment::Experiment& so_far) {
       return so_far.rounds_done() >= rounds_ &&
@@ -64,6 +64,14 @@ class LoadProbe {
   }
 
  private:
+  // Commits share syncs on a slow disk, so there the syncs' own p99 takes longer to collect.
+  double least_idle_share() const {
+    constexpr double kSyncsForP99 = 280;
+    const auto* cache = if_ok(context_.so_far.probes.cache);
+    const Micros sync = cache != nullptr ? cache->synced_write.p50.value_or(0us) : 0us;
+    return std::clamp(kSyncsForP99 * sync / context_.budget, kQuietRowShare, 1.7 * kQuietRowShare);
+  }
+
   LoadResult result_of(const std::vector<experiment::Result>& results, const Outcome& background) {
     LoadResult result{.planned_checkpoint_bytes = planned_bytes_};
     for (const Load load : all_values<Load>()) {

@@ -114,16 +114,23 @@ Suspect the_sync(const CapacityResult& result, const CapacityStep& step) {
   const double of_target = 2 * sync / result.target_p99;
   const double of_clients =
       step.offered_per_second * Seconds(2 * sync).count() / result.workload.clients;
-  return {Limit::sync_latency,
-          std::max(of_target, of_clients),
-          std::nullopt,
-          WhichDisk::wal,
-          fmt::format("a sync takes {}, and {}", format_duration(sync),
-                      of_target >= of_clients
-                          ? "a commit may have to wait for two syncs"
-                          : fmt::format("{} clients that each wait for it can commit no faster",
-                                        result.workload.clients)),
-          "put the WAL on a disk with a quicker sync, such as an SSD with power-loss protection"};
+  // Few disks are much quicker than this, so there is nothing to buy.
+  constexpr Micros kQuickSync = 500us;
+  const std::string quicker =
+      "put the WAL on a disk with a quicker sync, such as an SSD with power-loss protection";
+  const std::string takes = "a sync takes " + format_duration(sync);
+  if (of_target >= of_clients)
+    return {.limit = Limit::sync_latency,
+            .used = of_target,
+            .explanation = takes + ", and a commit may have to wait for two syncs",
+            .remedy = quicker};
+  const unsigned clients = result.workload.clients;
+  return {.limit = Limit::sync_latency,
+          .used = of_clients,
+          .explanation = fmt::format("{}, so {} {} can commit no faster", takes, clients,
+                                     clients == 1 ? "client" : "clients"),
+          .remedy = "use more connections, which share syncs" +
+                    (sync > kQuickSync ? ", or " + quicker : "")};
 }
 
 Suspect the_bursts(const CapacityResult& result, const CapacityStep& step) {

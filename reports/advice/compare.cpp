@@ -43,7 +43,8 @@ void add_safety_changes(const Report& before, const Report& after, std::vector<F
 void add_speed_questions(const Report& before, const Report& after, Comparison& comparison) {
   const FigureChange* fastest = nullptr;
   for (const FigureChange& figure : comparison.figures) {
-    if (!figure.is_rate() || figure.shift != Shift::better ||
+    // The capacity also leaps with a higher cap, so it is no sign of lost flushes.
+    if (!figure.is_rate() || figure.shift != Shift::better || figure.probe == "capacity" ||
         (figure.probe != "methods" && !figure.decides))
       continue;
     if (figure.ratio >= (fastest != nullptr ? fastest->ratio : kSuspiciousSpeedUp))
@@ -90,6 +91,17 @@ void repeat_other_io(const Report& report, const char* which, Comparison& compar
                                        "measure again while the disk is quiet"));
 }
 
+// Of the rates that count, as the start of a sentence.
+std::string best_gain(const Comparison& comparison) {
+  const FigureChange* best = nullptr;
+  for (const FigureChange& figure : comparison.figures) {
+    if (figure.is_rate() && figure.decides && figure.shift == Shift::better &&
+        (best == nullptr || figure.ratio > best->ratio))
+      best = &figure;
+  }
+  return best == nullptr ? "" : fmt::format("{} went from {}, and ", best->name, describe(*best));
+}
+
 std::string conclusion_of(const Comparison& comparison) {
   for (const Finding& finding : comparison.findings) {
     if (finding.severity == Severity::critical) return finding.message;
@@ -107,9 +119,11 @@ std::string conclusion_of(const Comparison& comparison) {
     return !figure.is_rate() && figure.probe != "syncs";
   });
   const std::string caveat = has_latency ? "" : "no commit latency could be compared; ";
-  if (std::ranges::count(comparison.figures, Shift::busy_host, &FigureChange::shift) > 0)
-    return caveat + "one run was on a busy host, which may hide a slower disk";
-  return caveat +
+  if (std::ranges::any_of(comparison.figures, [](const FigureChange& figure) {
+        return figure.shift == Shift::busy_host && figure.speed_ratio() < 1;
+      }))
+    return caveat + "the new run was on a busy host, which may hide a slower disk";
+  return caveat + best_gain(comparison) +
          fmt::format("no {} is worse beyond both run-to-run noise and the {:.0f}% tolerance",
                      has_latency ? "figure" : "rate", 100 * comparison.tolerance);
 }

@@ -30,8 +30,11 @@ void add_row_findings(const Report& report, const LoadRow& row, const std::strin
         fmt::format("{}, the disk completed only {} of the {} commits/s requested, so they queued",
                     where, format_number(*row.achieved.per_second),
                     format_number(row.offered_per_second)),
-        "set --rate to your real peak; if commits still queue, give the WAL a faster disk or one "
-        "of its own"));
+        report.run && report.run->workload
+            ? "this test is heavier than some workloads, so go by the capacity for yours"
+            : "set --rate to your real peak; if commits still queue, give the WAL a faster disk or "
+              "one "
+              "of its own"));
   } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
     findings.push_back(
         raised("commit_stall",

@@ -138,7 +138,7 @@ Durability explain_unknown(const CacheResult& cache, const std::string& filesyst
             {"writes wait for one drive's platter, but not for every drive's"}};
   return {
       Verdict::unverified,
-      {fmt::format("a write takes {}; timing cannot say where it goes", write),
+      {fmt::format("a write takes {}; timing cannot show if it reaches stable storage", write),
        fmt::format("an unsynced write takes {} and a flush {}, with no sign of a platter: timing "
                    "cannot tell a safe network volume from a remote cache that ignores flushes",
                    write, time_text(cache.flush_cost))}};

@@ -31,7 +31,7 @@ std::string commit_summary(const Report& report) {
     const char* noun = !parts.empty() ? "" : clients == 1 ? " client" : " clients";
     parts.push_back(fmt::format("{}/s with {}{}{}", cell(row->commits.per_second),
                                 format_number(clients), noun,
-                                is_too_noisy(row->commits) ? " (too noisy to use)" : ""));
+                                is_too_noisy(row->commits) ? " (figure too noisy to use)" : ""));
   }
   return join(parts, ", ");
 }
@@ -49,13 +49,13 @@ void add_tails(const LoadResult& load, const Report& report, std::vector<Headlin
     if (!row.outcome.ok()) continue;
     const bool unloaded = row.load == Load::idle;
     line.note =
-        fmt::format("a stress test at {} commits/s{}", format_number(row.offered_per_second),
+        fmt::format("commits in a stress test at {}/s{}", format_number(row.offered_per_second),
                     report.run && report.run->workload ? ", not your workload" : "");
     known |= row.latency.p99.has_value();
     parts.push_back(fmt::format("{} {}{}",
                                 row.latency.p99 ? cell(row.latency.p99) : "too few samples",
                                 while_under(row.load, shared_disk(report, "load")),
-                                is_too_noisy(row.latency) ? " (too noisy to use)" : ""));
+                                is_too_noisy(row.latency) ? " (figure too noisy to use)" : ""));
     if (row.latency.p99 >= experiment::kStall)
       line.tone = std::max(line.tone, unloaded ? Tone::bad : Tone::warning);
   }
@@ -76,8 +76,8 @@ Headline enough_headline(const CapacityResult& result) {
             Tone::warning};
   if (room >= 1)
     return {"Enough?", "yes",
-            fmt::format("it holds {} with {}{:.1f} times the room{}", peak,
-                        result.at_least ? "at least " : "", std::floor(10 * room) / 10, at_peak),
+            fmt::format("it holds {} with {}{} times the room{}", peak,
+                        result.at_least ? "at least " : "", format_number(room), at_peak),
             Tone::good};
   if (result.at_least)
     return {"Enough?", "cannot tell", "the search ended below " + peak, Tone::warning};

@@ -89,9 +89,11 @@ Document summary_of(const Report& report) {
   Document document = document_of(report);
   for (const AdvisedSetting& setting : report.recommendation.settings) {
     if (setting.name == "wal_sync_method") continue;
-    document.answer.push_back(
-        {setting.name, setting.value,
-         (setting.current ? "now " + *setting.current + "; " : "") + setting.reason});
+    document.answer.push_back({setting.name, setting.value,
+                               (setting.current == setting.value ? "keep it: "
+                                : setting.current                ? "now " + *setting.current + "; "
+                                                                 : "") +
+                                   setting.reason});
   }
   document.footer = report.run ? fmt::format("{}, {} written. For every table, add -v.",
                                              format_duration(report.run->duration),

@@ -31,20 +31,21 @@ std::string describe_history(const CheckpointHistory& seen) {
 }  // namespace
 
 Document document_of(const WorkloadFile& file) {
-  Document document{.title = "Workload",
-                    .subtitle = "from the server's " + name(file.source),
-                    .answer = {{"Peak", describe_peak(file.peak)}},
-                    .findings = file.findings,
-                    .footer =
-                        "To try a disk: save this with --output FILE.json, then run `walprobe run "
-                        "DIR --workload FILE.json`."};
+  Document document{
+      .title = "Workload",
+      .subtitle = "from the server's " + name(file.source),
+      .answer = {{"Peak", describe_peak(file.peak)}},
+      .findings = file.findings,
+      .footer =
+          "To try a disk: `walprobe run DIR --workload FILE.json`, with the file from --output."};
   if (file.observed) document.subtitle += ", over " + format_duration(*file.observed);
   if (file.checkpoints)
     document.answer.push_back({"Checkpoints", describe_history(*file.checkpoints)});
   if (file.mean) {
     Table table{
         {{"per second", Align::left}, {"commits"}, {"WAL"}, {"page writes"}, {"page reads"}}};
-    for (const auto& [label, rates] : {std::pair{"peak", file.peak}, {"mean", *file.mean}})
+    for (const auto& [label, rates] :
+         {std::pair{"busiest interval", file.peak}, {"mean", *file.mean}})
       table.rows.push_back({label, cell(rates.commits), size_cell(rates.wal_bytes),
                             cell(rates.page_writes), cell(rates.page_reads)});
     drop_empty_columns(table);

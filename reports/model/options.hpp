@@ -1,6 +1,8 @@
 // What a run was asked to do. The report keeps it, so that the run can be repeated.
 #pragma once
 
+#include <vector>
+
 #include "checkpoint/schedule_parameters.hpp"
 #include "reports/model/workload.hpp"
 

@@ -73,6 +73,11 @@ WorkloadFile capture_statistics(const CaptureRequest& request) {
   if (!request.quiet)
     os::warn("reading the server's statistics for " + format_duration(time) +
              "; Ctrl-C ends early and keeps the samples so far");
+  if (const auto timing = server.settings().find("track_io_timing");
+      !request.quiet && timing != server.settings().end() && timing->second == "off")
+    os::warn(
+        "track_io_timing is off, so reads from the kernel's cache will count as disk reads; "
+        "for a truer workload, turn it on and start again");
   os::Clock& clock = os::system_clock();
   const Nanos end = clock.now() + to_nanos(time);
   unsigned missed = 0;

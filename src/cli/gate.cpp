@@ -19,7 +19,8 @@ void Gate::declare_limits(Parser& parser) {
       flags_.back()(limits_);
     });
   }
-  parser.option("--policy", "FILE", "Take limits from a JSON file, or use `default` or `etcd`",
+  parser.option("--policy", "FILE",
+                "Take limits from a JSON file, or use `default`, or `etcd` (--max-sync-p99 10ms)",
                 [this](const std::string& path) { policy_path_ = path; });
 }
 

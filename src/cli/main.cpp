@@ -22,7 +22,7 @@ std::vector<Command> commands() {
       {"check", "Check a saved report against limits, and pass or fail it", define_check},
       {"compare", "Say what changed between two reports, and whether it is more than noise",
        define_compare},
-      {"summarize", "Choose one wal_sync_method for many hosts, and list the outliers",
+      {"summarize", "Rank disks by capacity, list the odd ones, and choose one wal_sync_method",
        define_summarize},
       {"import", "Turn the output of pg_test_fsync or fio into a report", define_import},
       {"pg_test_fsync",

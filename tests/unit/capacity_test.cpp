@@ -231,6 +231,9 @@ TEST_CASE("a limit within a figure's interval is too close to call, and follows 
 TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity]") {
   CHECK(advice::compare(with_capacity(1000), with_capacity(900)).passed);
   Report less = with_capacity(500);
+  const Comparison gain = advice::compare(less, with_capacity(1000));
+  CHECK(gain.conclusion.starts_with("capacity went from 500/s"));
+  CHECK(std::ranges::count(gain.findings, "sudden_speedup", &Finding::code) == 0);
   CHECK_FALSE(advice::compare(with_capacity(1000), less).passed);
   less.probes.capacity->at_least = true;
   CHECK(advice::compare(with_capacity(1000), less).passed);

@@ -139,6 +139,16 @@ TEST_CASE("load finds the flush's time, and what a checkpoint's syncs add to it"
   CHECK_FALSE(rig.raised("cannot_keep_up"));
 }
 
+TEST_CASE("load gets a p99 of the syncs even at a platter's pace", "[probes]") {
+  ProbeRig<SimulatedClock> rig([](const DiskCall& call) -> Nanos {
+    return is_flush(call) ? 8333us : call.file.starts_with("0") ? 0us : 1000us;
+  });
+  rig.options().clients = {8};
+  rig.report.probes.cache = CacheResult{.synced_write = {.p50 = 8333us}};
+  rig.run(&Probes::methods, 7s);
+  CHECK(rig.run(&Probes::load, 9s).results.front().sync_latency.p99);
+}
+
 TEST_CASE("load says that a disk cannot keep up only if it is too slow, and not if it stalled",
           "[probes]") {
   const bool slow = GENERATE(false, true);

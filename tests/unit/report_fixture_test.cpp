@@ -1,13 +1,10 @@
 // Files that version 1 wrote. They never change: every later version must still read them.
-#include <set>
-
 #include "reports/advice/check.hpp"
 #include "reports/advice/compare.hpp"
 #include "reports/advice/summarize.hpp"
 #include "reports/formats/render.hpp"
 #include "reports/json/json.hpp"
 #include "reports/json/report_json.hpp"
-#include "reports/json/shapes.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 
