@@ -74,20 +74,17 @@ std::string capacity_text(const Member& member) {
                         member.capacity_at_least ? Bound::at_least : Bound::exact);
 }
 
-// Candidate disks are often on one host.
-std::string label_of(const Member& member) { return member.host + ":" + member.path; }
-
 void add_ranking(std::vector<Member> members, Document& document) {
   std::erase_if(members, [](const Member& member) { return !member.rank || !member.capacity; });
   if (members.size() < 2) return;
   std::ranges::sort(members, {}, &Member::rank);
   Table table{{{"rank"},
-               {"disk", Align::left},
+               {"host", Align::left},
                {"capacity"},
                {"limited by", Align::left},
                {"check", Align::left}}};
   for (const Member& member : members)
-    table.rows.push_back({std::to_string(*member.rank), label_of(member), capacity_text(member),
+    table.rows.push_back({std::to_string(*member.rank), member.host, capacity_text(member),
                           member.limited_by, member.passed ? "pass" : "FAIL"});
   document.sections.insert(document.sections.begin(),
                            {"Ranked by " + members.front().capacity_workload, {table}});
@@ -95,11 +92,11 @@ void add_ranking(std::vector<Member> members, Document& document) {
       members, [](const Member& member) { return member.passed && member.capacity > 0; });
   if (best == members.end()) return;
   std::string verdict =
-      label_of(*best) + " holds " + capacity_text(*best) + ", the most of those that passed";
+      best->host + " holds " + capacity_text(*best) + ", the most of those that passed";
   const auto rival = std::find_if(best + 1, members.end(), [&](const Member& member) {
     return member.passed && member.best_possible_rank <= best->rank;
   });
-  if (rival != members.end()) verdict += "; but " + label_of(*rival) + " may hold as much";
+  if (rival != members.end()) verdict += "; but " + rival->host + " may hold as much";
   document.answer.insert(document.answer.begin(), {"Best", verdict});
 }
 
