@@ -148,15 +148,22 @@ TEST_CASE("a writer that was stopped or killed is no cut", "[powercut][untimed]"
         (signal == SIGKILL ? 0 : 2));
 }
 
+// Where the log ended after that many commits.
+std::uint64_t log_position(const Running& writer, std::ptrdiff_t count) {
+  await_acks(writer, count + 1);
+  const std::string acks = writer.out_so_far();
+  const std::string ack = acks.substr(acks.find("\nack " + std::to_string(count) + " "), 80);
+  return parse_unsigned(words(ack).at(2)).value();
+}
+
 TEST_CASE("the writer stays within its space, however much it logs", "[powercut][untimed]") {
   const TempDirectory directory("/dev/shm");
   Running writer(powercut_write(directory.path(), {"--clients", "32"}));
-  await_acks(writer, 8000);
+  // How much a commit logs depends on when checkpoints fall, so wait for the bytes themselves.
+  for (std::ptrdiff_t count = 4000; log_position(writer, count) <= 16 * kMiB;) count += 4000;
   writer.signal(SIGINT);
   const Finished written = writer.wait();
   CHECK(written.status == 128 + SIGINT);
-  const auto last_ack = words(std::string_view(written.out).substr(written.out.rfind("\nack ")));
-  CHECK(parse_unsigned(last_ack.at(2)) > 16 * kMiB);
   std::size_t bytes = 0;
   for (const auto& [name, contents] : contents_under(directory.path())) bytes += contents.size();
   CHECK(bytes <= 16 * kMiB);
