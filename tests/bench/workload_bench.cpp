@@ -82,8 +82,7 @@ TEST_CASE("a replay advises the settings that gain", "[workload][sweeps]") {
   for (const auto& [preset, setting] :
        {std::pair{"platter", "commit_delay"}, {"network", "checkpoint_flush_after"}}) {
     const Report report =
-        report_of(run_on(lab::Disk{preset}.path(),
-                         {"--probe", "capacity", "--workload", directory / "workload.json"}));
+        report_of(run_on(lab::Disk{preset}.path(), {"--workload", directory / "workload.json"}));
     const auto& settings = report.recommendation.settings;
     const auto advised = std::ranges::find(settings, setting, &AdvisedSetting::name);
     print_result(
