@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "os/clock.hpp"
+#include "reports/model/findings.hpp"
 #include "tests/cli/help.hpp"
 
 namespace walprobe::testing {
@@ -96,6 +97,29 @@ void add_workload_outputs(const Arguments& formats, const TempDirectory& directo
               {"json"}, facts);
 }
 
+void add_size_and_diagnosis_outputs(const Arguments& formats, Words& facts) {
+  for (const std::string kind : {"size", "diagnosis"})
+    add_schema(nlohmann::json::parse(run_walprobe({"schema", "--kind", kind}).out),
+               "schema " + kind, facts);
+  const std::string report = fixture("report-v1-recovery.json");
+  add_outputs("size", {"size", fixture("workload-v1-played.json")}, formats, facts);
+  add_outputs("diagnose", {"diagnose", "--log", fixture("crash.log")}, formats, facts);
+  add_outputs("render-recovery", {"render", report}, formats, facts);
+  add_outputs("check-recovery", {"check", report, "--max-recovery", "1min"}, formats, facts);
+  add_outputs("compare-recovery", {"compare", report, report}, formats, facts);
+  add_outputs("summarize-recovery", {"summarize", report}, formats, facts);
+}
+
+// The names that -c takes are listed only when it refuses one.
+void add_settings(const Path& directory, Words& facts) {
+  constexpr std::string_view kBeforeList = "use one of ";
+  const std::string refusal = run_walprobe({"run", directory, "-c", "no_such_name_at_all=1"}).err;
+  const std::string_view list =
+      std::string_view(refusal).substr(refusal.find(kBeforeList) + kBeforeList.size());
+  for (const std::string_view name : split(list, ','))
+    facts.insert(fmt::format("setting {}", trim(name)));
+}
+
 Words facts_today() {
   const TempDirectory directory;
   std::filesystem::copy(fixture("powercut-v1"), directory.path(),
@@ -122,6 +146,9 @@ Words facts_today() {
               {"powercut", "verify", directory.path(), "--acks", directory / "acks.log"}, all,
               facts);
   add_workload_outputs(all, directory, facts);
+  add_size_and_diagnosis_outputs(all, facts);
+  add_settings(directory.path(), facts);
+  for (const FindingKind& kind : kFindingKinds) facts.insert(fmt::format("finding {}", kind.code));
   for (const auto& probe : nlohmann::json::parse(run_walprobe({"probes", "--format", "json"}).out)
                                .value("probes", nlohmann::json::array())) {
     facts.insert(fmt::format("probe {} default={}", probe["name"].dump(), probe["default"].dump()));
@@ -135,8 +162,9 @@ TEST_CASE("every released command, flag, key, metric and column is still there",
   // After a release, the lines of this file that no list has yet make the next list.
   if (const char* path = std::getenv("WALPROBE_WRITE_FACTS"))
     write_file(path, join(today, "\n") + "\n");
-  const std::string released =
-      read_file(fixture("released-5583c5d.txt")) + read_file(fixture("released-3fd68b5.txt"));
+  std::string released;
+  for (const std::string commit : {"5583c5d", "3fd68b5", "3c4265a"})
+    released += read_file(fixture("released-" + commit + ".txt"));
   std::vector<std::string_view> lost = split(trim(released), '\n');
   REQUIRE(lost.size() > 1000);
   std::erase_if(lost, [&](std::string_view fact) { return today.contains(std::string(fact)); });
@@ -164,6 +192,13 @@ TEST_CASE("every released exit code keeps its meaning, on the stored files",
       {0, {"powercut", "verify", directory.path(), "--acks", acks, "--device-cut"}},
       {0, {"check", fixture("report-v1-workload.json"), "--min-headroom", "1.2"}},
       {0, {"watch", directory.path(), "--time", "1s"}},
+      {0, {"size", fixture("workload-v1-played.json")}},
+      {0, {"diagnose", "--log", fixture("crash.log")}},
+      {0, {"check", fixture("report-v1-recovery.json"), "--max-recovery", "1min"}},
+      {1, {"check", fixture("report-v1-recovery.json"), "--max-recovery", "1s"}},
+      {1, {"size", fixture("workload-v1-played.json"), "--sync-time", "50ms"}},
+      {2, {"size", report}},
+      {2, {"diagnose", "--log", acks}},
       {1, {"check", fixture("report-v1-workload.json"), "--min-headroom", "100"}},
       {1, {"check", fixture("report-v1-watch.json"), "--max-stall", "100ms"}},
       {2, {"capture", "--log", acks}},

@@ -18,12 +18,11 @@ std::vector<std::string_view> json_lines(std::string_view json) {
   return lines;
 }
 
-TEST_CASE("a report of format version 1 is read whole") {
-  const std::string name =
-      GENERATE("report-v1.json", "report-v1-workload.json", "report-v1-watch.json");
-  const std::string stored = read_file(source_directory() / "tests/fixtures" / name);
-  const Report report = read_report(stored, name);
-  const std::string written = report_json(report);
+std::string stored_file(const std::string& name) {
+  return read_file(source_directory() / "tests/fixtures" / name);
+}
+
+void check_nothing_is_lost(const std::string& stored, const std::string& written) {
   const auto lines = json_lines(written);
   std::multiset<std::string_view> kept(lines.begin(), lines.end());
   std::string lost;
@@ -32,6 +31,26 @@ TEST_CASE("a report of format version 1 is read whole") {
   }
   INFO(lost.substr(0, 2000));
   CHECK(lost.empty());
+}
+
+template <class Document>
+void check_is_read_whole(const std::string& name, const std::string& kind) {
+  const std::string stored = stored_file(name);
+  check_nothing_is_lost(stored, codec::write_json(codec::read_json<Document>(stored, name, kind)));
+}
+
+TEST_CASE("a size, a diagnosis and a workload of format version 1 are read whole") {
+  check_is_read_whole<Sizing>("size-v1.json", "size");
+  check_is_read_whole<Diagnosis>("diagnosis-v1.json", "diagnosis");
+  check_is_read_whole<WorkloadFile>("workload-v1-played.json", "workload");
+}
+
+TEST_CASE("a report of format version 1 is read whole") {
+  const std::string name = GENERATE("report-v1.json", "report-v1-workload.json",
+                                    "report-v1-watch.json", "report-v1-recovery.json");
+  const std::string stored = stored_file(name);
+  const Report report = read_report(stored, name);
+  check_nothing_is_lost(stored, report_json(report));
 
   const Latency& latency = report.probes.watch ? report.probes.watch->latency
                                                : report.probes.load.value().results.at(0).latency;
@@ -56,7 +75,7 @@ void list_slots(codec::Slot slot, std::vector<codec::Slot>& all) {
 }
 
 TEST_CASE("a report with any one value empty or zero is still shown, checked and compared") {
-  Report whole = read_report(read_file(source_directory() / "tests/fixtures/report-v1.json"), "r");
+  Report whole = read_report(stored_file("report-v1.json"), "r");
   std::vector<codec::Slot> slots;
   list_slots(codec::slot_of(whole), slots);
   for (std::size_t at = 0, count = slots.size(); at < count; ++at) {
@@ -76,7 +95,7 @@ TEST_CASE("a report with any one value empty or zero is still shown, checked and
 }
 
 TEST_CASE("a policy of format version 1 is read whole") {
-  const std::string stored = read_file(source_directory() / "tests/fixtures/policy-v1.json");
+  const std::string stored = stored_file("policy-v1.json");
   CHECK(read_policy(stored, "policy-v1.json") == Policy{10ms, 250ms, 500, Verdict::unverified});
 }
 
