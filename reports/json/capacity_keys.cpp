@@ -22,31 +22,33 @@ void list_keys(DatabaseModel& workload, FieldList& field) {
   field("new_pages_per_commit", workload.new_pages_per_commit, "Pages that the tables grow by");
   field("client_time_us", workload.client_time,
         "The time that the server and the client take for a transaction, apart from the disk");
-  field.newest("checkpoint_wal_bytes", workload.checkpoint_wal_bytes,
-               "The WAL that forces a checkpoint");
-  field.newest("head_pages", workload.head_pages, "The much used among `hot_pages`");
-  field.newest("head_share", workload.head_share, "Their share of the changes");
-  field.newest("image_share", workload.image_share, "The share of first changes that log an image");
-  field.newest("data_pages", workload.data_pages, "The size of the data");
-  field.newest("pool_pages", workload.pool_pages, "shared_buffers, less what reading holds on to");
-  field.newest("other_misses_per_commit", workload.other_misses_per_commit,
-               "Pages that enter the pool only to be read");
-  field.newest("neighbours", workload.neighbours,
-               "The share of a checkpoint's pages that join the one before them");
-  field.newest("evicted_neighbours", workload.evicted_neighbours, "The same for evicted pages");
-  field.newest("bulk_pages_per_commit", workload.bulk_pages_per_commit,
-               "Pages that vacuum and bulk loads write");
-  field.newest("bulk_neighbours", workload.bulk_neighbours,
-               "The share of those that join the one before them");
-  field.newest("waited_reads_per_commit", workload.waited_reads_per_commit,
-               "Disk reads of the pages that it changes");
-  field.newest("read_bytes", workload.read_bytes, "The mean size of a read");
-  field.newest("data_files", workload.data_files);
-  field.newest("redo_bytes_per_cpu_second", workload.redo_bytes_per_cpu_second);
-  field.newest("played_wal_bytes_per_second", workload.played_wal_bytes_per_second,
-               "What the model gives at the captured rate");
-  field.newest("played_page_writes_per_second", workload.played_page_writes_per_second,
-               "Likewise, less a vacuum that the capture missed");
+  field.since(3, "checkpoint_wal_bytes", workload.checkpoint_wal_bytes,
+              "The WAL that forces a checkpoint");
+  field.since(3, "head_pages", workload.head_pages, "The much used among `hot_pages`");
+  field.since(3, "head_share", workload.head_share, "Their share of the changes");
+  field.since(3, "image_share", workload.image_share,
+              "The share of first changes that log an image");
+  field.since(3, "data_pages", workload.data_pages, "The size of the data");
+  field.since(3, "pool_pages", workload.pool_pages,
+              "shared_buffers, less what reading holds on to");
+  field.since(3, "other_misses_per_commit", workload.other_misses_per_commit,
+              "Pages that enter the pool only to be read");
+  field.since(3, "neighbours", workload.neighbours,
+              "The share of a checkpoint's pages that join the one before them");
+  field.since(3, "evicted_neighbours", workload.evicted_neighbours, "The same for evicted pages");
+  field.since(3, "bulk_pages_per_commit", workload.bulk_pages_per_commit,
+              "Pages that vacuum and bulk loads write");
+  field.since(3, "bulk_neighbours", workload.bulk_neighbours,
+              "The share of those that join the one before them");
+  field.since(3, "waited_reads_per_commit", workload.waited_reads_per_commit,
+              "Disk reads of the pages that it changes");
+  field.since(3, "read_bytes", workload.read_bytes, "The mean size of a read");
+  field.since(3, "data_files", workload.data_files);
+  field.since(3, "redo_bytes_per_cpu_second", workload.redo_bytes_per_cpu_second);
+  field.since(3, "played_wal_bytes_per_second", workload.played_wal_bytes_per_second,
+              "What the model gives at the captured rate");
+  field.since(3, "played_page_writes_per_second", workload.played_page_writes_per_second,
+              "Likewise, less a vacuum that the capture missed");
 }
 
 void list_keys(DiskUse& use, FieldList& field) {
@@ -62,7 +64,7 @@ void list_keys(Burst& burst, FieldList& field) {
   field("replayed_bytes", burst.replayed_bytes,
         "How much of it was written: all, except in older reports");
   field("sync_seconds", burst.sync, "The time to sync the whole burst");
-  field.newest("operations", burst.operations, "Its runs of neighbouring pages");
+  field.since(3, "operations", burst.operations, "Its runs of neighbouring pages");
 }
 
 void list_keys(Split& split, FieldList& field) {
@@ -90,10 +92,11 @@ void list_keys(CapacityStep& step, FieldList& field) {
   field("growth", step.burst,
         "Pages that had no writeback hint and waited for the checkpoint's sync: the tables' "
         "growth, evictions by backends, and bulk writes");
-  field.newest("read_p99_us", step.read_p99, "Of the reads that no commit waits for");
-  field.newest("duration_seconds", step.duration, "Less than planned if it was given up");
-  field.newest("long", step.is_long, "Whether it was a confirming step");
-  field.newest("cpu_wait_us", step.cpu_wait, "The p99 of how late a free client woke for a commit");
+  field.since(3, "read_p99_us", step.read_p99, "Of the reads that no commit waits for");
+  field.since(3, "duration_seconds", step.duration, "Less than planned if it was given up");
+  field.since(3, "long", step.is_long, "Whether it was a confirming step");
+  field.since(3, "cpu_wait_us", step.cpu_wait,
+              "The p99 of how late a free client woke for a commit");
 }
 
 void list_keys(CapacityResult& result, FieldList& field) {
@@ -123,25 +126,25 @@ void list_keys(CapacityResult& result, FieldList& field) {
         "The same for the data disk. Null unless that is another disk");
   field("steps", result.steps, "The rates that were tried, in the order in which they ran");
   field("sweeps", result.sweeps, "With `--workload`, the settings that were tried");
-  field.newest("enough", result.enough,
-               "Whether the disk holds `required_headroom` times the peak. Null for the built-in "
-               "workload, or if the search did not reach the disk's limit");
-  field.newest("required_headroom", result.required_headroom, "`--min-headroom`, or 1");
-  field.newest("unplayed", result.unplayed,
-               "Why the database may ask for more than was played. `enough` is then never `yes`");
-  field.newest("confirmed", result.confirmed,
-               "Whether the capacity was held for a long, unscaled step");
-  field.newest("out_of_time", result.out_of_time,
-               "True if no rate had held when time ran out, and lighter ones were not tried");
-  field.newest("cheaper_per_second", result.cheaper_per_second,
-               "The capacity under the cheaper reading of what the capture leaves open. It is "
-               "modelled, and lies within `ci95`");
-  field.newest("split", result.split,
-               "Shares of what the limiting step asked of the disk: of its bytes if those are the "
-               "limit, and otherwise of its operations");
-  field.newest("needs", result.needs,
-               "Unless the disk is enough: a volume that would be, with this disk's sync time");
-  field.newest("writeback_seconds", result.writeback, "How long this kernel keeps a page dirty");
+  field.since(3, "enough", result.enough,
+              "Whether the disk holds `required_headroom` times the peak. Null for the built-in "
+              "workload, or if the search did not reach the disk's limit");
+  field.since(3, "required_headroom", result.required_headroom, "`--min-headroom`, or 1");
+  field.since(3, "unplayed", result.unplayed,
+              "Why the database may ask for more than was played. `enough` is then never `yes`");
+  field.since(3, "confirmed", result.confirmed,
+              "Whether the capacity was held for a long, unscaled step");
+  field.since(3, "out_of_time", result.out_of_time,
+              "True if no rate had held when time ran out, and lighter ones were not tried");
+  field.since(3, "cheaper_per_second", result.cheaper_per_second,
+              "The capacity under the cheaper reading of what the capture leaves open. It is "
+              "modelled, and lies within `ci95`");
+  field.since(3, "split", result.split,
+              "Shares of what the limiting step asked of the disk: of its bytes if those are the "
+              "limit, and otherwise of its operations");
+  field.since(3, "needs", result.needs,
+              "Unless the disk is enough: a volume that would be, with this disk's sync time");
+  field.since(3, "writeback_seconds", result.writeback, "How long this kernel keeps a page dirty");
 }
 
 }  // namespace walprobe::codec

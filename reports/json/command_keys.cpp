@@ -14,10 +14,10 @@ void list_keys(LimitResult& result, FieldList& field) {
   field("allowed_value", result.allowed_value);
   field("unit", result.unit, "`us`, `per_second` or `times`");
   field("note", result.note);
-  field.added("too_close", result.too_close,
+  field.since(2, "too_close", result.too_close,
               "Whether the figure's interval spans the limit, or the figure is in doubt");
-  field.newest("too_few_samples", result.too_few_samples,
-               "Whether a longer run would have measured it");
+  field.since(3, "too_few_samples", result.too_few_samples,
+              "Whether a longer run would have measured it");
 }
 
 void list_keys(Check& check, FieldList& field) {
@@ -47,7 +47,7 @@ void list_keys(FigureChange& change, FieldList& field) {
         "How far apart, as a factor, two runs on one disk may be");
   field("decides", change.decides, "Whether it can fail the comparison");
   field("change", change.shift, "Only `regression` fails");
-  field.added("other_io", change.other_io,
+  field.since(2, "other_io", change.other_io,
               "Whether other programs were using the disk in either run");
 }
 
@@ -62,7 +62,7 @@ void list_keys(Comparison& comparison, FieldList& field) {
   field("figures", comparison.figures);
   field("not_compared", comparison.not_compared, "Figures that only one report has");
   field("findings", comparison.findings, "A critical one fails the comparison");
-  field.added("conclusion", comparison.conclusion, "In one sentence");
+  field.since(2, "conclusion", comparison.conclusion, "In one sentence");
 }
 
 void list_keys(Member& member, FieldList& field) {
@@ -83,16 +83,16 @@ void list_keys(Member& member, FieldList& field) {
   field("p99_workload", member.p99_workload);
   field("stands_out", member.stands_out, "How it differs from hosts with the same drive model");
   field("limits", member.limits);
-  field.added("capacity_per_second", member.capacity, "0 if no rate met the target");
-  field.added("capacity_at_least", member.capacity_at_least,
+  field.since(2, "capacity_per_second", member.capacity, "0 if no rate met the target");
+  field.since(2, "capacity_at_least", member.capacity_at_least,
               "Whether the search ended before the disk did");
-  field.added("capacity_workload", member.capacity_workload);
-  field.added("limited_by", member.limited_by);
-  field.added("rank", member.rank, "By capacity. Null unless every host ran the same test");
-  field.added("capacity_ci95", member.capacity_ci95);
-  field.added("best_possible_rank", member.best_possible_rank,
+  field.since(2, "capacity_workload", member.capacity_workload);
+  field.since(2, "limited_by", member.limited_by);
+  field.since(2, "rank", member.rank, "By capacity. Null unless every host ran the same test");
+  field.since(2, "capacity_ci95", member.capacity_ci95);
+  field.since(2, "best_possible_rank", member.best_possible_rank,
               "Behind only the disks that are clearly better");
-  field.newest("recovery_seconds", member.recovery, "The predicted restart after a crash");
+  field.since(3, "recovery_seconds", member.recovery, "The predicted restart after a crash");
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {
@@ -177,7 +177,7 @@ void list_keys(PlanSummary& summary, FieldList& field) {
   field("probes", summary.probes);
   field("options", summary.options);
   field("settings", summary.settings);
-  field.added("live_servers", summary.live_servers);
+  field.since(2, "live_servers", summary.live_servers);
 }
 
 void list_keys(ListedProbe& probe, FieldList& field) {

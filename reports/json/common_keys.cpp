@@ -19,7 +19,7 @@ void list_keys(Latency& latency, FieldList& field) {
   field("max", latency.max, "In microseconds, exact");
   field("histogram", latency.histogram,
         "`BUCKET:COUNT` pairs with spaces between, in rising order, without empty buckets");
-  field.added("p99_ci95", latency.p99_ci95,
+  field.since(2, "p99_ci95", latency.p99_ci95,
               "The p99's 95% interval, low then high. See docs/decisions.md#intervals");
 }
 
@@ -27,7 +27,7 @@ void list_keys(Rate& rate, FieldList& field, const char* key, const char* meanin
   field(key, rate.per_second, meaning);
   field("rounds", rate.rounds, "The rate in each round, in time order");
   field("ci95", rate.ci95, "The rate's 95% interval, low then high");
-  field.added("round_lengths_us", rate.lengths, "Empty if the rounds were equally long");
+  field.since(2, "round_lengths_us", rate.lengths, "Empty if the rounds were equally long");
 }
 
 void list_keys(CommitPattern& workload, FieldList& field) {
@@ -75,8 +75,8 @@ void list_keys(Settings& settings, FieldList& field) {
   field("checkpoint_flush_after_bytes", settings.checkpoint_flush_after_bytes);
   field("server_major", settings.server_major,
         "The major version that these settings are meant for, if it is known");
-  field.newest("bgwriter_lru_maxpages", settings.bgwriter_lru_maxpages);
-  field.newest("bgwriter_delay_seconds", settings.bgwriter_delay);
+  field.since(3, "bgwriter_lru_maxpages", settings.bgwriter_lru_maxpages);
+  field.since(3, "bgwriter_delay_seconds", settings.bgwriter_delay);
 }
 
 void list_keys(ScheduleParameters& parameters, FieldList& field) {
@@ -125,10 +125,10 @@ void list_keys(RunOptions& options, FieldList& field) {
   field("pg_bindir", options.pg_bindir, "`--pg-bindir`");
   field("user", options.user, "`--user`");
   field("settings_from", options.settings_from, "`--settings-from`");
-  field.added("target_p99_us", options.target_p99, "`--target-p99`");
-  field.added("workload", options.workload, "`--workload`");
-  field.newest("min_headroom", options.min_headroom, "`--min-headroom`, or the policy's");
-  field.newest("max_recovery_seconds", options.max_recovery, "`--max-recovery`, or the policy's");
+  field.since(2, "target_p99_us", options.target_p99, "`--target-p99`");
+  field.since(2, "workload", options.workload, "`--workload`");
+  field.since(3, "min_headroom", options.min_headroom, "`--min-headroom`, or the policy's");
+  field.since(3, "max_recovery_seconds", options.max_recovery, "`--max-recovery`, or the policy's");
 }
 
 void list_keys(SettingValue& value, FieldList& field) {

@@ -13,7 +13,7 @@ void list_keys(Trial& trial, FieldList& field) {
   field("checkpoint_duration_seconds", trial.checkpoint_duration,
         "The mean length of `checkpoints`");
   field("fair", trial.fair, "Whether it did the same work as the other trials");
-  field.added("checkpoints", trial.checkpoints);
+  field.since(2, "checkpoints", trial.checkpoints);
 }
 
 void list_keys(Sweep& sweep, FieldList& field) {
@@ -23,9 +23,9 @@ void list_keys(Sweep& sweep, FieldList& field) {
   list_keys(sweep.workload, field);
   field("trials", sweep.trials,
         "One for each value of the setting. The first has the run's own value");
-  field.added("winner", sweep.winner,
+  field.since(2, "winner", sweep.winner,
               "The position in `trials`, from 0, of the one that beat the first. Null if none did");
-  field.added("conclusion", sweep.conclusion, "The result in words");
+  field.since(2, "conclusion", sweep.conclusion, "The result in words");
 }
 
 void list_keys(WriterRow& row, FieldList& field) {
@@ -87,8 +87,8 @@ void list_keys(ScheduleRow& row, FieldList& field) {
   field("checkpoints", row.checkpoints);
   field("full_page_images", row.full_page_images,
         "How many were logged in each tenth of the time to the deadline");
-  field.added(
-      "against_classic", row.against_classic,
+  field.since(
+      2, "against_classic", row.against_classic,
       "Its p99 against that of `classic`. Null for `classic` itself, and if the row is not fair");
 }
 
@@ -103,7 +103,7 @@ void list_keys(CheckpointResult& result, FieldList& field) {
   field("time_scale", result.time_scale,
         "How many times shorter the deadline is than checkpoint_timeout");
   field("parameters", result.parameters, "`run.options.schedule`, scaled down by `time_scale`");
-  field.added("best_schedule", result.best_schedule,
+  field.since(2, "best_schedule", result.best_schedule,
               "The best of the schedules that beat `classic`");
   field("results", result.results, "A row for each schedule");
   field("sweeps", result.sweeps, "The values of checkpoint_flush_after that were tried");

@@ -7,18 +7,18 @@ namespace walprobe {
 namespace codec {
 
 void list_keys(VolumeCaps& caps, FieldList& field) {
-  field.newest("iops", caps.iops, "Null if no volume with this sync time will do");
-  field.newest("bytes_per_second", caps.bytes_per_second);
+  field.since(3, "iops", caps.iops, "Null if no volume with this sync time will do");
+  field.since(3, "bytes_per_second", caps.bytes_per_second);
 }
 
 void list_keys(VolumeNeed& need, FieldList& field) {
   list_keys(need.caps, field);
-  field.newest("headroom", need.goal.headroom, "How many times the peak it holds");
-  field.newest("target_p99_us", need.goal.target_p99);
-  field.newest("sync_time_us", need.goal.sync_time);
-  field.newest("needed_sync_time_us", need.needed_sync_time,
-               "If no volume will do: the slowest sync with which one would");
-  field.newest("needed_clients", need.needed_clients, "Likewise, the fewest connections");
+  field.since(3, "headroom", need.goal.headroom, "How many times the peak it holds");
+  field.since(3, "target_p99_us", need.goal.target_p99);
+  field.since(3, "sync_time_us", need.goal.sync_time);
+  field.since(3, "needed_sync_time_us", need.needed_sync_time,
+              "If no volume will do: the slowest sync with which one would");
+  field.since(3, "needed_clients", need.needed_clients, "Likewise, the fewest connections");
 }
 
 void list_keys(Sizing& sizing, FieldList& field) {
@@ -38,41 +38,41 @@ void list_keys(Sizing& sizing, FieldList& field) {
 }
 
 void list_keys(RestartSpeeds& speeds, FieldList& field) {
-  field.newest("file_syncs_per_second", speeds.file_syncs_per_second,
-               "Of files with nothing to write");
-  field.newest("wal_bytes_per_second", speeds.wal_bytes_per_second,
-               "Read and checked, from a cold cache");
-  field.newest("reads_per_second", speeds.reads_per_second, "Of pages, one at a time");
-  field.newest("scattered_pages_per_second", speeds.scattered_pages_per_second,
-               "In an unpaced checkpoint");
-  field.newest("adjacent_pages_per_second", speeds.adjacent_pages_per_second, "Likewise");
+  field.since(3, "file_syncs_per_second", speeds.file_syncs_per_second,
+              "Of files with nothing to write");
+  field.since(3, "wal_bytes_per_second", speeds.wal_bytes_per_second,
+              "Read and checked, from a cold cache");
+  field.since(3, "reads_per_second", speeds.reads_per_second, "Of pages, one at a time");
+  field.since(3, "scattered_pages_per_second", speeds.scattered_pages_per_second,
+              "In an unpaced checkpoint");
+  field.since(3, "adjacent_pages_per_second", speeds.adjacent_pages_per_second, "Likewise");
 }
 
 void list_keys(RestartPhases& phases, FieldList& field) {
-  field.newest("sync_files_seconds", phases.sync_files);
-  field.newest("redo_seconds", phases.redo);
-  field.newest("checkpoint_seconds", phases.checkpoint);
+  field.since(3, "sync_files_seconds", phases.sync_files);
+  field.since(3, "redo_seconds", phases.redo);
+  field.since(3, "checkpoint_seconds", phases.checkpoint);
 }
 
 void list_keys(RestartWork& work, FieldList& field) {
-  field.newest("files", work.files, "To open and sync");
-  field.newest("wal_bytes", work.wal_bytes, "To replay");
-  field.newest("redo_cpu_seconds", work.redo_cpu, "The part of redo that is not the disk's");
-  field.newest("redo_cpu_is_assumed", work.redo_cpu_is_assumed,
-               "False if the server's log showed it");
-  field.newest("pages", work.pages, "To write");
-  field.newest("reads", work.reads, "Pages to read first, without full_page_writes");
+  field.since(3, "files", work.files, "To open and sync");
+  field.since(3, "wal_bytes", work.wal_bytes, "To replay");
+  field.since(3, "redo_cpu_seconds", work.redo_cpu, "The part of redo that is not the disk's");
+  field.since(3, "redo_cpu_is_assumed", work.redo_cpu_is_assumed,
+              "False if the server's log showed it");
+  field.since(3, "pages", work.pages, "To write");
+  field.since(3, "reads", work.reads, "Pages to read first, without full_page_writes");
 }
 
 void list_keys(RecoveryResult& result, FieldList& field) {
   list_keys(result.outcome, field);
-  field.newest("seconds", result.time,
-               "The predicted restart after a crash at the worst moment of the peak");
-  field.newest("range_seconds", result.range_seconds, "Low then high. See docs/planning.md");
-  field.newest("phases", result.phases, "They add up to `seconds`");
-  field.newest("work", result.work, "What the crash leaves to do");
-  field.newest("speeds", result.speeds, "What was measured");
-  field.newest("conditions", result.conditions, "The work in words");
+  field.since(3, "seconds", result.time,
+              "The predicted restart after a crash at the worst moment of the peak");
+  field.since(3, "range_seconds", result.range_seconds, "Low then high. See docs/planning.md");
+  field.since(3, "phases", result.phases, "They add up to `seconds`");
+  field.since(3, "work", result.work, "What the crash leaves to do");
+  field.since(3, "speeds", result.speeds, "What was measured");
+  field.since(3, "conditions", result.conditions, "The work in words");
 }
 
 }  // namespace codec

@@ -49,9 +49,9 @@ void list_keys(CacheResult& result, FieldList& field) {
         "The time of a flush, from the leaf devices' counters");
   field("write_cost_us", result.write_cost, "What a write costs when nothing disturbs it");
   field("flush_cost_us", result.flush_cost, "What a flush costs when nothing disturbs it");
-  field.added("quickest_leaf_write_us", result.quickest_leaf_write,
+  field.since(2, "quickest_leaf_write_us", result.quickest_leaf_write,
               "The time of a write on the quickest leaf device, if there are several");
-  field.added("flush_scaling", result.scaling,
+  field.since(2, "flush_scaling", result.scaling,
               "How a sync's time grows with the data to flush. Null unless a flush is costly");
 }
 
@@ -126,8 +126,8 @@ void list_keys(LoadRow& row, FieldList& field) {
   field("full_page_images", row.full_page_images, "How many were logged");
   field.if_present("checkpoint", row.checkpoint, "The total of `checkpoints`");
   field.if_present("background", row.background, "The background I/O");
-  field.added("checkpoints", row.checkpoints, "Each checkpoint of the row");
-  field.added("stalled_seconds", row.stalled, "How much of the row's time was spent in stalls");
+  field.since(2, "checkpoints", row.checkpoints, "Each checkpoint of the row");
+  field.since(2, "stalled_seconds", row.stalled, "How much of the row's time was spent in stalls");
 }
 
 void list_keys(LoadResult& result, FieldList& field) {
@@ -189,8 +189,8 @@ void list_keys(ImportedFio& test, FieldList& field) {
   field("ops_per_second", test.ops_per_second, "Of all the clients together");
   field("write_bytes", test.write_bytes);
   field("sync_latency_us", test.sync_latency);
-  field.newest("p99_at_least_us", test.p99_at_least,
-               "Where the p99 is the write's and the sync's added up: the larger of the two");
+  field.since(3, "p99_at_least_us", test.p99_at_least,
+              "Where the p99 is the write's and the sync's added up: the larger of the two");
   field("no_latency_because", test.no_latency_because, "Why `sync_latency_us` is null");
   field("clients", test.clients, "fio's jobs, times their queue depth");
   field("engine", test.engine, "fio's ioengine");
@@ -202,7 +202,7 @@ void list_keys(FioResult& result, FieldList& field) {
   field("job", result.job, "The text of the job file");
   field("walprobe", result.own, "The test as walprobe timed it");
   field("fio", result.fio, "The same test as fio timed it");
-  field.added("imported", result.imported,
+  field.since(2, "imported", result.imported,
               "From an import, in place of the other figures. See docs/import.md#fio");
 }
 

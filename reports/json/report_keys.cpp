@@ -81,17 +81,17 @@ void list_keys(RunRecord& record, FieldList& field) {
   field("interrupted_by_signal", record.interrupted_by,
         "The number of the signal that ended the run early");
   field("error", record.error, "What ended the run early, if not a signal");
-  field.added("cure", record.cure, "What to do about `error`, if the disk was not its cause");
-  field.added("stalls", record.stalls, "The longest hundred, in time order");
-  field.added("paused_seconds", record.paused, "For how long walprobe itself was not running");
-  field.added("workload", record.workload,
+  field.since(2, "cure", record.cure, "What to do about `error`, if the disk was not its cause");
+  field.since(2, "stalls", record.stalls, "The longest hundred, in time order");
+  field.since(2, "paused_seconds", record.paused, "For how long walprobe itself was not running");
+  field.since(2, "workload", record.workload,
               "The file that `--workload` named, as it was read. See docs/workloads.md");
-  field.added("live_servers", record.live_servers,
+  field.since(2, "live_servers", record.live_servers,
               "The directories of running servers on the same drives");
-  field.added("rebuilding", record.rebuilding, "RAID arrays that were rebuilding");
-  field.added("device_use", record.device_use,
+  field.since(2, "rebuilding", record.rebuilding, "RAID arrays that were rebuilding");
+  field.since(2, "device_use", record.device_use,
               "What the device's counters showed around each probe");
-  field.added("other_io", record.other_io,
+  field.since(2, "other_io", record.other_io,
               "Other programs' use of the disk. Null if the run had the disk to itself");
 }
 
@@ -103,7 +103,7 @@ void list_keys(SyncRange& range, FieldList& field) {
   field("meets_etcd", range.meets_etcd,
         "Whether the sync p99 is under etcd's limit of 10 ms. Null without a p99");
   field("summary", range.summary, "Whether the time is usual, in words");
-  field.newest("p99_us", range.p99, "The p99 of the same syncs");
+  field.since(3, "p99_us", range.p99, "The p99 of the same syncs");
 }
 
 void list_keys(Report& report, FieldList& field) {
@@ -122,7 +122,7 @@ void list_keys(Report& report, FieldList& field) {
   field.required("durability", report.durability, "Whether the disk is safe for the WAL");
   field.required("findings", report.findings, "Problems and notes, gravest first");
   field.required("probes", report.probes, "One result for each probe that was chosen");
-  field.added("sync_range", report.sync_range,
+  field.since(2, "sync_range", report.sync_range,
               "Whether the sync time is normal. See docs/import.md#is-it-normal");
 }
 

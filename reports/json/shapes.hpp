@@ -6,10 +6,9 @@
 //   field("key", member)             always written; a reader keeps the default if it is absent
 //   field.required("key", member)    always written; a reader insists on it
 //   field.if_present("key", member)  an optional that is left out when empty
-//   field.added("key", member)       like field(), for a key that the first release did not have
-//   field.newest("key", member)      likewise, for a key that the second release did not have
+//   field.since(4, "key", member)    like field(), for a key that came with the fourth release
 //
-// Each takes the key's meaning as a third argument, for the schema and docs/report.md. Write it in
+// Each takes the key's meaning as its last argument, for the schema and docs/report.md. Write it in
 // Markdown, without a final full stop. It may end with a page to link to: "See docs/watch.md".
 // Leave it out if the key's name says everything.
 #pragma once
@@ -36,13 +35,14 @@ struct Slot {
 template <class T>
 Slot slot_of(T& value);
 
-enum class Presence { usual, required, if_present, added, newest };
+enum class Presence { usual, required, if_present };
 
 struct Field {
   std::string_view key;
   Slot slot;
   Presence presence;
   const char* meaning;
+  unsigned release = 1;  // CSV puts the columns of later releases after those of earlier ones.
 };
 
 struct FieldList {
@@ -54,11 +54,9 @@ struct FieldList {
   void operator()(const char* key, auto& value, const char* meaning = "") {
     add(key, slot_of(value), Presence::usual, meaning);
   }
-  void added(const char* key, auto& value, const char* meaning = "") {
-    add(key, slot_of(value), Presence::added, meaning);
-  }
-  void newest(const char* key, auto& value, const char* meaning = "") {
-    add(key, slot_of(value), Presence::newest, meaning);
+  void since(unsigned release, const char* key, auto& value, const char* meaning = "") {
+    add(key, slot_of(value), Presence::usual, meaning);
+    all.back().release = release;
   }
   void required(const char* key, auto& value, const char* meaning = "") {
     add(key, slot_of(value), Presence::required, meaning);

@@ -77,7 +77,7 @@ void list_keys(Target& target, FieldList& field) {
         "Preloaded libraries that turn syncs off");
   field("missing_calls", target.missing_calls,
         "System calls that the server makes and that failed here");
-  field.added("io_limits", target.io_limits, "The caps that cgroups set on the devices");
+  field.since(2, "io_limits", target.io_limits, "The caps that cgroups set on the devices");
 }
 
 }  // namespace walprobe::codec

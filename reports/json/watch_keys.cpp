@@ -8,8 +8,8 @@ void list_keys(DiskTraffic& traffic, FieldList& field) {
   field("operations_per_second", traffic.operations_per_second);
   field("bytes_per_second", traffic.bytes_per_second);
   field("busy_fraction", traffic.busy_share, "The share of the time in which the device was busy");
-  field.newest("reads_per_second", traffic.reads_per_second,
-               "Those of the operations that are reads");
+  field.since(3, "reads_per_second", traffic.reads_per_second,
+              "Those of the operations that are reads");
 }
 
 void list_keys(ProcessIo& process, FieldList& field) {
@@ -19,7 +19,7 @@ void list_keys(ProcessIo& process, FieldList& field) {
   field("pid", process.pid, "Of the heaviest of them");
   field("bytes_per_second", process.bytes_per_second,
         "Their I/O, which may be on any disk, but no more than this disk did");
-  field.newest("count", process.count, "How many they are");
+  field.since(3, "count", process.count, "How many they are");
 }
 
 void list_keys(DeviceUse& use, FieldList& field) {
@@ -53,7 +53,7 @@ void list_keys(StallEvidence& evidence, FieldList& field) {
   field("io_limits", evidence.io_limits, "The caps that cgroups set on the devices");
   field("rebuilding", evidence.rebuilding, "RAID arrays that were rebuilding");
   field("processes", evidence.processes, "The heaviest other processes");
-  field.newest("discard_us", evidence.discarding, "The time that discards took, added up");
+  field.since(3, "discard_us", evidence.discarding, "The time that discards took, added up");
 }
 
 void list_keys(WatchedStall& stall, FieldList& field) {
@@ -96,17 +96,17 @@ void list_keys(DeviceFigures& figures, FieldList& field) {
   field("queue", figures.queue, "The mean length of the device's queue");
   field("pressure_fraction", figures.pressure,
         "The share of the time in which some task on the host waited for any disk");
-  field.newest("reads", figures.reads);
-  field.newest("writes", figures.writes);
-  field.newest("discards_per_second", figures.discards_per_second);
-  field.newest("windows", figures.windows, "The figures over time, in at most 120 windows");
-  field.newest("processes", figures.processes,
-               "The heaviest other processes, in their busiest seconds");
-  field.newest("state", figures.state, "See docs/diagnose.md");
-  field.newest(
-      "strained_seconds", figures.strained,
+  field.since(3, "reads", figures.reads);
+  field.since(3, "writes", figures.writes);
+  field.since(3, "discards_per_second", figures.discards_per_second);
+  field.since(3, "windows", figures.windows, "The figures over time, in at most 120 windows");
+  field.since(3, "processes", figures.processes,
+              "The heaviest other processes, in their busiest seconds");
+  field.since(3, "state", figures.state, "See docs/diagnose.md");
+  field.since(
+      3, "strained_seconds", figures.strained,
       "For how long the device was busy and not `normal`. Null if that was too short to matter");
-  field.newest("summary", figures.summary, "The state in words");
+  field.since(3, "summary", figures.summary, "The state in words");
 }
 
 void list_keys(WatchResult& result, FieldList& field) {
@@ -126,8 +126,8 @@ void list_keys(WatchResult& result, FieldList& field) {
   field("period_seconds", result.period, "The time between stalls, if they come regularly");
   field("device", result.device, "The device's figures for all processes, over the whole watch");
   field("updated_at", result.updated_at, "When this result was written");
-  field.newest("health", result.health, "`slow` is steady slowness, with or without stalls");
-  field.newest("answer", result.answer, "The health in one sentence");
+  field.since(3, "health", result.health, "`slow` is steady slowness, with or without stalls");
+  field.since(3, "answer", result.answer, "The health in one sentence");
 }
 
 }  // namespace walprobe::codec

@@ -24,27 +24,19 @@ std::string csv_text(std::string_view raw) {
 }
 
 // New columns go after those of earlier releases, because scripts select columns by position.
-enum Release { first, second, third };
-
-Release release_of(codec::Presence presence) {
-  return presence == codec::Presence::newest  ? third
-         : presence == codec::Presence::added ? second
-                                              : first;
-}
-
 class Sheet {
  public:
   Sheet(std::initializer_list<const char*> first_columns) {
-    headings_[first].assign(first_columns.begin(), first_columns.end());
+    headings_[1].assign(first_columns.begin(), first_columns.end());
   }
 
   void add_row() { rows_.emplace_back(); }
-  void set(const std::string& heading, std::string cell, Release since = first) {
-    if (std::ranges::count(headings(), heading) == 0) headings_.at(since).push_back(heading);
+  void set(const std::string& heading, std::string cell, unsigned since = 1) {
+    if (std::ranges::count(headings(), heading) == 0) headings_[since].push_back(heading);
     rows_.back()[heading] = std::move(cell);
   }
   // Leaves out what no cell can hold: rounds, series, histograms and lists of objects.
-  void set(const std::string& heading, Slot value, Release since = first);
+  void set(const std::string& heading, Slot value, unsigned since = 1);
   template <class T>
   void set_fields(const T& object) {
     set("", codec::slot_of(const_cast<T&>(object)));
@@ -63,15 +55,15 @@ class Sheet {
  private:
   std::vector<std::string_view> headings() const {
     std::vector<std::string_view> all;
-    for (const auto& some : headings_) all.insert(all.end(), some.begin(), some.end());
+    for (const auto& [release, some] : headings_) all.insert(all.end(), some.begin(), some.end());
     return all;
   }
 
-  std::array<std::vector<std::string>, third + 1> headings_;
+  std::map<unsigned, std::vector<std::string>> headings_;  // By release.
   std::vector<std::map<std::string, std::string>> rows_;
 };
 
-void Sheet::set(const std::string& heading, Slot value, Release since) {
+void Sheet::set(const std::string& heading, Slot value, unsigned since) {
   const codec::Shape& shape = *value.shape;
   switch (shape.kind) {
     case Kind::boolean:
@@ -97,7 +89,7 @@ void Sheet::set(const std::string& heading, Slot value, Release since) {
       for (const codec::Field& field : codec::fields_of(value)) {
         if (field.key != "histogram" && field.key != "series")
           set(fmt::format("{}{}{}", heading, heading.empty() ? "" : ".", field.key), field.slot,
-              std::max(since, release_of(field.presence)));
+              std::max(since, field.release));
       }
   }
 }
@@ -116,14 +108,15 @@ std::vector<Slot> rows_of_probe(Slot probe) {
 
 // The same few columns hold every row's main figure, whatever its probe calls it.
 void set_main_figure(Slot row, const std::vector<Figure>& figures, Sheet& sheet) {
+  constexpr unsigned kSince = 2;
   const auto found = std::ranges::find(figures, row.address, &Figure::row);
   if (found == figures.end()) return;
   Figure figure = *found;
   if (figure.bound > Bound::at_least) figure.value.reset();
-  sheet.set("figure.name", csv_text(figure.name), second);
-  sheet.set("figure.unit", figure.unit(), second);
-  sheet.set("figure.value", codec::slot_of(figure.value), second);
-  sheet.set("figure.ci95", codec::slot_of(figure.ci95), second);
+  sheet.set("figure.name", csv_text(figure.name), kSince);
+  sheet.set("figure.unit", figure.unit(), kSince);
+  sheet.set("figure.value", codec::slot_of(figure.value), kSince);
+  sheet.set("figure.ci95", codec::slot_of(figure.ci95), kSince);
 }
 
 template <class Row>
