@@ -52,6 +52,8 @@ TEST_CASE("wide text becomes UTF-8, and a stray byte spoils only itself") {
         "\uFFFD"
         "A");
   CHECK(to_utf8(std::string("\xFF\xFE\x00\x00\x41\x00\x00\x00", 8)) == "A");
+  CHECK(to_utf8(std::string("\x00\x00\x00\x41\x00\x11\x00\x00", 8)) == "A\uFFFD");
+  CHECK(to_utf8(std::string("\xFE\xFF\xD8\x3D\x00\x47\xD8\x3D", 8)) == "\uFFFDG\uFFFD");
   CHECK(to_utf8("caf\xE9 é") == "caf\uFFFD é");
 }
 
