@@ -89,7 +89,7 @@ layer(model reports/model recovery workload)
 layer(json reports/json model nlohmann_json::nlohmann_json)
 layer(advice reports/advice model)
 layer(formats reports/formats json)
-layer(importer reports/import model)
+layer(importer reports/import model postgres)
 layer(probes probes model postgres)
 
 # Sanitizer builds are unoptimised, to compile quickly. A dry run would then take minutes.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/names.hpp"
+#include "postgres/checkpoint_line.hpp"
 
 namespace walprobe::importer {
 namespace {
@@ -16,44 +17,6 @@ bool has(std::string_view text, std::string_view part) {
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [&](auto start) { return text.starts_with(start); });
-}
-
-// Without the white space and the quoting that wrapping a paste may have put anywhere.
-std::string squeezed(std::string_view text) {
-  std::string kept(text);
-  std::erase_if(kept, [](char letter) {
-    return letter <= ' ' || letter == '`' || letter == '>' || letter > '~';
-  });
-  return kept;
-}
-
-std::optional<double> figure_between(std::string_view text, std::string_view before,
-                                     std::string_view after) {
-  if (!has(text, before)) return std::nullopt;
-  text.remove_prefix(text.find(before) + before.size());
-  const std::size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
-  // A figure without its unit may have been cut short.
-  return text.substr(end).starts_with(after) && end <= 15 ? parse_number(text.substr(0, end))
-                                                          : std::nullopt;
-}
-
-// `text` is squeezed. From version 19 on, the checkpoint's flags come before "wrote".
-std::optional<LoggedCheckpoint> read_completion(std::string_view text) {
-  const auto pages = figure_between(text, ":wrote", "buffers");
-  const auto sync = figure_between(text, ",sync=", "s");
-  const auto total = figure_between(text, ",total=", "s");
-  if (!pages || !sync || !total) return std::nullopt;
-  LoggedCheckpoint line{.complete = true,
-                        .pages = static_cast<std::uint64_t>(*pages),
-                        .write = Seconds(figure_between(text, ";write=", "s").value_or(0)),
-                        .sync = Seconds(*sync),
-                        .total = Seconds(*total),
-                        .files = figure_between(text, ";syncfiles=", ",")};
-  if (const auto slowest = figure_between(text, ",longest=", "s"))
-    line.slowest_file = Seconds(*slowest);
-  if (const auto distance = figure_between(text, ";distance=", "kB"))
-    line.distance_bytes = static_cast<std::uint64_t>(*distance) * kKiB;
-  return line;
 }
 
 // In every language, a checkpoint's last line has a percentage and then a row of figures.
@@ -138,18 +101,18 @@ bool LogReader::read_checkpoint(const LogMessage& message) {
   const bool restartpoint = message.text.starts_with("restartpoint");
   if (!restartpoint && !message.text.starts_with("checkpoint")) return false;
   const std::string_view rest = message.onward.substr(restartpoint ? 12 : 10);
-  std::string text = squeezed(rest);
+  std::string text = postgres::squeezed(rest);
   text.resize(std::min(text.size(), text.find("point")));
   std::optional<LoggedCheckpoint> line;
   if (text.starts_with("complete:")) {
-    line = read_completion(text);
+    line = postgres::read_completion(text);
     log_.before_version_12 |= has(text, "transactionlogfile");
     log_.since_version_12 |= has(text, ",redolsn=");
   } else if (text.starts_with("starting:")) {
     std::string_view flags = rest.substr(rest.find(':') + 1);
     flags.remove_prefix(std::min(flags.find_first_not_of(" \r\n>"), flags.size()));
-    text =
-        squeezed(flags.substr(0, flags.find_first_not_of("abcdefghijklmnopqrstuvwxyz- \xC2\xA0")));
+    text = postgres::squeezed(
+        flags.substr(0, flags.find_first_not_of("abcdefghijklmnopqrstuvwxyz- \xC2\xA0")));
     line = {.forced_by_wal = has(text, "wal") || has(text, "xlog"), .timed = has(text, "time")};
     log_.before_version_12 |= has(text, "xlog");
     log_.since_version_12 |= has(text, "wal");

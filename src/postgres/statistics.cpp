@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "postgres/checkpoint_line.hpp"
+
 namespace walprobe::postgres {
 namespace {
 
@@ -31,13 +33,6 @@ std::vector<double> query_numbers(Cluster& cluster, const std::string& sql, std:
   return numbers;
 }
 
-std::optional<double> number_after(std::string_view line, std::string_view label) {
-  const std::size_t at = line.find(label);
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::string_view rest = line.substr(at + label.size());
-  return parse_number(rest.substr(0, rest.find_first_of(" ,")));
-}
-
 }  // namespace
 
 ServerCounters read_counters(Cluster& cluster) {
@@ -65,19 +60,14 @@ std::uint64_t wal_position(Cluster& cluster) {
 std::optional<CheckpointFigures> parse_checkpoint(std::string_view log) {
   const std::size_t start = log.find("checkpoint complete: ");
   if (start == std::string_view::npos) return std::nullopt;
-  const std::string_view line = log.substr(start, log.find('\n', start) - start);
-  const auto pages = number_after(line, "wrote ");
-  const auto write = number_after(line, " write=");
-  const auto sync = number_after(line, " sync=");
-  const auto files = number_after(line, " files=");
-  const auto longest = number_after(line, " longest=");
-  if (!pages || !write || !sync || !files || !longest) return std::nullopt;
-  return CheckpointFigures{.write = Seconds(*write),
-                           .sync = Seconds(*sync),
-                           .longest_fsync = Seconds(*longest),
-                           .pages_written = static_cast<std::uint64_t>(*pages),
-                           .bytes_written = static_cast<std::uint64_t>(*pages) * kPageBytes,
-                           .files_synced = static_cast<std::uint64_t>(*files)};
+  const auto line = read_completion(squeezed(log.substr(start, log.find('\n', start) - start)));
+  if (!line || !line->files || !line->slowest_file) return std::nullopt;
+  return CheckpointFigures{.write = line->write,
+                           .sync = line->sync,
+                           .longest_fsync = *line->slowest_file,
+                           .pages_written = line->pages,
+                           .bytes_written = line->pages * kPageBytes,
+                           .files_synced = static_cast<std::uint64_t>(*line->files)};
 }
 
 }  // namespace walprobe::postgres
