@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "probes/scratch_log.hpp"
+#include "wal/setting_values.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -181,6 +182,21 @@ std::vector<Sweep> sweep_wal_settings(const Context& context) {
     sweeps.push_back(sweep_delay(context, busiest_workload(context.options())));
   if (context.left() > 0ns) sweeps.push_back(sweep_segments(context, after_checkpoint));
   return sweeps;
+}
+
+std::vector<std::uint64_t> flush_after_values(const Context& context, std::size_t most) {
+  std::vector values{context.settings().checkpoint_flush_after_bytes};
+  for (const std::uint64_t bytes : {64 * kKiB, 256 * kKiB, 2 * kMiB, std::uint64_t{0}}) {
+    if (values.size() < most && bytes != values.front()) values.push_back(bytes);
+  }
+  return values;
+}
+
+Trial flush_after_trial(std::uint64_t bytes, const experiment::Result& result) {
+  return {{{"checkpoint_flush_after", show_memory(bytes)}},
+          result.rate,
+          result.latency,
+          result.p99_rounds_us};
 }
 
 }  // namespace walprobe::probes

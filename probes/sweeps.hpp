@@ -1,4 +1,4 @@
-// Other values of the WAL's settings, tried against the run's own in interleaved rounds.
+// Other values of the server's settings, tried against the run's own in interleaved rounds.
 #pragma once
 
 #include "probes/probe.hpp"
@@ -9,5 +9,10 @@ namespace walprobe::probes {
 std::vector<Sweep> sweep_wal_settings(const Context& context);
 // commit_delay alone, in about half of the time that is left.
 Sweep sweep_delay(const Context& context, CommitPattern workload);
+
+// The values of checkpoint_flush_after to try: the run's own, and then the likeliest to help.
+std::vector<std::uint64_t> flush_after_values(const Context& context, std::size_t most = SIZE_MAX);
+// How commits fared under one of those values.
+Trial flush_after_trial(std::uint64_t bytes, const experiment::Result& result);
 
 }  // namespace walprobe::probes

@@ -2,7 +2,6 @@
 
 #include "database/dry_run.hpp"
 #include "probes/sweeps.hpp"
-#include "wal/setting_values.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -32,14 +31,9 @@ std::optional<Sweep> sweep_flush_after(const Context& context, const CapacityRes
   const double rate = std::max(std::min(*result.workload.commits_per_second, 0.9 * capacity),
                                kFewestStepCommits / kTimed.count());
   if (rate > capacity) return std::nullopt;
-  std::vector values{context.settings().checkpoint_flush_after_bytes};
-  for (const std::uint64_t bytes : {64 * kKiB, 256 * kKiB, 2 * kMiB}) {
-    if (values.size() < 3 && bytes != values.front()) values.push_back(bytes);
-  }
+  const std::vector<std::uint64_t> values = flush_after_values(context, 3);
   database::Cycle cycle = database::dry_run(result.workload, context.settings(), rate).cycle;
-  Sweep sweep{Aim::p99, result.method, commits_of(result.workload)};
-  for (const std::uint64_t bytes : values)
-    sweep.trials.push_back({{{"checkpoint_flush_after", show_memory(bytes)}}});
+  std::vector<bool> in_time(values.size(), true);
   auto experiment = context.experiment(
       values.size(),
       {.time = time, .write_bytes = context.write_limit_bytes / 8, .least_rounds = 1});
@@ -48,15 +42,13 @@ std::optional<Sweep> sweep_flush_after(const Context& context, const CapacityRes
   const auto results = experiment.run([&](experiment::Turn& turn) {
     cycle.flush_after_bytes = values[turn.candidate];
     const CapacityStep step = stage.play(rate, database::short_stretch(cycle, kTimed));
-    if (!step.checkpoint_in_time && turn.counts()) sweep.trials[turn.candidate].fair = false;
+    if (!step.checkpoint_in_time && turn.counts()) in_time[turn.candidate] = false;
     turn.record({static_cast<std::uint64_t>(step.achieved_per_second * kTimed.count()), kTimed,
                  *stats::Histogram::decode(*step.latency.histogram)});
   });
-  for (std::size_t at = 0; Trial & trial : sweep.trials) {
-    trial.commits = results[at].rate;
-    trial.latency = results[at].latency;
-    trial.p99_rounds_us = results[at++].p99_rounds_us;
-  }
+  Sweep sweep{Aim::p99, result.method, commits_of(result.workload)};
+  for (std::size_t at = 0; at < values.size(); ++at)
+    sweep.trials.emplace_back(flush_after_trial(values[at], results[at])).fair = in_time[at];
   return sweep;
 }
 

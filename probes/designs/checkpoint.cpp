@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "probes/designs/pooled_database.hpp"
-#include "wal/setting_values.hpp"
+#include "probes/sweeps.hpp"
 
 namespace walprobe::probes {
 namespace {
@@ -20,14 +20,14 @@ struct ScheduleTally {
   std::vector<std::uint64_t> images = std::vector<std::uint64_t>(kImageParts);
 };
 
-std::vector<ScheduleTally> schedule_candidates(std::uint64_t own_flush_after, bool hints_work) {
+std::vector<ScheduleTally> schedule_candidates(const Context& context) {
+  const std::vector<std::uint64_t> values =
+      flush_after_values(context, writeback_hints_work(context) ? SIZE_MAX : 1);
   std::vector<ScheduleTally> tallies;
   for (const auto& schedule : checkpoint::all_schedules())
-    tallies.push_back({&schedule, own_flush_after});
-  for (const std::uint64_t bytes : {std::uint64_t{0}, 64 * kKiB, 256 * kKiB, 2 * kMiB}) {
-    if (hints_work && bytes != own_flush_after)
-      tallies.push_back({&checkpoint::todays_schedule(), bytes});
-  }
+    tallies.push_back({&schedule, values.front()});
+  for (const std::uint64_t bytes : std::span(values).subspan(1))
+    tallies.push_back({&checkpoint::todays_schedule(), bytes});
   return tallies;
 }
 
@@ -41,16 +41,13 @@ ScheduleRow schedule_row(const ScheduleTally& tally, const experiment::Result& r
           .full_page_images = tally.images};
 }
 
-Trial flush_after_trial(const ScheduleRow& row, std::uint64_t flush_after_bytes) {
-  Trial trial{{{"checkpoint_flush_after", show_memory(flush_after_bytes)}},
-              row.commits,
-              row.latency,
-              row.p99_rounds_us};
-  trial.checkpoints = row.checkpoints;
-  for (const CheckpointFigures& figures : row.checkpoints) {
+Trial trial_of(const ScheduleTally& tally, const experiment::Result& result) {
+  Trial trial = flush_after_trial(tally.flush_after_bytes, result);
+  trial.checkpoints = tally.checkpoints;
+  for (const CheckpointFigures& figures : tally.checkpoints) {
     trial.checkpoint_duration =
         trial.checkpoint_duration.value_or(0s) +
-        (figures.write + figures.sync) / static_cast<double>(row.checkpoints.size());
+        (figures.write + figures.sync) / static_cast<double>(tally.checkpoints.size());
   }
   return trial;
 }
@@ -59,8 +56,7 @@ class ScheduleProbe {
  public:
   explicit ScheduleProbe(const Context& context)
       : context_(context),
-        tallies_(schedule_candidates(context.settings().checkpoint_flush_after_bytes,
-                                     writeback_hints_work(context))),
+        tallies_(schedule_candidates(context)),
         rounds_(context.budget >= 80s ? 5 : 3),
         deadline_(std::min(to_nanos(0.85 * context.budget / (rounds_ * tallies_.size())),
                            to_nanos(context.settings().checkpoint_timeout))),
@@ -95,10 +91,9 @@ class ScheduleProbe {
                             .deadline = deadline_,
                             .time_scale = scale_,
                             .parameters = parameters_};
-    for (std::size_t at = 0; at < tallies_.size(); ++at)
+    for (std::size_t at = 0; at < checkpoint::all_schedules().size(); ++at)
       result.results.push_back(schedule_row(tallies_[at], results[at]));
-
-    split_off_sweep(result);
+    result.sweeps.push_back(sweep_of(result, results));
     result.read_back = database_.wal().read_back();
     return result;
   }
@@ -119,15 +114,15 @@ class ScheduleProbe {
     std::ranges::transform(tally.images, run.images, tally.images.begin(), std::plus{});
   }
 
-  // The rows after the schedules are today's schedule with other values of checkpoint_flush_after.
-  void split_off_sweep(CheckpointResult& result) const {
+  // Today's schedule ran under each value of checkpoint_flush_after.
+  Sweep sweep_of(const CheckpointResult& result,
+                 const std::vector<experiment::Result>& results) const {
     Sweep sweep{Aim::p99, result.method, result.workload};
     for (std::size_t at = 0; at < tallies_.size(); ++at) {
-      if (tallies_[at].schedule != &checkpoint::todays_schedule()) continue;
-      sweep.trials.push_back(flush_after_trial(result.results[at], tallies_[at].flush_after_bytes));
+      if (tallies_[at].schedule == &checkpoint::todays_schedule())
+        sweep.trials.push_back(trial_of(tallies_[at], results[at]));
     }
-    result.sweeps.push_back(std::move(sweep));
-    result.results.resize(checkpoint::all_schedules().size());
+    return sweep;
   }
 
   const Context& context_;
