@@ -10,11 +10,12 @@ namespace walprobe::probes {
 namespace {
 
 constexpr const char* kFloodFile = "flood";
-constexpr unsigned kFloodClients = 16;
-// Too small to meet a cap on bytes before one on operations; and as large as every cloud still
-// counts as one operation.
+// A small write meets a cap on operations before one on bytes, and a large write the reverse.
 constexpr std::uint64_t kSmallWriteBytes = 4 * kKiB;
-constexpr std::uint64_t kLargeWriteBytes = 128 * kKiB;
+constexpr auto kLargeWriteBytes = static_cast<std::uint64_t>(kLargestOperationBytes);
+// Each client has one write in flight. The bound on their bytes keeps a slow disk's queue short.
+constexpr std::uint64_t kMostFloodClients = 16;
+constexpr std::uint64_t kMostBytesInFlight = 2 * kMiB;
 constexpr Nanos kFloodTurn = 100ms;
 constexpr std::size_t kSteadyRounds = 5;
 
@@ -37,9 +38,9 @@ Flood::Flood(const Context& context, os::Directory& directory)
     : context_(context),
       directory_(directory),
       file_bytes_(std::clamp(context.workspace.space_bytes / 64 / kLargeWriteBytes,
-                             std::uint64_t{2}, std::uint64_t{32}) *
+                             std::uint64_t{2}, 2 * kMostBytesInFlight / kLargeWriteBytes) *
                   kLargeWriteBytes),
-      noise_(kFloodClients * kLargeWriteBytes, 64 * kKiB) {
+      noise_(kMostBytesInFlight, 64 * kKiB) {
   Random(context.seed()).fill(noise_.bytes());
   wal::create_segment(directory, kFloodFile, file_bytes_, wal::Fill::noise);
   if (!direct_io_refusal(directory)) file_ = directory.open(kFloodFile, {.direct = true});
@@ -66,9 +67,11 @@ Micros Flood::time_sync(SyncMethod method) {
 
 std::optional<Flood::Pace> Flood::write_flat_out(std::uint64_t bytes_each, Nanos time,
                                                  Nanos turn_time, const Settled& settled) {
+  const auto clients =
+      static_cast<unsigned>(std::min(kMostFloodClients, kMostBytesInFlight / bytes_each));
   const auto write = [&](unsigned client) {
     const std::uint64_t number = writes_++;
-    const MutableBytes bytes = noise_.bytes().subspan(client * kLargeWriteBytes, bytes_each);
+    const MutableBytes bytes = noise_.bytes().subspan(client * bytes_each, bytes_each);
     for (std::uint64_t at = 0; at < bytes_each; at += kSmallWriteBytes)
       store(bytes.subspan(at), number * kLargeWriteBytes + at);
     // With gaps, so that the kernel cannot merge them.
@@ -87,7 +90,7 @@ std::optional<Flood::Pace> Flood::write_flat_out(std::uint64_t bytes_each, Nanos
   experiment.tally(0).own_queue = kThrottledWait;
   const auto play = [&](experiment::Turn& turn) {
     const auto& samples =
-        turn.flat_out({.clients = kFloodClients,
+        turn.flat_out({.clients = clients,
                        .most_operations = context_.write_limit_bytes / 24 / bytes_each,
                        .warm_up = false},
                       write);
