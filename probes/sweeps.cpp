@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "probes/scratch_log.hpp"
+#include "wal/setting_table.hpp"
 #include "wal/setting_values.hpp"
 
 namespace walprobe::probes {

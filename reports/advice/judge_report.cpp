@@ -5,6 +5,7 @@
 #include "base/invariant.hpp"
 #include "reports/advice/diagnosis/evidence.hpp"
 #include "reports/advice/rules.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -15,6 +16,15 @@ constexpr std::array kFindingRules{
     add_stall_findings,    add_limit_findings,      add_workload_findings, add_slowdown_findings,
     add_watch_findings,    add_other_io_findings,   add_noise_findings,    add_restart_findings,
 };
+
+void drop_what_the_version_lacks(Report& report) {
+  std::erase_if(report.recommendation.settings, [&](const AdvisedSetting& setting) {
+    const SettingRow* row = find_setting(setting.name);
+    // A rule that advised anything else would leave its report without any config file.
+    invariant(row != nullptr && row->is(SettingRow::kAdvised));
+    return !row->exists_in(advised_major(report));
+  });
+}
 
 // What the formats and the gate rely on, whichever rules applied.
 void check_rulings(const Report& report) {
@@ -39,6 +49,7 @@ void judge_report(Report& report) {
   report.recommendation = recommend(report);
   predict_restart(report);
   advise_on_restart(report);
+  drop_what_the_version_lacks(report);
   compare_with_cluster(report);
   name_limit(report);
   decide_enough(report);

@@ -6,6 +6,7 @@
 #include "reports/formats/exports/config.hpp"
 #include "reports/formats/exports/exports.hpp"
 #include "reports/json/json.hpp"
+#include "reports/model/report_lookups.hpp"
 
 namespace walprobe::formats {
 namespace {
@@ -55,7 +56,7 @@ std::string report_config(const Report& report, const Request& request) {
   for (const std::string& failure :
        failures_of(request.check != nullptr ? request.check->limits : std::vector<LimitResult>{}))
     problems.push_back("check failed: " + failure);
-  return config_text(report.recommendation, request.format, problems);
+  return config_text(report.recommendation, request.format, advised_major(report), problems);
 }
 
 std::string fleet_config(const Fleet& fleet, const Request& request) {
@@ -64,12 +65,13 @@ std::string fleet_config(const Fleet& fleet, const Request& request) {
         "no setting to give: a report could not be read, and its host may need another method");
   }
   return config_text({.wal_sync_method = fleet.recommendation.wal_sync_method,
-                      .reasons = {fleet.recommendation.reason}},
-                     request.format, problems_of(fleet));
+                      .reasons = {fleet.recommendation.reason},
+                      .settings = fleet.recommendation.settings},
+                     request.format, std::nullopt, problems_of(fleet));
 }
 
 std::string workload_config(const WorkloadFile& file, const Request& request) {
-  return config_text(file.settings, request.format);
+  return config_text(file.settings, request.format, file.server_major);
 }
 
 constexpr auto kDrawn = [](const auto& result, const Request& request) {

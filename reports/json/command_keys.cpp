@@ -103,6 +103,8 @@ void list_keys(UnreadFile& file, FieldList& field) {
 void list_keys(FleetAdvice& advice, FieldList& field) {
   field("wal_sync_method", advice.wal_sync_method);
   field("reason", advice.reason);
+  field.since(4, "settings", advice.settings,
+              "The other settings, where every report advises the same value");
 }
 
 void list_keys(BestHost& best, FieldList& field) {

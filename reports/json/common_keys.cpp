@@ -77,6 +77,7 @@ void list_keys(Settings& settings, FieldList& field) {
         "The major version that these settings are meant for, if it is known");
   field.since(3, "bgwriter_lru_maxpages", settings.bgwriter_lru_maxpages);
   field.since(3, "bgwriter_delay_seconds", settings.bgwriter_delay);
+  field.since(4, "recovery_init_sync_method", settings.recovery_init_sync_method);
 }
 
 void list_keys(ScheduleParameters& parameters, FieldList& field) {

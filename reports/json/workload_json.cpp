@@ -60,6 +60,8 @@ void list_keys(WorkloadFile& file, FieldList& field) {
   field("checkpoints", file.checkpoints, "The checkpoints in that time");
   field("server_settings", file.server_settings,
         "The server's settings. A run uses them unless `-c` or `--settings-from` overrides them");
+  field.since(4, "server_major", file.server_major,
+              "The server's major version. No setting that it lacks is advised");
   field("needs", file.needs, "The volume to buy, as `walprobe size` gives it by default");
   field("settings", file.settings, "The settings that `capture` advises");
   field("findings", file.findings, "Problems and notes from `capture`");

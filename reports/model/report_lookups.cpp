@@ -35,6 +35,13 @@ bool shared_disk(const Report& report, std::string_view probe) {
          std::ranges::count(report.run->other_io->probes, probe) > 0;
 }
 
+std::optional<unsigned> advised_major(const Report& report) {
+  if (!report.run) return std::nullopt;
+  const RunRecord& run = *report.run;
+  if (run.settings.server_major) return run.settings.server_major;
+  return run.workload ? run.workload->server_major : std::nullopt;
+}
+
 Basis basis_of(const Report& report) {
   if (report.recommendation.basis == Basis::imported) return Basis::imported;
   const auto& server = report.probes.postgres;

@@ -14,6 +14,9 @@ std::vector<std::string> failed_probes(const Probes& probes);
 // Whether other programs used a real share of the disk during that probe.
 bool shared_disk(const Report& report, std::string_view probe);
 
+// The major version that the advised settings are for: the cluster's, or else the workload's.
+std::optional<unsigned> advised_major(const Report& report);
+
 Basis basis_of(const Report& report);
 // The rows that decide the method: the server's if it was asked, and only those opened as it would
 // open them. Empty if the deciding probe did not finish.

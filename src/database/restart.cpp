@@ -107,7 +107,10 @@ class Replay {
     if (evicted > 0) closing.add(writes_of(in_kernel * (1 - cleaned / evicted), data_pages()));
     const Seconds each_file(1 / speeds_.file_syncs_per_second +
                             1 / (luck.files_per_read * speeds_.reads_per_second));
-    return {luck.start_up + luck.disk * work_.files * each_file,
+    // syncfs opens no file.
+    const double files =
+        settings_.recovery_init_sync_method == InitSyncMethod::syncfs ? 0 : work_.files;
+    return {luck.start_up + luck.disk * files * each_file,
             cpu_time(luck) + luck.disk * (reading + write_time(Writes::of(cleaned, 0))),
             luck.disk * (write_time(closing) + write_time(in_order_))};
   }

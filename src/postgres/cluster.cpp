@@ -5,6 +5,7 @@
 #include "os/clock.hpp"
 #include "os/processes/programs.hpp"
 #include "os/processes/users.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::postgres {
 namespace {
@@ -50,11 +51,11 @@ Configuration configuration_for(const ClusterPlan& plan) {
       {"checkpoint_warning", "0"},
       {"lc_messages", "C"},
   };
-  for (const std::string_view name : setting_names()) {
-    all[std::string(name)] = show_setting(plan.settings, name);
+  for (const SettingRow& row : setting_table()) {
+    if (row.is_settable() && row.applies_at != AppliesAt::initdb &&
+        row.exists_in(plan.installation.major))
+      all[std::string(row.name)] = show_setting(plan.settings, row.name);
   }
-  all.erase("wal_segment_size");  // initdb fixes it.
-  if (plan.installation.major < kFirstWithDebugIoDirect) all.erase("debug_io_direct");
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include "os/processes/process.hpp"
 #include "os/processes/programs.hpp"
 #include "postgres/installation.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::postgres {
 namespace {
@@ -104,11 +105,12 @@ ExistingCluster read_existing_cluster(const std::string& directory,
   const Installation installation =
       find_installation(bindir, cluster.settings.server_major, {"postgres"});
   cluster.read_by_version = installation.version;
-  for (const std::string_view name : setting_names()) {
-    if (name == "debug_io_direct" && installation.major < kFirstWithDebugIoDirect) continue;
-    const auto value = name == "wal_segment_size" ? segment_size_of(installation, data)
-                                                  : ask_setting(installation, configuration, name);
-    if (value) apply_setting(cluster.settings, name, *value);
+  for (const SettingRow& row : setting_table()) {
+    if (!row.is_settable() || !row.exists_in(installation.major)) continue;
+    const auto value = row.applies_at == AppliesAt::initdb
+                           ? segment_size_of(installation, data)
+                           : ask_setting(installation, configuration, row.name);
+    if (value) apply_setting(cluster.settings, row.name, *value);
   }
   cluster.wal_directory = os::resolve_path(data + "/pg_wal");
   cluster.wal_on_target = os::on_same_filesystem(data + "/pg_wal", target);

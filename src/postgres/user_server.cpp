@@ -2,18 +2,21 @@
 
 #include <fmt/format.h>
 
-#include "base/names.hpp"
 #include "os/clock.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::postgres {
 namespace {
 
 constexpr unsigned kOldestCaptured = 13;
-constexpr auto kCapturedSettings =
-    names("archive_timeout", "bgwriter_delay", "bgwriter_lru_maxpages", "checkpoint_timeout",
-          "checkpoint_completion_target", "checkpoint_flush_after", "commit_delay",
-          "commit_siblings", "full_page_writes", "max_wal_size", "shared_buffers",
-          "synchronous_commit", "track_io_timing", "wal_buffers", "wal_segment_size");
+
+std::vector<std::string_view> captured_settings(unsigned major) {
+  std::vector<std::string_view> captured;
+  for (const SettingRow& row : setting_table()) {
+    if (row.is(SettingRow::kCaptured) && row.exists_in(major)) captured.push_back(row.name);
+  }
+  return captured;
+}
 
 // Pages written by checkpoints, by the background writer and by backends; time in their syncs; and
 // when these were reset.
@@ -137,13 +140,14 @@ UserServer::UserServer(const Address& address) : connection_(address) {
       "select to_regproc('aurora_version') is not null or exists (select from pg_settings where "
       "name = 'rds.extensions' and setting ~ 'aurora_stat_utils'), "
       "has_function_privilege('pg_control_checkpoint()', 'execute')";
-  for (const std::string_view name : kCapturedSettings)
+  const std::vector<std::string_view> captured = captured_settings(traits_.major);
+  for (const std::string_view name : captured)
     sql += fmt::format(", current_setting('{}', true)", name);
-  const std::vector<std::string> row = connection_.ask(sql, 2 + kCapturedSettings.size());
+  const std::vector<std::string> row = connection_.ask(sql, 2 + captured.size());
   traits_.aurora = row[0] == "t";
   traits_.shows_control_file = row[1] == "t" && !traits_.aurora;
-  for (std::size_t at = 0; at < kCapturedSettings.size(); ++at) {
-    if (!row[at + 2].empty()) settings_.emplace(kCapturedSettings.at(at), row[at + 2]);
+  for (std::size_t at = 0; at < captured.size(); ++at) {
+    if (!row[at + 2].empty()) settings_.emplace(captured.at(at), row[at + 2]);
   }
 }
 

@@ -1,4 +1,5 @@
-// The PostgreSQL settings that shape WAL and checkpoint I/O, with the server's defaults.
+// The PostgreSQL settings that bear on the disk, with the server's defaults. setting_table.hpp has
+// their names and all else that is known of them.
 #pragma once
 
 #include "base/units.hpp"
@@ -8,6 +9,9 @@ namespace walprobe {
 
 enum class WalLevel { minimal, replica, logical };
 constexpr auto names_of(WalLevel) { return names("minimal", "replica", "logical"); }
+
+enum class InitSyncMethod { fsync, syncfs };
+constexpr auto names_of(InitSyncMethod) { return names("fsync", "syncfs"); }
 
 // The major version from which only debug_io_direct makes the server use O_DIRECT.
 constexpr unsigned kFirstWithDebugIoDirect = 16;
@@ -31,6 +35,7 @@ struct Settings {
   std::uint64_t checkpoint_flush_after_bytes = 256 * kKiB;
   unsigned bgwriter_lru_maxpages = 100;
   Seconds bgwriter_delay{0.2};
+  InitSyncMethod recovery_init_sync_method = InitSyncMethod::fsync;
   // The major version that these are meant for, where one is known.
   std::optional<unsigned> server_major;
 };
@@ -49,12 +54,5 @@ double max_wal_bytes_for(double wal_bytes, const Settings& settings,
                          bool keeps_two_checkpoints = false);
 // Whether the server would open its WAL with O_DIRECT under this method.
 bool opens_direct(const Settings& settings, SyncMethod method);
-
-std::vector<std::string_view> setting_names();
-// Reads the value by the server's rules: its units, its ranges, its spellings of on and off. Throws
-// UsageError.
-void apply_setting(Settings& settings, std::string_view setting, std::string_view value);
-// In a form that both the server and apply_setting accept, such as "256kB".
-std::string show_setting(const Settings& settings, std::string_view setting);
 
 }  // namespace walprobe

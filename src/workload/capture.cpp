@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wal/setting_table.hpp"
+
 namespace walprobe {
 
 std::optional<std::string> Capture::server_setting(std::string_view name) const {
@@ -10,11 +12,10 @@ std::optional<std::string> Capture::server_setting(std::string_view name) const 
 }
 
 Settings Capture::given_settings() const {
-  // They say how to read the figures, and shape nothing that is played.
-  constexpr auto kOnlyNoted = names("archive_timeout", "synchronous_commit", "track_io_timing");
   Settings settings;
   for (const auto& [name, value] : server_settings) {
-    if (std::ranges::count(kOnlyNoted, name) == 0) apply_setting(settings, name, value);
+    const SettingRow* row = find_setting(name);
+    if (row == nullptr || row->is_settable()) apply_setting(settings, name, value);
   }
   return settings;
 }

@@ -47,6 +47,7 @@ struct Capture {
   std::optional<Seconds> observed;
   std::optional<CheckpointHistory> checkpoints;
   std::vector<SettingValue> server_settings;
+  std::optional<unsigned> server_major;
 
   std::optional<double> data_bytes;
   std::optional<double> data_files;

@@ -121,6 +121,7 @@ Sampled from_statistics(std::span<const ServerSample> samples, const ServerSetti
     throw MeasureError(
         "no two consecutive samples of the server's statistics could be compared; capture for "
         "longer");
+  capture.server_major = samples.front().major;
 
   const Seconds interval =
       read_checkpoints(samples, settings, sampled).value_or(settings.checkpoint_timeout);

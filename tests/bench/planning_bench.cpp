@@ -5,6 +5,7 @@
 #include "tests/bench/server_loads.hpp"
 #include "tests/lab/require.hpp"
 #include "tests/support/bench.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::testing {
 namespace {

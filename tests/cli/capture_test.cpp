@@ -38,6 +38,8 @@ TEST_CASE("an ordinary role captures a real server, and so does its log", "[capt
   CHECK(file.peak.commits.value() == Approx(200).epsilon(0.5));
   CHECK(file.peak.wal_bytes.value() / *file.peak.commits == Approx(4000).epsilon(0.5));
   CHECK(file.server_setting("wal_segment_size") == "16MB");
+  CHECK(file.server_setting("recovery_init_sync_method") == "fsync");
+  CHECK(file.server_major == server.cluster.plan().installation.major);
   CHECK(file.findings.at(0).code == "no_whole_checkpoint");
   server.cluster.query({"checkpoint"});
   const WorkloadFile logged = captured({"--log", "-"}, server.cluster.log());

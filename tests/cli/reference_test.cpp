@@ -8,6 +8,7 @@
 #include "tests/cli/help.hpp"
 #include "tests/cli/reference.hpp"
 #include "tests/support/input_variants.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -62,6 +63,28 @@ std::vector<CommandHelp> all_commands() {
   return commands;
 }
 
+std::string versions_of(const SettingRow& row) {
+  if (row.last_major != UINT_MAX) return fmt::format("{} to {}", row.first_major, row.last_major);
+  return row.first_major > 0 ? fmt::format("From {}", row.first_major) : "All";
+}
+
+std::string settings_section() {
+  std::string section =
+      "\n## Settings\n\n`-c` and `--settings-from` take these, as postgresql.conf spells them. "
+      "Only those marked as advised\ncan reach a config file, and only for a version that has "
+      "them. walprobe syncs even with `fsync=off`.\n\n"
+      "| Setting | Versions | Default | Unit | A change needs | Advised | Captured |\n"
+      "|---|---|---|---|---|---|---|\n";
+  for (const SettingRow& row : setting_table()) {
+    if (!row.is_settable()) continue;
+    section += fmt::format("| `{}` | {} | {} | {} | {} | {} | {} |\n", row.name, versions_of(row),
+                           show_setting({}, row.name), row.syntax.unit, name(row.applies_at),
+                           row.is(SettingRow::kAdvised) ? "Yes" : "",
+                           row.is(SettingRow::kCaptured) ? "Yes" : "");
+  }
+  return section;
+}
+
 std::string options_page(const std::vector<CommandHelp>& commands) {
   std::string page =
       fmt::format("# Commands and options\n\n{}\n{}", kMadeBy,
@@ -74,7 +97,7 @@ std::string options_page(const std::vector<CommandHelp>& commands) {
     for (const auto& [option, meaning] : command.options)
       page += fmt::format("| `{}` | {} |\n", option, meaning);
   }
-  return page;
+  return page + settings_section();
 }
 
 std::string man_page(const std::vector<CommandHelp>& commands) {

@@ -1,6 +1,7 @@
 // Sizes, durations, settings and histograms, as people and reports write them.
 #include "stats/latency.hpp"
 #include "tests/fuzz/fuzz.hpp"
+#include "wal/setting_table.hpp"
 #include "wal/settings.hpp"
 
 namespace walprobe {

@@ -12,6 +12,7 @@
 #include "tests/support/probe_rig.hpp"
 #include "tests/support/sample_report.hpp"
 #include "tests/support/simulated_clock.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::testing {
@@ -128,6 +129,21 @@ TEST_CASE("the settings advised for a limit keep the top of the range within it"
   CHECK(advised(hopeless, "checkpoint_timeout") == nullptr);
   CHECK(finding_of(hopeless, "restart_over_limit") != nullptr);
   CHECK_FALSE(advice::check(sample_report(), {.max_recovery = 1h}).passed);
+}
+
+TEST_CASE("syncfs is advised for many files, unless it is set or the version lacks it",
+          "[recovery]") {
+  WorkloadFile file = scattered_updates();
+  file.data_files = 100'000;
+  const Report report = after_recovery_probe(file, 3000);
+  CHECK(advised(report, "recovery_init_sync_method") != nullptr);
+  file.server_major = 13;
+  CHECK(advised(after_recovery_probe(file, 3000), "recovery_init_sync_method") == nullptr);
+  file.server_major = 14;
+  file.server_settings.push_back({"recovery_init_sync_method", "syncfs"});
+  const Report with_syncfs = after_recovery_probe(file, 3000);
+  CHECK(advised(with_syncfs, "recovery_init_sync_method") == nullptr);
+  CHECK(*with_syncfs.probes.recovery->time < *report.probes.recovery->time - 1min);
 }
 
 TEST_CASE("a larger max_wal_size comes with what it adds to a restart", "[recovery]") {

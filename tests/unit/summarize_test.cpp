@@ -33,6 +33,25 @@ TEST_CASE("a fleet leaves the default only if every host gains") {
   CHECK(fleet_of(reports).recommendation.wal_sync_method == SyncMethod::open_datasync);
 }
 
+TEST_CASE("a fleet gets the settings on which its hosts agree, and is told of the others") {
+  std::vector<Report> reports = like_hosts(2);
+  for (Report& report : reports)
+    report.recommendation.settings = {
+        {"commit_delay", "100"}, {"checkpoint_timeout", "60s"}, {"max_wal_size", "2GB"}};
+  CHECK(fleet_of(reports).recommendation.settings.size() == 3);
+  CHECK(fleet_of(reports).findings.empty());
+
+  reports[1].recommendation.settings[1].value = "90s";
+  const Fleet fleet = fleet_of(reports);
+  REQUIRE(fleet.recommendation.settings.size() == 1);
+  CHECK(fleet.recommendation.settings[0].name == "commit_delay");
+  CHECK(fleet.findings.at(0).message.ends_with(": checkpoint_timeout, max_wal_size"));
+
+  // The delay was tried under a method that the fleet will not use.
+  reports[1].recommendation.wal_sync_method = SyncMethod::open_datasync;
+  CHECK(fleet_of(reports).recommendation.settings.empty());
+}
+
 TEST_CASE("an unsafe host comes first, and leaves the fleet without a method") {
   std::vector<Report> reports = like_hosts(3);
   reports[2].durability.verdict = Verdict::unsafe;

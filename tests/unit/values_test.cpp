@@ -1,6 +1,6 @@
 // Sizes, durations and settings as people type them.
 #include "tests/support/catch.hpp"
-#include "wal/settings.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -39,6 +39,19 @@ TEST_CASE("settings follow the server's units and spellings", "[values]") {
   CHECK_THROWS_AS(after_setting("commit_delay", "10us"), UsageError);
   CHECK_THROWS_AS(after_setting("checkpoint_flush_after", "4MB"), UsageError);
   CHECK_THROWS_AS(after_setting("wal_segment_size", "24MB"), UsageError);
+}
+
+TEST_CASE("every setting's default is read back as it is shown", "[values]") {
+  for (const std::string_view name : setting_names())
+    CHECK(after_setting(name, show_setting({}, name)) == show_setting({}, name));
+  CHECK_THROWS_AS(after_setting("synchronous_commit", "off"), UsageError);
+}
+
+TEST_CASE("no setting that can cost a commit may be advised", "[values]") {
+  for (const char* name : {"fsync", "full_page_writes", "synchronous_commit", "debug_io_direct"})
+    CHECK_FALSE(may_advise(name, 18));
+  CHECK(may_advise("recovery_init_sync_method", std::nullopt));
+  CHECK_FALSE(may_advise("recovery_init_sync_method", 13));
 }
 
 TEST_CASE("the ring and O_DIRECT follow the server's rules", "[values]") {

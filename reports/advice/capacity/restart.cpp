@@ -6,6 +6,7 @@
 #include "reports/advice/rules.hpp"
 #include "reports/model/findings.hpp"
 #include "stats/search.hpp"
+#include "wal/setting_table.hpp"
 #include "wal/setting_values.hpp"
 #include "workload/fit.hpp"
 

@@ -7,6 +7,7 @@
 
 #include "reports/advice/capacity/sizing.hpp"
 #include "reports/model/findings.hpp"
+#include "wal/setting_table.hpp"
 #include "wal/setting_values.hpp"
 #include "workload/fit.hpp"
 

@@ -8,10 +8,12 @@
 #include <map>
 #include <set>
 
+#include "reports/advice/fleet/common_settings.hpp"
 #include "reports/advice/gate/check.hpp"
 #include "reports/model/findings.hpp"
 #include "reports/model/report_lookups.hpp"
 #include "stats/interval.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -255,7 +257,8 @@ Member member_of(const Report& report, const Policy& policy, const std::string& 
       .write_cache = leaf_values(target, &Device::write_cache),
       .filesystem = target.filesystem.type,
       .limits = std::move(checked.limits),
-      .can_use_default = std::ranges::count(target.disabled_methods, SyncMethod::fdatasync) == 0};
+      .can_use_default = std::ranges::count(target.disabled_methods, SyncMethod::fdatasync) == 0,
+      .settings = settings_of_member(report)};
   const std::vector<Figure> figures = figures_of(report);
   take_commit_rate(report, figures, member);
   take_tail(figures, member);
@@ -279,6 +282,7 @@ Fleet summarize(std::vector<Member> members, std::vector<UnreadFile> unread) {
               .recommendation = method_for_all(members),
               .hosts = std::move(members),
               .unread = std::move(unread)};
+  advise_common_settings(fleet);
   name_best(fleet);
   note_unlike_workloads(fleet);
   return fleet;

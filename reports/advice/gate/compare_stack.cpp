@@ -3,6 +3,7 @@
 
 #include "reports/advice/gate/check.hpp"
 #include "reports/advice/gate/compare.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::advice {
 namespace {

@@ -5,15 +5,9 @@
 
 #include "reports/advice/rules.hpp"
 #include "reports/model/findings.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::advice {
-namespace {
-
-bool needs_restart(std::string_view setting) {
-  return setting == "wal_buffers" || setting == "shared_buffers" || setting == "wal_level";
-}
-
-}  // namespace
 
 void compare_with_cluster(Report& report) {
   if (!report.run || !report.run->cluster) return;
@@ -22,7 +16,9 @@ void compare_with_cluster(Report& report) {
     Settings wanted = current;
     apply_setting(wanted, advised.name, advised.value);
     advised.current = show_setting(current, advised.name);
-    advised.needs = needs_restart(advised.name) ? Activation::restart : Activation::reload;
+    advised.needs = find_setting(advised.name)->applies_at == AppliesAt::restart
+                        ? Activation::restart
+                        : Activation::reload;
     if (show_setting(wanted, advised.name) == advised.current) advised.needs = Activation::nothing;
   }
 }

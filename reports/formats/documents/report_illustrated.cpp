@@ -6,6 +6,7 @@
 #include "reports/formats/documents/report_answer.hpp"
 #include "reports/formats/documents/report_document.hpp"
 #include "reports/formats/drawing/charts.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::formats {
 namespace {

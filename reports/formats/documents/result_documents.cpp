@@ -201,6 +201,8 @@ Document document_of(const Fleet& fleet) {
                      : Headline{"Method", "None", advice.reason, Tone::warning}},
       .sections = {host_section(members)},
       .findings = fleet.findings};
+  for (const AdvisedSetting& setting : advice.settings)
+    document.answer.push_back({setting.name, setting.value, setting.reason});
   add_ranking(fleet, document);
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);

@@ -4,14 +4,10 @@
 
 #include <algorithm>
 
+#include "wal/setting_table.hpp"
+
 namespace walprobe::formats {
 namespace {
-
-// In the order of output. None of them can cost a commit its durability.
-constexpr auto kAdvisable =
-    names("wal_sync_method", "wal_buffers", "commit_delay", "commit_siblings", "wal_init_zero",
-          "wal_recycle", "max_wal_size", "checkpoint_timeout", "checkpoint_completion_target",
-          "checkpoint_flush_after");
 
 struct ConfigSyntax {
   Format format;
@@ -38,7 +34,8 @@ constexpr std::array kConfigSyntaxes{
 Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
   Settings settings;
   for (const AdvisedSetting& setting : advised) {
-    if (std::ranges::count(kAdvisable, setting.name) == 0) {
+    if (const SettingRow* row = find_setting(setting.name);
+        row == nullptr || !row->is(SettingRow::kAdvised)) {
       throw UsageError("the report advises '" + setting.name + "', which walprobe never does",
                        "use the report as walprobe wrote it");
     }
@@ -49,7 +46,7 @@ Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
 
 }  // namespace
 
-std::string config_text(const Recommendation& advice, Format format,
+std::string config_text(const Recommendation& advice, Format format, std::optional<unsigned> major,
                         const std::vector<std::string>& problems) {
   if (!advice.wal_sync_method) {
     throw NothingToPrint("no setting to give: " + (advice.reasons.empty()
@@ -62,11 +59,11 @@ std::string config_text(const Recommendation& advice, Format format,
     throw UsageError("the wal_sync_method in the report's settings differs from its recommendation",
                      "use the report as walprobe wrote it");
   }
-  return config_text(advised, format, problems);
+  return config_text(advised, format, major, problems);
 }
 
 std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
-                        const std::vector<std::string>& problems) {
+                        std::optional<unsigned> major, const std::vector<std::string>& problems) {
   if (advised.empty()) throw NothingToPrint("no setting to give: the WAL rate is unknown");
   const Settings settings = checked_settings(advised);
   const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
@@ -74,9 +71,9 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
   const std::string_view comment = words(syntax.head).front();
   for (const std::string& problem : problems)
     out += fmt::format("{} {}\n", comment, printable(problem));
-  for (const std::string_view setting : kAdvisable) {
-    if (std::ranges::count(advised, setting, &AdvisedSetting::name) == 0) continue;
-    out += fmt::format(fmt::runtime(syntax.line), setting, show_setting(settings, setting));
+  for (const SettingRow& row : setting_table()) {
+    if (row.exists_in(major) && std::ranges::count(advised, row.name, &AdvisedSetting::name) > 0)
+      out += fmt::format(fmt::runtime(syntax.line), row.name, show_setting(settings, row.name));
   }
   return out.append(syntax.tail);
 }
@@ -96,6 +93,9 @@ std::vector<std::string> problems_of(const Fleet& fleet) {
     if (!member.passed)
       problems.push_back(
           fmt::format("host {} failed: {}", member.host, join(failures_of(member.limits), "; ")));
+  }
+  for (const Finding& finding : fleet.findings) {
+    if (finding.code == "advice_differs") problems.push_back(finding.message);
   }
   return problems;
 }

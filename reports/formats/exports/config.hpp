@@ -9,11 +9,12 @@
 namespace walprobe::formats {
 
 // Throws NothingToPrint without a method, and a UsageError for a setting that walprobe never
-// advises.
-std::string config_text(const Recommendation& advice, Format format,
+// advises. A setting that the `major` version lacks is left out.
+std::string config_text(const Recommendation& advice, Format format, std::optional<unsigned> major,
                         const std::vector<std::string>& problems);
 
 std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
+                        std::optional<unsigned> major,
                         const std::vector<std::string>& problems = {});
 
 // Problems that the admin must see before applying the settings. Each becomes a comment.

@@ -31,7 +31,8 @@ struct Member {
   std::optional<Interval> capacity_ci95;
   std::optional<unsigned> best_possible_rank;  // Behind only those that are clearly better.
   std::optional<Seconds> recovery;
-  bool can_use_default = true;  // False if fdatasync was shown to do nothing.
+  bool can_use_default = true;           // False if fdatasync was shown to do nothing.
+  std::vector<AdvisedSetting> settings;  // Those that its report advises, but for the method.
 };
 
 struct UnreadFile {
@@ -42,6 +43,7 @@ struct UnreadFile {
 struct FleetAdvice {
   std::optional<SyncMethod> wal_sync_method;
   std::string reason;
+  std::vector<AdvisedSetting> settings;  // Beside the method: those that suit every host.
 };
 
 // Of the hosts that passed, the one with the highest capacity.

@@ -11,6 +11,7 @@
 #include "postgres/installation.hpp"
 #include "reports/advice/capture/workload_advice.hpp"
 #include "reports/model/commands/policy.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::cli {

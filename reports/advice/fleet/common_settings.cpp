@@ -1,0 +1,69 @@
+#include "reports/advice/fleet/common_settings.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "reports/model/findings.hpp"
+#include "reports/model/report_lookups.hpp"
+#include "wal/setting_table.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+std::optional<std::string> advised_value(const Member& member, std::string_view name) {
+  const auto found = std::ranges::find(member.settings, name, &AdvisedSetting::name);
+  return found == member.settings.end() ? std::nullopt : std::optional(found->value);
+}
+
+// Hosts also agree if none is advised this setting.
+bool hosts_agree_on(const std::vector<Member>& hosts, std::string_view name) {
+  return std::ranges::all_of(hosts, [&](const Member& member) {
+    return advised_value(member, name) == advised_value(hosts.front(), name);
+  });
+}
+
+// A host's settings were tried under its own method, and together with their partners.
+bool suits_every_host(const Fleet& fleet, const std::string& name) {
+  const auto has_the_method = [&](const Member& member) {
+    return member.method == fleet.recommendation.wal_sync_method;
+  };
+  return may_advise(name, std::nullopt) && std::ranges::all_of(fleet.hosts, has_the_method) &&
+         hosts_agree_on(fleet.hosts, name) &&
+         hosts_agree_on(fleet.hosts, find_setting(name)->partner);
+}
+
+}  // namespace
+
+std::vector<AdvisedSetting> settings_of_member(const Report& report) {
+  std::vector<AdvisedSetting> settings;
+  for (const AdvisedSetting& setting : report.recommendation.settings) {
+    const SettingRow* row = find_setting(setting.name);
+    if (setting.name != "wal_sync_method" &&
+        (row == nullptr || row->exists_in(advised_major(report))))
+      settings.push_back({setting.name, setting.value});
+  }
+  return settings;
+}
+
+void advise_common_settings(Fleet& fleet) {
+  if (!fleet.recommendation.wal_sync_method) return;
+  std::set<std::string> advised;
+  for (const Member& member : fleet.hosts) {
+    for (const AdvisedSetting& setting : member.settings) advised.insert(setting.name);
+  }
+  std::vector<std::string> left_out;
+  for (const std::string& name : advised) {
+    if (suits_every_host(fleet, name)) {
+      fleet.recommendation.settings.push_back(
+          {name, *advised_value(fleet.hosts.front(), name), "every host's report advises it"});
+    } else {
+      left_out.push_back(name);
+    }
+  }
+  if (left_out.empty()) return;
+  fleet.findings.push_back(raised(
+      "advice_differs", "left out, because no one value suits every host: " + join(left_out, ", "),
+      "give each host its own settings, with `walprobe render REPORT --format conf`"));
+}
+
+}  // namespace walprobe::advice
