@@ -18,7 +18,7 @@ target_link_libraries(test_headers PRIVATE Catch2::Catch2)
 target_compile_options(test_headers PRIVATE -O0)
 
 function(suite name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
   if(NOT name STREQUAL unit_tests)
@@ -35,8 +35,10 @@ endfunction()
 
 suite(unit_tests unit ${RAPIDCHECK})
 # For ThreadSanitizer, which then need not build the rest.
-add_executable(thread_tests EXCLUDE_FROM_ALL unit/crash_test.cpp unit/database_test.cpp unit/experiment_test.cpp
-               unit/powercut_test.cpp unit/timed_store_test.cpp unit/wal_test.cpp unit/watch_threads_test.cpp
+add_executable(thread_tests EXCLUDE_FROM_ALL unit/database/database_test.cpp
+               unit/experiment/experiment_test.cpp unit/probes/watch/watch_threads_test.cpp
+               unit/recovery/crash_test.cpp unit/recovery/powercut_test.cpp
+               unit/wal/rotation/timed_store_test.cpp unit/wal/wal_test.cpp
                support/crash_trial.cpp support/fake_disk.cpp support/simulated_clock.cpp
                ../probes/watch/record.cpp ../probes/watch/watch.cpp ../probes/watch/counter_sampler.cpp)
 target_link_libraries(thread_tests PRIVATE catch_main json experiment ${RAPIDCHECK})

@@ -1,6 +1,6 @@
 #include "device/mounts.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "tests/unit/made_up_system.hpp"
+#include "tests/support/made_up_system.hpp"
 
 namespace walprobe {
 

@@ -32,6 +32,19 @@ TEST_CASE("no folder includes one that stands above it", "[docs]") {
   }
 }
 
+TEST_CASE("each unit test lies in the folder of its subject", "[docs]") {
+  namespace fs = std::filesystem;
+  const Path tests = source_directory() / "tests/unit";
+  for (const auto& entry : fs::recursive_directory_iterator(tests)) {
+    if (entry.is_directory() || entry.path().filename() == "layers_test.cpp") continue;
+    const Path folder = entry.path().parent_path().lexically_relative(tests);
+    INFO(entry.path());
+    CHECK(folder != ".");
+    CHECK((fs::is_directory(source_directory() / "src" / folder) ||
+           fs::is_directory(source_directory() / folder)));
+  }
+}
+
 TEST_CASE("the gate and the planner single out no probe", "[docs]") {
   for (const char* file :
        {"reports/advice/gate/check.cpp", "reports/advice/gate/compare.cpp",
