@@ -94,7 +94,7 @@ class FakeDisk::OpenFile final : public os::File {
     if (mode_.access == os::Access::read) throw IoError(EBADF, name, name_);
     os::count_bytes_written(bytes.size());
     Contents::put(contents_->visible, offset, bytes);
-    contents_->unsynced.push_back({offset, std::move(bytes)});
+    if (disk_.crashes_) contents_->unsynced.push_back({offset, std::move(bytes)});
     if (mode_.sync == os::WriteSync::none) return;
     // The power can also go in the middle of a synchronous write.
     if (disk_.calls_left_ == 0) throw IoError(EIO, name, name_);
@@ -134,9 +134,13 @@ std::unique_ptr<os::File> FakeDisk::open(const std::string& name, os::OpenMode m
   if (names_.contains(name) == creating) throw IoError(creating ? EEXIST : ENOENT, "open", name);
   if (creating) {
     names_[name] = std::make_shared<Contents>();
-    possible_names_.push_back(names_);
+    note_names();
   }
   return std::make_unique<OpenFile>(*this, name, mode, names_[name]);
+}
+
+void FakeDisk::note_names() {
+  if (crashes_) possible_names_.push_back(names_);
 }
 
 FakeDisk::Names::node_type FakeDisk::take_name(const DiskCall& call) {
@@ -149,20 +153,20 @@ void FakeDisk::rename(const std::string& from, const std::string& to) {
   const DiskCall call{"rename", from};
   const auto lock = begin(call);
   names_.insert_or_assign(to, take_name(call).mapped());
-  possible_names_.push_back(names_);
+  note_names();
 }
 
 void FakeDisk::remove(const std::string& name) {
   const DiskCall call{"unlink", name};
   const auto lock = begin(call);
   take_name(call);
-  possible_names_.push_back(names_);
+  note_names();
 }
 
 void FakeDisk::sync() {
   const DiskCall call{"fsync", "."};
   const auto lock = begin(call);
-  if (honours(call)) possible_names_ = {names_};
+  if (crashes_ && honours(call)) possible_names_ = {names_};
 }
 
 std::unique_ptr<os::Directory> FakeDisk::make_subdirectory(const std::string& /*name*/) {
@@ -204,9 +208,9 @@ void FakeDisk::lose_power_after(std::uint64_t calls) {
 
 void FakeDisk::reboot() {
   const std::lock_guard lock(mutex_);
-  names_ = possible_names_[random_.below(possible_names_.size())];
+  names_ = possible_names_[crashes_.value().below(possible_names_.size())];
   possible_names_ = {names_};
-  for (const auto& [name, contents] : names_) contents->crash(random_);
+  for (const auto& [name, contents] : names_) contents->crash(*crashes_);
   calls_left_ = UINT64_MAX;
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "base/random.hpp"
 #include "os/files/file.hpp"
@@ -21,7 +22,9 @@ struct DiskCall {
 
 class FakeDisk final : public os::Directory {
  public:
-  explicit FakeDisk(std::uint64_t seed = 1) : random_(seed) {}
+  // This one cannot lose power, and so keeps only one copy of each byte.
+  FakeDisk() = default;
+  explicit FakeDisk(std::uint64_t crash_seed) : crashes_(crash_seed) {}
 
   const std::string& path() const override { return path_; }
   std::vector<std::string> list() override;
@@ -53,11 +56,12 @@ class FakeDisk final : public os::Directory {
 
   std::unique_lock<std::mutex> begin(const DiskCall& call);
   bool honours(const DiskCall& call) const { return !ignores_sync || !ignores_sync(call); }
+  void note_names();
   Names::node_type take_name(const DiskCall& call);
 
   std::string path_ = "fake";
   std::mutex mutex_;
-  Random random_;
+  std::optional<Random> crashes_;
   std::uint64_t calls_left_ = UINT64_MAX;
   Names names_;
   std::vector<Names> possible_names_{Names{}};  // The durable ones, then each state since.

@@ -57,7 +57,7 @@ class RehearsedCut {
     return recovery::verify_powercut(disk, acks, claim);
   }
 
-  FakeDisk disk;
+  FakeDisk disk{1};
   std::vector<std::string> lines;
 
  private:
