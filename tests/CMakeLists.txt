@@ -43,6 +43,7 @@ add_executable(thread_tests EXCLUDE_FROM_ALL unit/database/database_test.cpp
                ../probes/watch/record.cpp ../probes/watch/watch.cpp ../probes/watch/counter_sampler.cpp)
 target_link_libraries(thread_tests PRIVATE catch_main json experiment ${RAPIDCHECK})
 target_compile_options(thread_tests PRIVATE -O0)
+target_compile_definitions(thread_tests PRIVATE WALPROBE_OVERLAP_SIMULATED_THREADS)
 target_precompile_headers(thread_tests REUSE_FROM test_headers)
 suite(cli_tests cli)
 add_subdirectory(lab)

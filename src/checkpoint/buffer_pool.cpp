@@ -36,7 +36,7 @@ BufferPool::Snapshot BufferPool::begin_checkpoint() {
     // With no change under way, each is either before the redo point and in the dirty list, or
     // after it and preceded by an image. The point itself must be the edge of a record, so it gets
     // its own.
-    std::vector<std::unique_lock<std::mutex>> held(locks_.begin(), locks_.end());
+    std::vector<std::unique_lock<os::Mutex>> held(locks_.begin(), locks_.end());
     snapshot.redo = redo_ = log_.append(wal::RecordKind::filler, {});
   }
   for (PageId page = 0; page < pages(); ++page) {

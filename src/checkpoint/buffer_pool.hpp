@@ -1,8 +1,7 @@
 #pragma once
 
-#include <mutex>
-
 #include "checkpoint/page.hpp"
+#include "os/processes/blocking.hpp"
 #include "wal/log.hpp"
 
 namespace walprobe::checkpoint {
@@ -37,12 +36,12 @@ class BufferPool {
     bool dirty = false;
   };
 
-  std::mutex& lock_of(PageId page) { return locks_.at(page % locks_.size()); }
+  os::Mutex& lock_of(PageId page) { return locks_.at(page % locks_.size()); }
 
   wal::Log& log_;
   bool full_page_writes_;
   std::vector<Frame> frames_;
-  std::array<std::mutex, 16> locks_;
+  std::array<os::Mutex, 16> locks_;
   wal::Lsn redo_ = 0;  // Changed only with all the locks held.
   std::atomic<std::uint64_t> images_ = 0;
 };

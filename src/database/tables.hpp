@@ -2,12 +2,12 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "base/random.hpp"
 #include "checkpoint/checkpoint_figures.hpp"
 #include "checkpoint/relations.hpp"
 #include "os/clock.hpp"
+#include "os/processes/blocking.hpp"
 
 namespace walprobe::database {
 
@@ -44,7 +44,7 @@ class Tables {
   checkpoint::RelationShape shape_;
   bool has_direct_io_;
   std::vector<Table> tables_;  // The last is the one that grows.
-  std::mutex extension_;
+  os::Mutex extension_;
   std::uint64_t new_pages_ = 0;
 };
 

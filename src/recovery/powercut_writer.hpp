@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkpoint/checkpointer.hpp"
+#include "os/processes/blocking.hpp"
 #include "recovery/ack_log.hpp"
 #include "wal/segment_store.hpp"
 
@@ -46,7 +47,7 @@ class PowercutWriter {
 
   Nanos started_{};
   std::atomic<bool> stop_ = false;
-  std::mutex witness_mutex_;
+  os::Mutex witness_mutex_;
   std::uint64_t acknowledged_ = 0;
 };
 

@@ -12,6 +12,7 @@ namespace {
 void poll_until(auto ready) {
   constexpr int kSpins = 20;
   constexpr int kYields = 100;
+  os::announce_wait(ready);
   for (int look = 0; look < kSpins + kYields; ++look) {
     if (ready()) return;
     if (look < kSpins) {
@@ -51,7 +52,8 @@ InsertionSlots::Slot& InsertionSlots::take_a_slot() {
   Slot& slot = slots_[favourite % slots_.size()];
   timed_wait([&] {
     const std::lock_guard first_in_queue(slot.queue);
-    poll_until([&] { return slot.try_take(); });
+    while (!slot.try_take())
+      poll_until([&] { return slot.copied_to.load(std::memory_order_relaxed) >= kFree; });
   });
   return slot;
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <vector>
 
 #include "os/clock.hpp"
+#include "os/processes/blocking.hpp"
 #include "wal/layout.hpp"
 #include "wal/spin.hpp"
 
@@ -20,7 +20,7 @@ class InsertionSlots {
     bool try_take();
 
     std::atomic<Lsn> copied_to = kFree;
-    std::mutex queue;  // For those who found every slot taken.
+    os::Mutex queue;  // For those who found every slot taken.
   };
 
  public:
@@ -61,7 +61,7 @@ class InsertionSlots {
   os::Clock& clock_;
   std::vector<Slot> slots_;
   alignas(kCacheLineBytes) std::atomic<Lsn> end_;
-  std::mutex single_lock_;
+  os::Mutex single_lock_;
   alignas(kCacheLineBytes) std::atomic<Nanos::rep> waited_ = 0;
 };
 

@@ -70,7 +70,7 @@ void SegmentStore::switch_to(std::uint64_t number) {
 }
 
 // A mutex is unfair: whoever lets it go can take it again at once. So a waiter holds a second one.
-std::unique_lock<std::mutex> SegmentStore::lock_names() {
+std::unique_lock<os::Mutex> SegmentStore::lock_names() {
   const std::lock_guard next(next_for_names_);
   return std::unique_lock(names_);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "os/files/aligned_buffer.hpp"
+#include "os/processes/blocking.hpp"
 #include "wal/segment.hpp"
 #include "wal/store.hpp"
 
@@ -44,7 +44,7 @@ class SegmentStore final : public LogStore {
 
  private:
   void switch_to(std::uint64_t number);
-  std::unique_lock<std::mutex> lock_names();
+  std::unique_lock<os::Mutex> lock_names();
   // These two need `names_`.
   void add_segment();
   void retire_oldest();
@@ -59,8 +59,8 @@ class SegmentStore final : public LogStore {
   std::vector<Bytes> batch_;
 
   // The files from `oldest_` up to `end_` exist.
-  std::mutex names_;
-  std::mutex next_for_names_;
+  os::Mutex names_;
+  os::Mutex next_for_names_;
   std::atomic<std::uint64_t> oldest_ = 0;
   std::atomic<std::uint64_t> end_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "os/processes/blocking.hpp"
 #include "wal/spin.hpp"
 
 namespace walprobe::wal {
@@ -38,6 +39,7 @@ class WriteGate {
 
  private:
   void wait_for_turn_after(std::uint64_t seen) {
+    os::announce_wait([&] { return turns_ != seen; });
     // Yielding, not spinning, so that other clients can insert meanwhile and share the next flush.
     constexpr int kYields = 10;
     for (int look = 0; look < kYields && brief_.load(std::memory_order_relaxed); ++look) {

@@ -1,72 +1,92 @@
 #include "tests/support/simulated_clock.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-#include <algorithm>
-
-#include "os/files/descriptor.hpp"
-#include "os/targets/storage_queries.hpp"
+#include "base/invariant.hpp"
 
 namespace walprobe::testing {
 namespace {
 
-// The scheduler's own account of the other threads.
-class OtherThreads {
- public:
-  // Twice, since one may wake another and fall asleep while they are being looked at.
-  bool all_asleep() {
-    if (!look()) return false;
-    for (const std::string& id : os::names_in("/proc/self/task")) {
-      if (id != own_ && !files_.contains(id))
-        files_.emplace(id,
-                       ::open(("/proc/self/task/" + id + "/stat").c_str(), O_RDONLY | O_CLOEXEC));
-    }
-    return look();
-  }
-
- private:
-  bool look() {
-    for (auto file = files_.begin(); file != files_.end();) {
-      std::array<char, 64> start{};
-      const bool ended = ::pread(file->second.get(), start.data(), start.size() - 1, 0) <= 0;
-      if (!ended && std::string_view(start.data()).find(") S ") == std::string_view::npos)
-        return false;
-      file = ended ? files_.erase(file) : std::next(file);
-    }
-    return true;
-  }
-
-  std::string own_ = std::to_string(::gettid());
-  std::map<std::string, os::Descriptor> files_;
-};
+// ThreadSanitizer finds no race between threads that take turns, so its build lets them overlap.
+#ifdef WALPROBE_OVERLAP_SIMULATED_THREADS
+constexpr unsigned kMostRunning = UINT32_MAX;
+#else
+constexpr unsigned kMostRunning = 1;
+#endif
 
 }  // namespace
 
-SimulatedClock::SimulatedClock() : thread_([this] { advance_when_idle(); }) {}
-
-SimulatedClock::~SimulatedClock() {
-  stop_ = true;
-  thread_.join();
+SimulatedClock::SimulatedClock() {
+  invariant(os::thread_scheduler == nullptr);
+  os::thread_scheduler = this;
 }
+
+SimulatedClock::~SimulatedClock() { os::thread_scheduler = nullptr; }
 
 void SimulatedClock::sleep_until(Nanos time) {
-  std::unique_lock lock(mutex_);
   if (time <= now()) return;
-  std::condition_variable woken;
-  sleepers_.emplace(time, &woken);
-  woken.wait(lock, [&] { return now() >= time; });
+  BlockedThread thread;
+  std::unique_lock lock(mutex_);
+  sleepers_.emplace(time, &thread);
+  block(thread, lock);
 }
 
-void SimulatedClock::advance_when_idle() {
-  for (OtherThreads others; !stop_; std::this_thread::yield()) {
-    if (!others.all_asleep()) continue;
-    const std::lock_guard lock(mutex_);
-    if (sleepers_.empty()) continue;
-    now_ = sleepers_.begin()->first;
-    for (; !sleepers_.empty() && sleepers_.begin()->first == now();
-         sleepers_.erase(sleepers_.begin()))
-      sleepers_.begin()->second->notify_one();
+void SimulatedClock::block_until(const std::function<bool()>& is_over) {
+  BlockedThread thread{is_over};
+  std::unique_lock lock(mutex_);
+  waiters_.push_back(&thread);
+  block(thread, lock);
+}
+
+SimulatedClock::Ticket SimulatedClock::expect_thread() {
+  const std::lock_guard lock(mutex_);
+  BlockedThread& thread = expected_[++last_ticket_];
+  thread.is_over = [] { return true; };
+  waiters_.push_back(&thread);
+  return last_ticket_;
+}
+
+void SimulatedClock::enter(Ticket ticket) {
+  std::unique_lock lock(mutex_);
+  BlockedThread& thread = expected_.at(ticket);
+  thread.woken.wait(lock, [&] { return thread.may_run; });
+  expected_.erase(ticket);
+}
+
+void SimulatedClock::leave() {
+  const std::lock_guard lock(mutex_);
+  stop_running();
+}
+
+void SimulatedClock::block(BlockedThread& thread, std::unique_lock<std::mutex>& lock) {
+  stop_running();
+  thread.woken.wait(lock, [&] { return thread.may_run; });
+}
+
+void SimulatedClock::stop_running() {
+  if (--running_ > 0) return;
+  wake_those_whose_wait_is_over();
+  if (running_ == 0) wake_first_sleepers();
+}
+
+void SimulatedClock::wake_those_whose_wait_is_over() {
+  for (auto waiter = waiters_.begin(); waiter != waiters_.end() && running_ < kMostRunning;) {
+    const bool is_over = (*waiter)->is_over();
+    if (is_over) wake(**waiter);
+    waiter = is_over ? waiters_.erase(waiter) : std::next(waiter);
   }
+}
+
+void SimulatedClock::wake_first_sleepers() {
+  // With no sleeper either, the threads are deadlocked.
+  invariant(!sleepers_.empty());
+  now_ = sleepers_.begin()->first;
+  while (!sleepers_.empty() && sleepers_.begin()->first == now() && running_ < kMostRunning)
+    wake(*sleepers_.extract(sleepers_.begin()).mapped());
+}
+
+void SimulatedClock::wake(BlockedThread& thread) {
+  ++running_;
+  thread.may_run = true;
+  thread.woken.notify_one();
 }
 
 }  // namespace walprobe::testing

@@ -5,12 +5,25 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "os/processes/blocking.hpp"
 
 namespace walprobe::os {
+namespace {
+
+void wait_for(const std::latch& latch) {
+  announce_wait([&] { return latch.try_wait(); });
+  latch.wait();
+}
+
+}  // namespace
 
 Task::Task(std::function<void()> work, std::function<void()> stop) : stop_(std::move(stop)) {
+  ThreadScheduler* const scheduler = thread_scheduler;
+  const ThreadScheduler::Ticket ticket = scheduler != nullptr ? scheduler->expect_thread() : 0;
   try {
-    thread_ = std::thread([this, work = std::move(work)] {
+    thread_ = std::thread([this, work = std::move(work), scheduler, ticket] {
+      thread_scheduler = scheduler;
+      if (scheduler != nullptr) scheduler->enter(ticket);
       try {
         work();
       } catch (...) {
@@ -18,6 +31,7 @@ Task::Task(std::function<void()> work, std::function<void()> stop) : stop_(std::
         failed_ = true;
       }
       running_ = false;
+      if (scheduler != nullptr) scheduler->leave();
     });
   } catch (const std::system_error& error) {
     throw IoError(error.code().value(), "starting a thread", "this host");
@@ -27,11 +41,16 @@ Task::Task(std::function<void()> work, std::function<void()> stop) : stop_(std::
 Task::~Task() {
   if (!thread_.joinable()) return;
   stop_();
+  join();
+}
+
+void Task::join() {
+  announce_wait([this] { return !running_; });
   thread_.join();
 }
 
 void Task::finish() {
-  thread_.join();
+  join();
   if (error_) std::rethrow_exception(error_);
 }
 
@@ -45,7 +64,7 @@ void run_together(unsigned count, std::atomic<bool>& stop, const std::function<v
   std::latch go(1);
   const auto work = [&](unsigned number) {
     ready.count_down();
-    go.wait();
+    wait_for(go);
     try {
       if (!stop) client(number);
     } catch (...) {
@@ -61,7 +80,7 @@ void run_together(unsigned count, std::atomic<bool>& stop, const std::function<v
   for (unsigned number = 0; number < count; ++number) {
     tasks.emplace_back([&work, number] { work(number); }, abandon);
   }
-  ready.wait();
+  wait_for(ready);
   when_ready();
   go.count_down();
   for (Task& task : tasks) task.finish();

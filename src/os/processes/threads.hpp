@@ -22,6 +22,8 @@ class Task {
   void finish();
 
  private:
+  void join();
+
   std::function<void()> stop_;
   std::atomic<bool> running_ = true;
   std::atomic<bool> failed_ = false;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "os/clock.hpp"
 #include "os/files/aligned_buffer.hpp"
 #include "os/files/file.hpp"
+#include "os/processes/blocking.hpp"
 #include "wal/rotation/block_map.hpp"
 #include "wal/rotation/head.hpp"
 #include "wal/store.hpp"
@@ -49,7 +49,7 @@ class TimedStore final : public LogStore {
   std::uint64_t serial_ = 0;
   bool closed_ = false;
 
-  std::mutex mutex_;
+  os::Mutex mutex_;
   BlockMap map_;
   std::map<PageNumber, Block> places_;
 };

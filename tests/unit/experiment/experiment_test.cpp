@@ -1,9 +1,9 @@
-#include <mutex>
 #include <utility>
 
 #include "experiment/flat_out.hpp"
 #include "os/files/wear.hpp"
 #include "os/pause_watch.hpp"
+#include "os/processes/blocking.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/noisy_disk.hpp"
 #include "tests/support/simulated_clock.hpp"
@@ -44,7 +44,7 @@ TEST_CASE("clients that take turns are not counted as running at once", "[timing
   SimulatedClock clock;
   // Each does all its operations before the next gets the one core.
   std::array<int, kClients> done{};
-  std::mutex core;
+  os::Mutex core;
   const auto samples = experiment::time_flat_out(
       clock, {.clients = kClients, .most_operations = std::uint64_t{4} * kClients}, 1h,
       [&](unsigned client) {
