@@ -1,5 +1,5 @@
-// Every `sh` block in the README and the manual runs, and every link between the pages leads
-// somewhere.
+// Every `sh` block in the README and the manual runs for an ordinary user, and every link between
+// the pages leads somewhere.
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 
@@ -27,6 +27,9 @@ std::vector<std::string> all_between(const std::string& text, std::string_view o
 
 // A `walprobe` that cuts each run short, and takes "no" (exit 1) for an answer.
 constexpr std::string_view kPreamble = R"(set -eo pipefail
+((EUID != 0))
+mkdir wal data reports
+for name in report old new reports/db1 reports/db2; do cp "$SAMPLE" $name.json; done
 walprobe() {
   local status=0 brief=()
   if [[ $1 == run ]]; then brief=(--time 500ms --max-size 200MB); fi
@@ -37,21 +40,18 @@ walprobe() {
 
 TEST_CASE("the manual's commands run", "[docs][unsanitized]") {
   const TempDirectory sample;
-  const std::string report = run_on(sample.path(), {"--time", "1s"}).out;
+  const std::string binary = public_copy_of_walprobe(sample);
+  write_file(sample / "report.json", run_on(sample.path(), {"--time", "1s"}).out);
+  std::filesystem::permissions(sample / "report.json", std::filesystem::perms(0644));
   std::size_t blocks = 0;
   for (const Path& page : manual_pages()) {
     for (const std::string& block : all_between(read_file(page), "```sh\n", "```")) {
       const TempDirectory here;
-      std::filesystem::permissions(here.path(), std::filesystem::perms::others_exec,
-                                   std::filesystem::perm_options::add);
-      for (const char* folder : {"wal", "data", "reports"})
-        std::filesystem::create_directory(here / folder);
-      for (const char* name :
-           {"report.json", "old.json", "new.json", "reports/db1.json", "reports/db2.json"})
-        write_file(here / name, report);
+      std::filesystem::permissions(here.path(), std::filesystem::perms::all);
       const Finished run = run_program(
-          {"env", "BINARY=" + built_program(), "bash", "-c", std::string(kPreamble) + block}, "",
-          here.path());
+          as_ordinary_user({"env", "BINARY=" + binary, "SAMPLE=" + sample / "report.json", "bash",
+                            "-c", std::string(kPreamble) + block}),
+          "", here.path());
       CAPTURE(page, block, run.err);
       CHECK(run.status == 0);
       ++blocks;

@@ -14,13 +14,8 @@ namespace fs = std::filesystem;
 
 Arguments quickly() { return {"--probe", "alignment", "--time", "200ms"}; }
 
-// Copies the binary to `home`, since the build directory may be out of that user's reach.
 Finished run_unprivileged(const TempDirectory& home, const Arguments& arguments) {
-  fs::permissions(home.path(), fs::perms::others_exec, fs::perm_options::add);
-  fs::copy_file(built_program(), home / "walprobe", fs::copy_options::overwrite_existing);
-  Arguments command{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
-  if (::geteuid() != 0) command.clear();
-  command.push_back(home / "walprobe");
+  Arguments command = as_ordinary_user({public_copy_of_walprobe(home)});
   command.insert(command.end(), arguments.begin(), arguments.end());
   return run_program(command);
 }

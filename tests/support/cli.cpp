@@ -140,6 +140,20 @@ Arguments walprobe_command(const Arguments& arguments, const Arguments& prefix) 
   return command;
 }
 
+Arguments as_ordinary_user(Arguments command) {
+  if (::geteuid() == 0)
+    command.insert(command.begin(),
+                   {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"});
+  return command;
+}
+
+std::string public_copy_of_walprobe(const TempDirectory& home) {
+  namespace fs = std::filesystem;
+  fs::permissions(home.path(), fs::perms::others_exec, fs::perm_options::add);
+  fs::copy_file(built_program(), home / "walprobe", fs::copy_options::overwrite_existing);
+  return home / "walprobe";
+}
+
 Finished run_walprobe(const Arguments& arguments, std::string_view input) {
   return run_program(walprobe_command(arguments), input);
 }

@@ -79,6 +79,10 @@ Finished run_program(const Arguments& command, std::string_view input = {},
                      const Path& directory = ".");
 // `prefix`, then the binary, then `arguments`.
 Arguments walprobe_command(const Arguments& arguments, const Arguments& prefix = {});
+// The command, as `nobody` if the tests run as root.
+Arguments as_ordinary_user(Arguments command);
+// For such a user, who may be unable to reach the build directory. Returns its path in `home`.
+std::string public_copy_of_walprobe(const TempDirectory& home);
 Finished run_walprobe(const Arguments& arguments, std::string_view input = {});
 
 // From the output of `--format json`. Throws, with the standard error, if there is none.
