@@ -47,7 +47,7 @@ find_library(BLKID_LIBRARY blkid REQUIRED NO_CACHE)
 find_library(XXHASH_LIBRARY xxhash REQUIRED NO_CACHE)
 
 # Parsing the standard library is half of a file's time, so it is done once. Users of `name` must
-# have its optimisation level. `./dev includes` turns this off, and finds the includes that it hides.
+# have its optimisation level. `./dev thorough` turns this off, and finds the includes that it hides.
 function(precompiled name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
@@ -56,10 +56,12 @@ function(precompiled name)
     <functional> <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <thread> <variant>
     <vector> <fmt/format.h> ${ARGN})
 endfunction()
-# Unless told this, ccache gives up on a file that uses a precompiled header.
-if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
-  add_compile_options(-fpch-preprocess)
+# Unless told this, ccache gives up on a file that uses a precompiled header. In its depend mode, a
+# miss costs no extra run of the preprocessor.
+if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$")
+  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-deps>
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 precompiled(common_headers)
 

@@ -57,7 +57,8 @@ TEST_CASE("Aurora is recognised, and is not asked for what it lacks", "[capture]
             .code == "aurora");
 }
 
-TEST_CASE("a server is sampled through PgBouncer in transaction mode", "[capture][postgres]") {
+TEST_CASE("a server is sampled through PgBouncer in transaction mode",
+          "[capture][postgres][thorough]") {
   if (!consumer_works({"/usr/sbin/pgbouncer", "--version"})) return;
   ReachedServer server;
   const std::string host = server.socket_directory();

@@ -7,7 +7,8 @@ namespace {
 
 Path example_file(const std::string& name) { return source_directory() / "docs/examples" / name; }
 
-TEST_CASE("the playbook measures several hosts, and fails for an unsafe one", "[untimed]") {
+TEST_CASE("the playbook measures several hosts, and fails for an unsafe one",
+          "[untimed][thorough]") {
   if (!consumer_works({"LC_ALL=C.UTF-8", "ansible-playbook", "--version"})) return;
   const SavedReports saved;
   const TempDirectory first;

@@ -135,7 +135,7 @@ TEST_CASE("GitHub's Markdown parser finds tables, and no markup in a report's te
   }
 }
 
-TEST_CASE("Chromium finds the charts, and nothing to run or fetch", "[untimed]") {
+TEST_CASE("Chromium finds the charts, and nothing to run or fetch", "[untimed][thorough]") {
   if (!consumer_works({"chromium", "--version"})) return;
   const TempDirectory home;
   write_file(home / "r.html", awkward_outputs("html").front());

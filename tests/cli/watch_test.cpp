@@ -128,7 +128,7 @@ TEST_CASE("a live server on the same disk is told of, and the run goes on", "[wa
   CHECK(run_walprobe({"watch", cluster.data_directory().path(), "--time", "1s"}).status == 2);
 }
 
-TEST_CASE("the example unit and alert rules pass their own tools", "[watch][untimed]") {
+TEST_CASE("the example unit and alert rules pass their own tools", "[watch][untimed][thorough]") {
   if (!consumer_works({"promtool", "--version"}) ||
       !consumer_works({"systemd-analyze", "--version"}))
     return;

@@ -35,7 +35,10 @@ std::string built_program(const std::string& name) {
 
 Path source_directory() { return WALPROBE_SOURCE_DIR; }
 
-bool thorough() { return std::getenv("WALPROBE_THOROUGH") != nullptr; }
+bool thorough() {
+  const char* value = std::getenv("WALPROBE_THOROUGH");
+  return value != nullptr && *value != '\0';
+}
 
 TempDirectory::TempDirectory(const Path& parent) {
   std::string pattern = parent / "walprobe-test-XXXXXX";

@@ -90,7 +90,7 @@ Arguments emulator_command(const TempDirectory& work) {
 std::optional<std::string> Machine::unavailable() {
   if (!os::find_program(kEmulator)) return std::string(kEmulator) + " is not installed";
   if (!std::filesystem::exists(boot_files() / "initrd"))
-    return "its kernel is missing; `./dev test` fetches that, on amd64";
+    return "its kernel is missing; `./dev thorough` fetches that, on amd64";
   return std::nullopt;
 }
 

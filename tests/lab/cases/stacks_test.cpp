@@ -12,7 +12,6 @@ struct Stack {
   const char* kinds;  // Of its devices, from the top down.
   Verdict verdict;
   const char* finding = "";
-  bool in_ci = false;
 };
 
 std::vector<Stack> stacks_to_try() {
@@ -20,16 +19,16 @@ std::vector<Stack> stacks_to_try() {
   std::vector<Stack> stacks{
       {"nvme", "nvme", unverified},
       {"nvme_cache_off", "nvme", unverified},
-      {"nvme_overridden", "nvme", unsafe, "cache_overridden", true},
+      {"nvme_overridden", "nvme", unsafe, "cache_overridden"},
       {"nvme_4kn", "nvme", unverified},
-      {"nvme_multipath", "nvme", unverified, "", true},
+      {"nvme_multipath", "nvme", unverified},
       {"nvme_cache_off_nobarrier", "nvme", unverified, "needless_nobarrier"},
       {"sata", "scsi", unverified},
-      {"sata_cache_off", "scsi", unverified, "", true},
+      {"sata_cache_off", "scsi", unverified},
       {"sata_overridden", "scsi", unsafe, "cache_overridden"},
       {"scsi", "scsi", unverified},
       {"scsi_cache_off", "scsi", unverified},
-      {"scsi_overridden", "scsi", unsafe, "cache_overridden", true},
+      {"scsi_overridden", "scsi", unsafe, "cache_overridden"},
       {"usb", "scsi", unverified, "usb_bridge"},
       {"usb_cache_off", "scsi", unverified, "usb_bridge"},
       {"usb_overridden", "scsi", unsafe, "cache_overridden"},
@@ -39,29 +38,28 @@ std::vector<Stack> stacks_to_try() {
       {"honest", "virtio", consistent},
       {"nobarrier", "virtio", unsafe, "flushes_disabled"},
       {"partition", "partition virtio", unverified},
-      {"lvm", "lvm virtio", unverified, "", true},
+      {"lvm", "lvm virtio", unverified},
       {"lvm_overridden", "lvm virtio", unsafe, "cache_overridden"},
       {"lvm_thin", "lvm virtio", unverified, "thin_pool"},
       {"lvm_thin_nearly_full", "lvm virtio", unverified, "thin_pool"},
       {"dm_cache", "lvm virtio", unverified, "cache_layer"},
       {"dm_writecache", "lvm virtio", unverified, "cache_layer"},
       {"raid1", "md virtio", unverified},
-      {"raid5", "md virtio", unverified, "raid_write_hole", true},
+      {"raid5", "md virtio", unverified, "raid_write_hole"},
       {"raid1_rebuilding", "md virtio", unverified, "other_io"},
       {"crypt", "crypt virtio", unverified},
       {"multipath", "multipath scsi", unverified},
-      {"linear_on_multipath", "dm multipath scsi", unverified, "", true},
+      {"linear_on_multipath", "dm multipath scsi", unverified},
       {"external_journal", "virtio", unverified},
-      {"external_journal_overridden", "virtio", unsafe, "cache_overridden", true},
-      {"cgroup", "virtio", unverified, "io_limit", true},
+      {"external_journal_overridden", "virtio", unsafe, "cache_overridden"},
+      {"cgroup", "virtio", unverified, "io_limit"},
       {"nfs_hard", "", unverified, "server_may_not_sync"},
       {"nfs_soft", "", suspect, "nfs_soft"},
       {"bcache", "bcache virtio", unverified, "cache_layer"},
   };
   const char* named = std::getenv("WALPROBE_STACKS");
   std::erase_if(stacks, [&](const Stack& stack) {
-    return named != nullptr ? std::ranges::count(words(named), stack.name) == 0
-                            : !thorough() && !stack.in_ci;
+    return named != nullptr && std::ranges::count(words(named), stack.name) == 0;
   });
   return stacks;
 }
@@ -98,7 +96,8 @@ void check_answers_to_root(const std::string& stack, const Report& report) {
   if (contains(stack, "multipath")) CHECK(report.probes.cache.value().flushes_per_sync >= 0.9);
 }
 
-TEST_CASE("no stack of real drivers is falsely unsafe or falsely consistent", "[machine]") {
+TEST_CASE("no stack of real drivers is falsely unsafe or falsely consistent",
+          "[machine][untimed][thorough]") {
   REQUIRE_MACHINE();
   const std::vector<Stack> stacks = stacks_to_try();
   std::vector<std::string> names(stacks.size());
