@@ -94,13 +94,16 @@ layer(formats reports/formats json)
 layer(importer reports/import model postgres)
 layer(probes probes model postgres)
 
-# Sanitizer builds are unoptimised, to compile quickly. A dry run would then take minutes.
-if(CMAKE_BUILD_TYPE STREQUAL None)
-  foreach(name base database)
-    target_compile_options(${name} PRIVATE -O2)
-    set_target_properties(${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-  endforeach()
-endif()
+# Sanitizer builds are unoptimised, to compile quickly. These libraries would then take minutes to run.
+function(optimised_when_sanitized)
+  if(CMAKE_BUILD_TYPE STREQUAL None)
+    foreach(name ${ARGN})
+      target_compile_options(${name} PRIVATE -O2)
+      set_target_properties(${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+    endforeach()
+  endif()
+endfunction()
+optimised_when_sanitized(base stats database)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_library(cli OBJECT ${cli_sources})

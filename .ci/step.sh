@@ -7,17 +7,19 @@ step() {
   echo "step: $* passed in $((SECONDS - began)) s" >&2
 }
 
-# side_by_side ONE OTHER: two commands, each a single word. The first to fail stops the other.
+# side_by_side COMMAND...: each is a single word. The first to fail stops the others.
 side_by_side() (
+  local command status statuses
+  exec {statuses}<> <(:)
+  trap 'for job in $(jobs -pr); do kill -- -$job 2>/dev/null || true; done; wait' EXIT
+  trap 'exit 130' INT TERM
   set -m # Each gets a process group, so that it can be stopped with all that it started.
-  trap 'for job in $(jobs -pr); do kill -- -$job; done; wait' EXIT
-  trap 'exit 130' INT
-  local one other ended
-  "$1" </dev/null &
-  one=$!
-  "$2" </dev/null &
-  other=$!
+  for command; do
+    (trap 'echo $? >&$statuses' EXIT; "$command") </dev/null &
+  done
   set +m
-  wait -n -p ended "$one" "$other"
-  wait "$((ended == one ? other : one))"
+  for command; do
+    read -r -u $statuses status
+    ((status == 0)) || exit "$status"
+  done
 )

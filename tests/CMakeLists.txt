@@ -6,6 +6,7 @@ target_link_libraries(catch_main PUBLIC Catch2::Catch2)
 target_compile_options(catch_main PRIVATE -O0)
 layer(test_support support catch_main probes advice formats importer)
 target_compile_definitions(test_support PRIVATE WALPROBE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+optimised_when_sanitized(test_support)
 add_subdirectory(shims)
 # No library can be preloaded into a static binary, so the tests that do that get this one.
 add_executable(walprobe_dynamic)

@@ -52,6 +52,8 @@ struct Tally : Listener {
 CATCH_REGISTER_LISTENER(Tally)
 
 int main(int argc, char** argv) {
+  // RapidCheck would draw another seed in each run.
+  if (::setenv("RC_PARAMS", "seed=1", 0) != 0) return 2;
   const int status = Catch::Session().run(argc, argv);
   print_slowest_tests();
   std::cout << closing_line;

@@ -31,7 +31,8 @@ std::size_t times_in(std::string_view text, std::string_view part) {
   return count;
 }
 
-TEST_CASE("a server is named as for psql, and sampled on one connection", "[capture][postgres]") {
+TEST_CASE("a server is named as for psql, and sampled on one connection",
+          "[capture][postgres][untimed]") {
   ReachedServer server;
   server.cluster.reconfigure({{"log_connections", "on"}});
   const std::string host = server.socket_directory();
@@ -42,7 +43,8 @@ TEST_CASE("a server is named as for psql, and sampled on one connection", "[capt
 }
 
 // A stand-in: its function is there, and what fails on Aurora fails here for want of a privilege.
-TEST_CASE("Aurora is recognised, and is not asked for what it lacks", "[capture][postgres]") {
+TEST_CASE("Aurora is recognised, and is not asked for what it lacks",
+          "[capture][postgres][untimed]") {
   ReachedServer server;
   server.cluster.query(
       {"create function aurora_version() returns text language sql as 'select 1::text'",

@@ -55,7 +55,7 @@ bool check_fault(const std::string& probe, const std::string& call, const std::s
 }
 
 TEST_CASE("a failed call ends the run with an honest report, and a retryable one does not",
-          "[faults][unsanitized]") {
+          "[faults][unsanitized][untimed]") {
   const std::vector<std::string> probes{"alignment", "cache",   "methods",   "sizes",
                                         "load",      "writer",  "insertion", "checkpoint",
                                         "sustained", "rotation"};
@@ -164,7 +164,8 @@ Finished run_limited(const TempDirectory& directory, const Arguments& limit) {
   return run_on(directory.path(), {"--time", "1s"}, limit);
 }
 
-TEST_CASE("a run fits in 32 open files, 512 MiB of memory, and one core", "[faults][unsanitized]") {
+TEST_CASE("a run fits in 32 open files, 512 MiB of memory, and one core",
+          "[faults][unsanitized][untimed]") {
   for (const Arguments& limit :
        {Arguments{"prlimit", "--nofile=32"}, Arguments{"prlimit", "--as=536870912"},
         Arguments{"sh", "-c", R"sh(exec taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$@")sh",

@@ -45,7 +45,7 @@ TEST_CASE("a server that cannot fit is refused before anything is measured", "[l
   CHECK(contains(run.err, "raise --max-size"));
 }
 
-TEST_CASE("no options make a run write more than its dry run says", "[limits]") {
+TEST_CASE("no options make a run write more than its dry run says", "[limits][untimed]") {
   const TempDirectory ram("/dev/shm");
   Arguments arguments =
       GENERATE(Arguments{"--probe", "methods", "--clients", "200", "--commit-bytes", "16MB"},

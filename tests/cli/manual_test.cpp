@@ -38,7 +38,7 @@ walprobe() {
 }
 )";
 
-TEST_CASE("the manual's commands run", "[docs][unsanitized]") {
+TEST_CASE("the manual's commands run", "[docs][unsanitized][untimed]") {
   const TempDirectory sample;
   const std::string binary = public_copy_of_walprobe(sample);
   write_file(sample / "report.json", run_on(sample.path(), {"--time", "1s"}).out);

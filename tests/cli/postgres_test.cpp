@@ -136,7 +136,8 @@ TEST_CASE("what the server would need is checked before anything is measured",
   CHECK(target.empty());
 }
 
-TEST_CASE("--settings-from reads a running cluster's files as the server does", "[postgres]") {
+TEST_CASE("--settings-from reads a running cluster's files as the server does",
+          "[postgres][untimed]") {
   const TempDirectory home;
   const TempDirectory target;
   postgres::ClusterPlan plan = test_cluster_plan(home.path());

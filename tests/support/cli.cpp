@@ -35,11 +35,6 @@ std::string built_program(const std::string& name) {
 
 Path source_directory() { return WALPROBE_SOURCE_DIR; }
 
-bool thorough() {
-  const char* value = std::getenv("WALPROBE_THOROUGH");
-  return value != nullptr && *value != '\0';
-}
-
 TempDirectory::TempDirectory(const Path& parent) {
   std::string pattern = parent / "walprobe-test-XXXXXX";
   if (::mkdtemp(pattern.data()) == nullptr) throw IoError(errno, "mkdtemp", pattern);

@@ -10,6 +10,7 @@
 
 #include "os/files/descriptor.hpp"
 #include "reports/model/report.hpp"
+#include "tests/support/thorough.hpp"
 
 namespace walprobe::testing {
 
@@ -19,8 +20,6 @@ using Arguments = std::vector<std::string>;
 // A program built beside this one.
 std::string built_program(const std::string& name = "walprobe");
 Path source_directory();
-// WALPROBE_THOROUGH is set: do all the repetitions that CI has no time for.
-bool thorough();
 
 // New, on a real disk unless `parent` says otherwise, and removed with all in it.
 class TempDirectory {

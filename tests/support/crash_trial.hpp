@@ -4,6 +4,7 @@
 
 #include "checkpoint/schedule.hpp"
 #include "tests/support/fake_disk.hpp"
+#include "tests/support/thorough.hpp"
 #include "wal/log.hpp"
 #include "wal/segment_store.hpp"
 
@@ -39,5 +40,8 @@ struct CrashOutcome {
 };
 
 CrashOutcome run_crash_trial(const CrashTrial& trial);
+
+// How many of that many trials to run now.
+inline std::uint64_t crash_trials_of(std::uint64_t all) { return thorough() ? all : all / 3; }
 
 }  // namespace walprobe::testing

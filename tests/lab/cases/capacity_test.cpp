@@ -33,7 +33,7 @@ TEST_CASE("a cgroup's cap is found in any run", "[lab][capacity]") {
 }
 
 TEST_CASE("a real server holds well under its capacity, and fails well over it",
-          "[lab][capacity][server]") {
+          "[lab][capacity][server][thorough]") {
   REQUIRE_LAB();
   // The WAL forces a checkpoint every few seconds, which no timeout may do.
   RealServer server({.rate = 200,

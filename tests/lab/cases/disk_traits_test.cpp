@@ -53,7 +53,7 @@ TEST_CASE("O_DIRECT that statx promises and nothing honours is found by its page
   CHECK(contains(report.probes.alignment->evidence.value_or(""), "page cache"));
 }
 
-TEST_CASE("the load probe shows a stall at its true size", "[lab][load]") {
+TEST_CASE("the load probe shows a stall at its true size", "[lab][load][thorough]") {
   REQUIRE_LAB();
   constexpr auto kStall = 400ms;
   lab::Model model = lab::preset("stalling");

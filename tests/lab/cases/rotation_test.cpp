@@ -5,7 +5,8 @@
 namespace walprobe::testing {
 namespace {
 
-TEST_CASE("the rotation probe finds the platter and beats a turn per commit", "[rotation]") {
+TEST_CASE("the rotation probe finds the platter and beats a turn per commit",
+          "[rotation][thorough]") {
   REQUIRE_LAB();
   lab::Model model = lab::preset("platter");
   model.rpm = 10'000;

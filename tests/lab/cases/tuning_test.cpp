@@ -42,7 +42,8 @@ TEST_CASE("one write for four pages beats four synchronous ones", "[lab][tuning]
   CHECK(!report.probes.writer->results.back().durable);
 }
 
-TEST_CASE("a ring that fills under synchronous writes gets wal_buffers advised", "[lab][tuning]") {
+TEST_CASE("a ring that fills under synchronous writes gets wal_buffers advised",
+          "[lab][tuning][thorough]") {
   REQUIRE_LAB();
   const lab::Disk disk{"ssd"};
   const Finished run =
@@ -52,7 +53,7 @@ TEST_CASE("a ring that fills under synchronous writes gets wal_buffers advised",
   CHECK(contains(run_walprobe({"render", "-"}, run.out).out, "wal_buffers = 16MB: +"));
 }
 
-TEST_CASE("sustained finds when the burst credits ran out", "[lab][tuning]") {
+TEST_CASE("sustained finds when the burst credits ran out", "[lab][tuning][thorough]") {
   REQUIRE_LAB();
   lab::Model model = lab::preset("network_burst");
   model.burst_bytes = 100 * lab::mib;
@@ -69,7 +70,8 @@ TEST_CASE("sustained finds when the burst credits ran out", "[lab][tuning]") {
   CHECK(finding_of(report, "slowdown") != nullptr);
 }
 
-TEST_CASE("sustained finds nothing on a steady disk, and stops at its cap", "[lab][tuning]") {
+TEST_CASE("sustained finds nothing on a steady disk, and stops at its cap",
+          "[lab][tuning][thorough]") {
   REQUIRE_LAB();
   const lab::Disk disk{"platter_cached"};
   CHECK(!report_of(run_on(disk.path(), {"--probe", "sustained", "--time", "6s"}))

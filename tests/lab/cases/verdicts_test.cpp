@@ -43,6 +43,9 @@ TEST_CASE("each kind of disk gets its verdict on ext4, XFS and btrfs", "[lab][ve
           {"distant_liar", {}, "1s", "unknown unverified"},
           {"slow_liar", {}, "2s", "unknown unverified"},
       }));
+  // The whole matrix takes long, so XFS and btrfs usually get one honest disk and one that lies.
+  if (!thorough() && filesystem != lab::Filesystem::ext4 && model != "ssd" && model != "ssd_lying")
+    return;
   const lab::Disk disk{model, {.filesystem = filesystem}};
   const Finished finished = run_cache_probe(disk.path(), time, options);
   CAPTURE(model, lab::name(filesystem), finished.out);

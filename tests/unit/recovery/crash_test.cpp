@@ -22,7 +22,8 @@ bool is_log_file(const DiskCall& call) { return call.file.starts_with("0000"); }
 TEST_CASE("recovery returns every acknowledged commit, in order, and nothing invented",
           "[crash][threads]") {
   CrashOutcome total;
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  const std::uint64_t trials = crash_trials_of(300);
+  for (std::uint64_t seed = 0; seed < trials; ++seed) {
     const CrashOutcome outcome = run_crash_trial(draw_crash_trial(seed));
     CAPTURE(seed, outcome.violation.value_or("none"));
     REQUIRE(!outcome.violation);
@@ -32,10 +33,10 @@ TEST_CASE("recovery returns every acknowledged commit, in order, and nothing inv
     total.ring_full_writes += outcome.ring_full_writes;
   }
   // The trials did reach the hard cases.
-  CHECK(total.acknowledged > 2000);
-  CHECK(total.checkpoints > 100);
-  CHECK(total.repaired_pages > 10);
-  CHECK(total.ring_full_writes > 500);
+  CHECK(total.acknowledged > 2000 * trials / 300);
+  CHECK(total.checkpoints > 100 * trials / 300);
+  CHECK(total.repaired_pages > 10 * trials / 300);
+  CHECK(total.ring_full_writes > 500 * trials / 300);
 }
 
 TEST_CASE("a crash at any call of any workload is survived", "[crash][threads]") {

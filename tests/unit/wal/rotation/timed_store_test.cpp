@@ -66,7 +66,8 @@ struct SmallTimedLog {
 
 TEST_CASE("the timed store passes the crash trials", "[rotation][crash][threads]") {
   CrashOutcome total;
-  for (std::uint64_t seed = 0; seed < 80; ++seed) {
+  const std::uint64_t trials = crash_trials_of(80);
+  for (std::uint64_t seed = 0; seed < trials; ++seed) {
     const CrashOutcome outcome = run_timed_trial(draw_crash_trial(seed));
     CAPTURE(seed);
     INFO(outcome.violation.value_or(""));
@@ -74,8 +75,8 @@ TEST_CASE("the timed store passes the crash trials", "[rotation][crash][threads]
     total.acknowledged += outcome.acknowledged;
     total.checkpoints += outcome.checkpoints;
   }
-  CHECK(total.acknowledged > 500);
-  CHECK(total.checkpoints > 25);
+  CHECK(total.acknowledged > 500 * trials / 80);
+  CHECK(total.checkpoints > 25 * trials / 80);
 }
 
 TEST_CASE("the crash trials notice a timed store whose writes are not synchronous",
