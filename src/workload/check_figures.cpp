@@ -40,6 +40,7 @@ void check_figures(const Capture& capture, const std::string& source) {
   within("least_page_reads_per_second", peak.least_page_reads, 0, kMostPages);
   within("read_bytes_per_second", peak.read_bytes, 0, 1e11);
   within("clients", capture.clients, 1, kMostClients);
+  within("server_major", capture.server_major, 9, 99);
   within("data_bytes", capture.data_bytes, kPageBytes, 1e16);
   within("data_files", capture.data_files, 1, 1e9);
   within("redo_bytes_per_cpu_second", capture.redo_bytes_per_cpu_second, 1e3, 1e12);

@@ -55,7 +55,7 @@ void advise_common_settings(Fleet& fleet) {
   for (const std::string& name : advised) {
     if (suits_every_host(fleet, name)) {
       fleet.recommendation.settings.push_back(
-          {name, *advised_value(fleet.hosts.front(), name), "every host's report advises it"});
+          {name, *advised_value(fleet.hosts.front(), name), "every host's report recommends it"});
     } else {
       left_out.push_back(name);
     }

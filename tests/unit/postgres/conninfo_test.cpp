@@ -1,6 +1,7 @@
 #include "postgres/conninfo.hpp"
 #include "base/errors.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
 #include "tests/support/input_variants.hpp"
 
 namespace walprobe::testing {

@@ -5,6 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/support/input_variants.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::testing {

@@ -2,6 +2,7 @@
 
 #include "probes/diagnose/server_host.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fake_clock.hpp"
 #include "tests/support/made_up_system.hpp"
 
 namespace walprobe::testing {

@@ -1,4 +1,6 @@
 // Files that version 1 wrote. They never change: every later version must still read them.
+#include <set>
+
 #include "reports/advice/fleet/summarize.hpp"
 #include "reports/advice/gate/check.hpp"
 #include "reports/advice/gate/compare.hpp"

@@ -7,7 +7,6 @@
 #include "reports/advice/capture/workload_advice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
-#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::testing {
