@@ -4,7 +4,8 @@
 namespace walprobe::testing {
 namespace {
 
-TEST_CASE("reruns on an unchanged disk compare equal, and on one twice as slow they do not") {
+TEST_CASE("reruns on an unchanged disk compare equal, and on one twice as slow they do not",
+          "[thorough]") {
   REQUIRE_LAB();
   lab::Model model{.cache = lab::Cache::honest, .flush_cost = 6ms};
   lab::Disk disk(model);

@@ -8,7 +8,7 @@ namespace walprobe::testing {
 namespace {
 
 TEST_CASE("a short run on a platter does fewer rounds and admits what it could not resolve",
-          "[lab][run]") {
+          "[lab][run][thorough]") {
   REQUIRE_LAB();
   const lab::Disk disk{"platter"};
   const Finished run = run_on(disk.path(), {"--time", "5s"});
