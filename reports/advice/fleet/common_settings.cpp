@@ -22,6 +22,14 @@ bool hosts_agree_on(const std::vector<Member>& hosts, std::string_view name) {
   });
 }
 
+// Without the server's present value, max_wal_size is advised as "this or more", and a config file
+// could lower a larger one. Beside checkpoint_timeout it is exact, since it then bounds a restart.
+bool is_only_a_minimum(const Member& member, std::string_view name) {
+  const auto found = std::ranges::find(member.settings, name, &AdvisedSetting::name);
+  return name == "max_wal_size" && found != member.settings.end() && !found->current &&
+         !advised_value(member, "checkpoint_timeout");
+}
+
 // A host's settings were tried under its own method, and together with their partners.
 bool suits_every_host(const Fleet& fleet, const std::string& name) {
   const auto has_the_method = [&](const Member& member) {
@@ -40,7 +48,8 @@ std::vector<AdvisedSetting> settings_of_member(const Report& report) {
     const SettingRow* row = find_setting(setting.name);
     if (setting.name != "wal_sync_method" &&
         (row == nullptr || row->exists_in(advised_major(report))))
-      settings.push_back({setting.name, setting.value});
+      settings.push_back(
+          {.name = setting.name, .value = setting.value, .current = setting.current});
   }
   return settings;
 }
@@ -53,7 +62,13 @@ void advise_common_settings(Fleet& fleet) {
   }
   std::vector<std::string> left_out;
   for (const std::string& name : advised) {
-    if (suits_every_host(fleet, name)) {
+    if (std::ranges::any_of(
+            fleet.hosts, [&](const Member& member) { return is_only_a_minimum(member, name); })) {
+      fleet.findings.push_back(raised(
+          "advice_differs",
+          name + " is left out, because a report gives only a minimum and a host may have more",
+          "raise it by hand on any host that has less than its report advises"));
+    } else if (suits_every_host(fleet, name)) {
       fleet.recommendation.settings.push_back(
           {name, *advised_value(fleet.hosts.front(), name), "every host's report recommends it"});
     } else {

@@ -52,6 +52,16 @@ TEST_CASE("a fleet gets the settings on which its hosts agree, and is told of th
   CHECK(fleet_of(reports).recommendation.settings.empty());
 }
 
+TEST_CASE("a fleet is given no max_wal_size that could lower a larger one") {
+  std::vector<Report> reports = like_hosts(2);
+  for (Report& report : reports)
+    report.recommendation.settings = {{.name = "max_wal_size", .value = "2GB", .current = "1GB"}};
+  CHECK(fleet_of(reports).recommendation.settings.size() == 1);
+  reports[1].recommendation.settings[0].current.reset();
+  CHECK(fleet_of(reports).recommendation.settings.empty());
+  CHECK(contains(fleet_of(reports).findings.at(0).message, "only a minimum"));
+}
+
 TEST_CASE("an unsafe host comes first, and leaves the fleet without a method") {
   std::vector<Report> reports = like_hosts(3);
   reports[2].durability.verdict = Verdict::unsafe;
