@@ -20,6 +20,6 @@ side_by_side() (
   set +m
   for command; do
     read -r -u $statuses status
-    ((status == 0)) || exit "$status"
+    ((status == 0)) || { echo "step: stopping the others; ignore their SIGTERM failures" >&2 && exit "$status"; }
   done
 )

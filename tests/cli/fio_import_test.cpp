@@ -9,16 +9,14 @@ ImportedFio imported_test(const std::string& paste) {
   return report_of(import_paste(paste)).probes.fio.value().imported.value();
 }
 
-TEST_CASE("fio's text and JSON import to the figures that its JSON holds", "[fio][untimed]") {
+// It runs alone: a busy machine can keep fio from its work until no time accounts for its rate.
+TEST_CASE("fio's text and JSON import to the figures that its JSON holds", "[fio]") {
   const std::string options =
       GENERATE("--ioengine=sync --fdatasync=1", "--ioengine=psync --direct=1 --fsync=1",
                "--ioengine=posixaio --fsync=1", "--ioengine=libaio --sync=1 --lat_percentiles=1");
   CAPTURE(options);
   const TempDirectory directory;
-  FioOutput output = run_fio(directory.path(), "--size=2m " + options);
-  // A busy machine can keep fio from its work for so long that no time accounts for its rate.
-  for (int again = 0; again < 4 && !imported_test(output.json).sync_latency; ++again)
-    output = run_fio(directory.path(), "--size=2m " + options);
+  const FioOutput output = run_fio(directory.path(), "--size=2m " + options);
   const nlohmann::json job = output.job();
   const auto p99 = [&](const char* part, const char* time) {
     return job[part][time].value("/percentile/99.000000"_json_pointer, 0.0) / 1000;
