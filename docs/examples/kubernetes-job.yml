@@ -1,8 +1,9 @@
-# Measures a new volume of the storage class that will hold the WAL, here `fast`:
+# Measures a new volume of the storage class that will hold the WAL, here `fast`. The Job fails if the
+# volume cannot hold a cluster, is unsafe, or misses the default policy:
 #
 #   sed s/STORAGE_CLASS/fast/ kubernetes-job.yml | kubectl create -f -
 #   kubectl wait job/walprobe --for='jsonpath={.status.conditions[0].status}=True' --timeout=16m
-#   kubectl logs job/walprobe > report.json
+#   kubectl logs job/walprobe | grep -v ^walprobe: > report.json
 #   kubectl delete job/walprobe --cascade=foreground
 #
 # The wait ends when the Job has succeeded or failed. The volume's claim is deleted with the Job, or
@@ -30,8 +31,9 @@ spec:
       containers:
         - name: walprobe
           image: localhost/walprobe:1.0.0
-          # The log joins both streams, so --quiet keeps the progress out of the JSON.
-          command: [/walprobe, run, /wal, --quiet, --format, json]
+          # The log joins both streams, so --quiet keeps the progress out of the JSON. After a
+          # failure, lines that begin with "walprobe:" give the reasons.
+          command: [/walprobe, run, /wal, --policy, default, --quiet, --format, json]
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

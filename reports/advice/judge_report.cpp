@@ -11,10 +11,11 @@ namespace walprobe::advice {
 namespace {
 
 constexpr std::array kFindingRules{
-    add_run_findings,      add_durability_findings, add_disk_findings,     add_cluster_findings,
-    add_postgres_findings, add_fio_findings,        add_method_findings,   add_load_findings,
-    add_stall_findings,    add_limit_findings,      add_workload_findings, add_slowdown_findings,
-    add_watch_findings,    add_other_io_findings,   add_noise_findings,    add_restart_findings,
+    add_filesystem_findings, add_run_findings,      add_durability_findings, add_disk_findings,
+    add_cluster_findings,    add_postgres_findings, add_fio_findings,        add_method_findings,
+    add_load_findings,       add_stall_findings,    add_limit_findings,      add_workload_findings,
+    add_slowdown_findings,   add_watch_findings,    add_other_io_findings,   add_noise_findings,
+    add_restart_findings,
 };
 
 void drop_what_the_version_lacks(Report& report) {
@@ -45,6 +46,7 @@ void check_rulings(const Report& report) {
 void judge_report(Report& report) {
   if (report.run) report.run->other_io = judge_other_io(*report.run);
   judge_watch(report);
+  judge_filesystem(report);
   report.durability = judge_durability(report);
   report.recommendation = recommend(report);
   predict_restart(report);

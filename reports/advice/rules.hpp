@@ -25,6 +25,7 @@ void predict_restart(Report& report);
 void advise_on_restart(Report& report);
 
 // docs/findings.md lists every code.
+void add_filesystem_findings(const Report& report, Findings& findings);
 void add_run_findings(const Report& report, Findings& findings);
 void add_durability_findings(const Report& report, Findings& findings);
 void add_disk_findings(const Report& report, Findings& findings);
@@ -48,9 +49,15 @@ std::string longer_time(const Report& report, double factor);
 // Sets `behaviour` and `rpm` from the timings. docs/durability.md explains the behaviours.
 void classify(CacheResult& cache);
 
-// These two fill in the parts of the capacity result that are advice.
+// These fill in the parts of the capacity result that are advice.
 void name_limit(Report& report);
 void decide_enough(Report& report);
+void lower_to_slowdown(Report& report);
+
+// Rules on the `filesystem` probe's checks, and gives each that failed its cure.
+void judge_filesystem(Report& report);
+// Why the workload's data and WAL do not fit on the volumes. Null if they do.
+std::optional<std::string> lack_of_room(const Report& report, const DatabaseModel& workload);
 
 // "2,000 writes a second"
 std::string describe_cap(const IoLimit& limit);

@@ -38,7 +38,9 @@ std::string drawn_report(const Report& report, const Request& request) {
   if (if_ok(report.probes.watch) != nullptr) answer_watch(report, document);
   if (request.check != nullptr) {
     const Document checked = document_of(*request.check);
-    document.answer.insert(document.answer.begin(), checked.answer.front());
+    // Where no server can run, that comes before any limit.
+    document.answer.insert(document.answer.begin() + (holds_a_cluster(report) == false ? 1 : 0),
+                           checked.answer.front());
     document.sections.push_back(checked.sections.front());
   }
   if (request.format == Format::html && !document.verdict) lead_with_verdict(report, document);

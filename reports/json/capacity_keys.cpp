@@ -99,6 +99,18 @@ void list_keys(CapacityStep& step, FieldList& field) {
               "The p99 of how late a free client woke for a commit");
 }
 
+void list_keys(Doubt& doubt, FieldList& field) {
+  field.shared_name = "doubt";
+  field("why", doubt.why, "What was not shown");
+  field("proof", doubt.proof, "What would show it");
+  field("above_per_second", doubt.above_per_second, "A rate up to this holds all the same");
+}
+
+void list_keys(Slowed& slowed, FieldList& field) {
+  field("before_per_second", slowed.before_per_second, "The capacity that the search had found");
+  field("share", slowed.share, "The share of its speed that the disk kept; 0 if not known");
+}
+
 void list_keys(CapacityResult& result, FieldList& field) {
   list_keys(result.outcome, field);
   field("workload", result.workload, "The database work that was replayed");
@@ -128,7 +140,7 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field("sweeps", result.sweeps, "With `--workload`, the settings that were tried");
   field.since(3, "enough", result.enough,
               "Whether the disk holds `required_headroom` times the peak. Null for the built-in "
-              "workload, or if the search did not reach the disk's limit");
+              "workload. Only earlier releases wrote `too_close`");
   field.since(3, "required_headroom", result.required_headroom, "`--min-headroom`, or 1");
   field.since(3, "unplayed", result.unplayed,
               "Why the database may ask for more than was played. `enough` is then never `yes`");
@@ -145,6 +157,13 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field.since(3, "needs", result.needs,
               "Unless the disk is enough: a volume that would be, with this disk's sync time");
   field.since(3, "writeback_seconds", result.writeback, "How long this kernel keeps a page dirty");
+  field.since(4, "slowed", result.slowed,
+              "If the disk slowed down later in the run, which lowers the capacity");
+  field.since(4, "doubt", result.doubt, "Why no limit on the capacity can pass, if so");
+  field.since(4, "no_room", result.no_room, "Why the database does not fit on the volume, if so");
+  field.since(4, "enough_is_close", result.enough_is_close,
+              "Whether noise could have given the other answer");
+  field.since(4, "why_unproven", result.why_unproven, "Why `enough` is `unproven`");
 }
 
 }  // namespace walprobe::codec

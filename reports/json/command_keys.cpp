@@ -7,7 +7,7 @@ void list_keys(LimitResult& result, FieldList& field) {
   field.shared_name = "limit";
   field.required("name", result.name,
                  "The policy's key. A limit on one row is named like `max_p99_idle`");
-  field.required("status", result.status, "Only `pass` passes");
+  field.required("status", result.status, "Met, missed or unproven. Only `pass` passes");
   field("measured", result.measured, "In words");
   field("allowed", result.allowed, "In words");
   field("measured_value", result.measured_value, "For a limit on a figure");
@@ -15,9 +15,10 @@ void list_keys(LimitResult& result, FieldList& field) {
   field("unit", result.unit, "`us`, `per_second` or `times`");
   field("note", result.note);
   field.since(2, "too_close", result.too_close,
-              "Whether the figure's interval spans the limit, or the figure is in doubt");
+              "Whether the limit lies within the figure's noise. The figure still decides");
   field.since(3, "too_few_samples", result.too_few_samples,
               "Whether a longer run would have measured it");
+  field.since(4, "proof", result.proof, "If the limit is unproven, what would prove it");
 }
 
 void list_keys(Check& check, FieldList& field) {
@@ -93,6 +94,8 @@ void list_keys(Member& member, FieldList& field) {
   field.since(2, "best_possible_rank", member.best_possible_rank,
               "Behind only the disks that are clearly better");
   field.since(3, "recovery_seconds", member.recovery, "The predicted restart after a crash");
+  field.since(4, "capacity_unproven", member.capacity_unproven,
+              "Why the capacity cannot be relied on, if so");
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {

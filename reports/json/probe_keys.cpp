@@ -16,6 +16,31 @@ void list_keys(AlignmentResult& result, FieldList& field) {
   field("evidence", result.evidence, "The reason for `direct_io`, in words");
 }
 
+void list_keys(FilesystemCheck& check, FieldList& field) {
+  field.required("name", check.name, "See docs/probes.md#filesystem");
+  field.required("passed", check.passed);
+  field("detail", check.detail, "What went wrong");
+  field("tolerated", check.tolerated, "True if it failed, but the server works all the same");
+  field("in_data_directory", check.in_data_directory, "Whether it was made under `--data-dir`");
+  field("cure", check.cure);
+}
+
+void list_keys(os::Room& room, FieldList& field) {
+  field.shared_name = "room";
+  field("size_bytes", room.size_bytes, "Less what is reserved for root");
+  field("free_bytes", room.free_bytes);
+  field("free_inodes", room.free_inodes);
+}
+
+void list_keys(FilesystemResult& result, FieldList& field) {
+  list_keys(result.outcome, field);
+  field.since(4, "holds_a_cluster", result.holds_a_cluster,
+              "Whether initdb and the server can work here");
+  field.since(4, "checks", result.checks);
+  field.since(4, "room", result.room, "Of the directory's file system");
+  field.since(4, "data_room", result.data_room, "Of `--data-dir`'s, if that is another");
+}
+
 void list_keys(PacedWrites& writes, FieldList& field) {
   field.required("pause_us", writes.pause, "The pause before each rewrite");
   field.required("period_us", writes.period,

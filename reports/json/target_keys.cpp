@@ -3,7 +3,7 @@
 namespace walprobe::codec {
 
 void list_keys(Filesystem& filesystem, FieldList& field) {
-  field.shared_name = "filesystem";
+  field.shared_name = "mount";
   field("type", filesystem.type, "`raw` for a block device that is used without a file system");
   field("options", filesystem.options,
         "The mount options, and other settings that affect a sync, such as ZFS's `sync`");

@@ -41,6 +41,13 @@ enum class Bound {
   none,   // Not even the lightest load held, which is the value.
 };
 
+// Proof that a figure lacks. Unlike noise, it keeps every limit on that figure from passing.
+struct Doubt {
+  std::string why;
+  std::string proof;            // What would remove the doubt.
+  double above_per_second = 0;  // A rate up to this is shown to hold all the same.
+};
+
 // Holds pointers into its report, so it must not outlive the report.
 struct Figure {
   std::string name;
@@ -59,11 +66,11 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
-  std::optional<double> own_rate;       // For a capacity: the workload's own commit rate.
-  bool unconfirmed = false;             // For such a capacity: no long step stands behind it.
-  std::optional<std::string> unplayed;  // For such a capacity: why the real load may be heavier.
-  bool beside_other_io = false;         // Other programs used a real share of the disk meanwhile.
-  bool watched = false;                 // Of a disk at its own work, with no load added.
+  std::optional<double> own_rate;      // For a capacity: the workload's own commit rate.
+  std::optional<std::string> no_room;  // For such a capacity: why the database does not fit.
+  std::optional<Doubt> doubt;
+  bool beside_other_io = false;  // Other programs used a real share of the disk meanwhile.
+  bool watched = false;          // Of a disk at its own work, with no load added.
 
   // `Figures` fills in the rest.
   std::string_view probe;

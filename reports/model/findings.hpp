@@ -29,6 +29,14 @@ inline constexpr auto kFindingKinds = [] {
       {"run_failed", critical, Topic::run,
        "An I/O error, a failed sync or a full disk ended the run",
        "Check free space, the kernel log and the drive's health"},
+      {"cannot_hold_a_cluster", critical, Topic::run,
+       "The volume failed a [check](probes.md#filesystem) that initdb or the server depends on",
+       "The hint names the mount option, or another kind of volume"},
+      {"filesystem_quirk", info, Topic::run,
+       "The volume failed a check that the server can do without", "None needed"},
+      {"volume_too_small", warning, Topic::run,
+       "The WAL's volume has less room than `max_wal_size`",
+       "Use a larger volume, or lower `max_wal_size`"},
       {"probe_failed", warning, Topic::run,
        "A probe needed more time, space or writes than the run allowed, or could not run under its "
        "settings",
@@ -115,7 +123,7 @@ inline constexpr auto kFindingKinds = [] {
       {"call_missing", critical, Topic::durability,
        "A system call that PostgreSQL makes is not implemented or not allowed. PostgreSQL "
        "tolerates ENOSYS from `sync_file_range`, and EINVAL or EBADF from a directory's `fsync`. "
-       "Those cases are only warnings. Best verdict: `unsafe` for a file's sync; unaffected by "
+       "Those cases are only notes. Best verdict: `unsafe` for a file's sync; unaffected by "
        "`sync_file_range`; otherwise `unverified`",
        "Use a local Linux file system, or allow the call"},
       {"faster_than_platter", critical, Topic::durability,

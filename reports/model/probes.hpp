@@ -7,6 +7,7 @@
 #include "reports/model/results/cache.hpp"
 #include "reports/model/results/capacity.hpp"
 #include "reports/model/results/checkpoint.hpp"
+#include "reports/model/results/filesystem.hpp"
 #include "reports/model/results/fio.hpp"
 #include "reports/model/results/insertion.hpp"
 #include "reports/model/results/load.hpp"
@@ -38,6 +39,7 @@ struct Probes {
   std::optional<CapacityResult> capacity;
   std::optional<WatchResult> watch;
   std::optional<RecoveryResult> recovery;
+  std::optional<FilesystemResult> filesystem;
 };
 
 struct ProbeFacts {
@@ -47,6 +49,8 @@ struct ProbeFacts {
   // Under a given --time, the probe that borrows has only what the one that lends can spare.
   static constexpr unsigned kLends = 8;
   static constexpr unsigned kBorrows = 16;
+  // Every run in a directory begins with it. It is brief, and has no share of --time.
+  static constexpr unsigned kAlways = 32;
 
   std::string_view name;
   // Lower stages run first. Later probes use what `alignment` and `cache` found, and run under the
@@ -57,6 +61,7 @@ struct ProbeFacts {
   std::string_view question;
   unsigned files = 40;          // The most files that the probe creates.
   Seconds time_for_workload{};  // If it has one, it plays the workload, for this long.
+  double p99_share = 0;         // Of its time, what its shortest row at a fixed rate gets.
 
   constexpr bool is(unsigned trait) const { return (traits & trait) != 0; }
 };
@@ -76,8 +81,9 @@ void for_each_probe(auto visit) {
       {"alignment", 1, 0.5s, kDefault | kRaw, "Is O_DIRECT honoured, and at which alignment?"});
   row(&Probes::cache, {"cache", 2, 2.5s, kDefault | kRaw,
                        "Is there a write cache, and do flushes get through it?"});
-  row(&Probes::load, {"load", 6, 9s, kDefault | kLeading,
-                      "Latency at a fixed rate: idle, in a checkpoint, under other I/O"});
+  row(&Probes::load,
+      {"load", 6, 9s, kDefault | kLeading,
+       "Latency at a fixed rate: idle, in a checkpoint, under other I/O", 40, 0s, 0.165});
   row(&Probes::postgres,
       {"postgres", 5, 50s, 0, "Commit rate and latency of a real PostgreSQL server", 1200});
   row(&Probes::fio, {"fio", 8, 12s, 0, "Does fio agree with these timings?"});
@@ -96,6 +102,8 @@ void for_each_probe(auto visit) {
        "What database load can the disk sustain, and what limits it?", 40, 190s});
   row(&Probes::recovery,
       {"recovery", 8, 20s, 0, "How long does a restart after a crash take?", 140, 20s});
+  row(&Probes::filesystem, {"filesystem", 0, 1s, kDefault | ProbeFacts::kAlways,
+                            "Can a cluster be made and run here? Always run", 12});
 }
 
 // The probes, and then the results of commands other than `run`.

@@ -30,6 +30,38 @@ std::vector<std::string> failed_probes(const Probes& probes) {
   return failures;
 }
 
+const Outcome* outcome_of(const Probes& probes, std::string_view probe) {
+  const Outcome* outcome = nullptr;
+  for_each_result([&](auto member, const ProbeFacts& facts) {
+    if (facts.name == probe && probes.*member) outcome = &(probes.*member)->outcome;
+  });
+  return outcome;
+}
+
+bool lacks_a_planned_probe(const Report& report) {
+  bool lacks = false;
+  for_each_probe([&](auto member, const ProbeFacts& facts) {
+    const auto& result = report.probes.*member;
+    // What these two find can only count against the disk, so skipping them must not help it.
+    const bool is_needed = facts.is(ProbeFacts::kAlways) || facts.name == "sustained";
+    lacks |= report.run && (!result || (is_needed && !result->outcome.ok())) &&
+             std::ranges::count(report.run->options.probes, facts.name) > 0;
+  });
+  return lacks;
+}
+
+std::optional<bool> holds_a_cluster(const Report& report) {
+  const FilesystemResult* result = if_ok(report.probes.filesystem);
+  return result != nullptr ? result->holds_a_cluster : std::nullopt;
+}
+
+const FilesystemCheck* first_obstacle(const Report& report) {
+  const FilesystemResult* result = if_ok(report.probes.filesystem);
+  if (result == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(result->checks, &FilesystemCheck::stops_the_server);
+  return found == result->checks.end() ? nullptr : &*found;
+}
+
 bool shared_disk(const Report& report, std::string_view probe) {
   return report.run && report.run->other_io &&
          std::ranges::count(report.run->other_io->probes, probe) > 0;

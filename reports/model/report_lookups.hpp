@@ -11,6 +11,16 @@ std::vector<Figure> figures_of(const Report& report);
 // The probes that failed, each with its reason.
 std::vector<std::string> failed_probes(const Probes& probes);
 
+// Null if the report does not have that probe.
+const Outcome* outcome_of(const Probes& probes, std::string_view probe);
+// Whether the run set out to try a probe whose evidence the report lacks.
+bool lacks_a_planned_probe(const Report& report);
+
+// Null unless the `filesystem` probe finished.
+std::optional<bool> holds_a_cluster(const Report& report);
+// The first failed check that the server does not tolerate.
+const FilesystemCheck* first_obstacle(const Report& report);
+
 // Whether other programs used a real share of the disk during that probe.
 bool shared_disk(const Report& report, std::string_view probe);
 

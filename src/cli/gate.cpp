@@ -70,6 +70,10 @@ Check Gate::check(const Report& report) const {
   return advice::check(report, limits_.empty() ? advice::default_policy() : limits_, cuts_);
 }
 
+Policy Gate::limits_if_asked() const {
+  return limits_.empty() && !cuts_.empty() ? advice::default_policy() : limits_;
+}
+
 std::optional<Check> Gate::check_if_asked(const Report& report) const {
   if (limits_.empty() && cuts_.empty()) return std::nullopt;
   return check(report);

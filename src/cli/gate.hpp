@@ -19,6 +19,8 @@ class Gate {
   std::vector<std::string> files() const;
   // Flags override the policy file. Empty if neither gave a limit.
   const Policy& limits() const { return limits_; }
+  // Those that `check_if_asked` will apply.
+  Policy limits_if_asked() const;
   // Uses the default policy if no limit was given.
   Check check(const Report& report) const;
   // Null unless one of these options was given.

@@ -13,7 +13,7 @@ std::string source_name(const std::string& path) { return path == "-" ? "standar
 Report load_report(const std::string& path) {
   Report report = read_report(os::read_input(path), source_name(path));
   advice::pick_winners(report.probes);
-  // An older release did not store this answer.
+  // Earlier releases ruled on this more leniently, or not at all.
   advice::decide_enough(report);
   if (report.sync_range && report.sync_range->meets_etcd.has_value() && !report.sync_range->p99)
     report.sync_range = advice::place_sync_time(report);

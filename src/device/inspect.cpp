@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/limits.hpp"
+#include "os/files/file_checks.hpp"
 #include "os/host.hpp"
 #include "os/targets/live_cluster.hpp"
 
@@ -95,6 +96,11 @@ std::vector<std::string> live_servers_beside(const Target& target, const System&
 std::optional<std::uint64_t> bytes_dirtied(const System& system) {
   const auto pages = system.counter("/proc/vmstat", "nr_dirtied");
   return pages ? std::optional(*pages * os::memory_page_bytes()) : std::nullopt;
+}
+
+void find_stubbed_syncs(Target& target) {
+  if (os::fdatasync_is_stubbed()) target.disabled_methods.push_back(SyncMethod::fdatasync);
+  if (os::fsync_is_stubbed()) target.disabled_methods.push_back(SyncMethod::fsync);
 }
 
 }  // namespace walprobe::device

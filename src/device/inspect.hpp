@@ -13,10 +13,7 @@ Target inspect(const std::string& path, const System& system = {});
 // The directories of running PostgreSQL servers that share a file system or a drive with it.
 std::vector<std::string> live_servers_beside(const Target& target, const System& system = {});
 
-// Tries once each call that the server needs, on files that it makes in `scratch`, and notes in
-// `target` those that are missing or do nothing. Throws IoError for any other failure.
-void try_calls(os::PosixDirectory& scratch, Target& target);
-// The part of `try_calls` that needs no file, and so suits a raw device too.
+// Notes the sync calls that a stub answers. That needs no file, and so suits a raw device too.
 void find_stubbed_syncs(Target& target);
 
 // What the whole system has dirtied in the page cache since it booted.

@@ -110,7 +110,8 @@ TEST_CASE("a typed workload is replayed, gated and given its settings", "[worklo
   CHECK(contains(run_walprobe({"render", "-"}, run.out).out, "Enough?"));
   CHECK(contains(run_walprobe({"render", "-", "--format", "conf"}, run.out).out,
                  "max_wal_size = '3GB'"));
-  CHECK(run_walprobe({"check", "-", "--min-headroom", "0.5"}, run.out).status == 0);
+  CHECK(contains(run_walprobe({"check", "-", "--min-headroom", "0.5"}, run.out).out,
+                 "the headroom is unproven: no long test confirmed it"));
   CHECK(finding_of(report, "growth_not_replayed") != nullptr);
   CHECK(run_on(directory.path(), {"--min-headroom", "2"}).status == 2);
 }

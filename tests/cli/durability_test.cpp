@@ -89,10 +89,10 @@ TEST_CASE("methods whose flags are dropped look fastest, are flagged, and do not
 TEST_CASE("a call that is missing is a critical finding, unless the server can do without it",
           "[durability][untimed][unsanitized]") {
   const auto [prefix, call, severity] = GENERATE(table<Arguments, std::string, Severity>({
-      {with_filter(SYS_sync_file_range, ENOSYS), "sync_file_range", Severity::warning},
+      {with_filter(SYS_sync_file_range, ENOSYS), "sync_file_range", Severity::info},
       {with_filter(SYS_sync_file_range, EPERM), "sync_file_range", Severity::critical},
       {with_filter(SYS_fdatasync, EINVAL), "fdatasync", Severity::critical},
-      {with_shim("refuse_directory_sync"), "fsync of a directory", Severity::warning},
+      {with_shim("refuse_directory_sync"), "fsync of a directory", Severity::info},
   }));
   const TempDirectory disk;
   const Report report = report_of(run_on(disk.path(), briefly("alignment"), prefix));

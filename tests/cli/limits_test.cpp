@@ -19,7 +19,7 @@ TEST_CASE("time for which walprobe was stopped is not the disk's", "[limits]") {
   const TempDirectory ram("/dev/shm");
   Running running(walprobe_command({"run", ram.path(), "--probe", "load", "--time", "3s",
                                     "--max-size", "32MB", "--format", "json"}));
-  await_progress(running, "load (1 of 1)");
+  await_progress(running, "load (2 of 2)");
   os::system_clock().sleep_for(500ms);
   running.signal(SIGSTOP);
   os::system_clock().sleep_for(2s);

@@ -25,7 +25,8 @@ std::vector<std::string> all_between(const std::string& text, std::string_view o
   return found;
 }
 
-// A `walprobe` that cuts each run short, and takes "no" (exit 1) for an answer.
+// A `walprobe` that cuts each run short, and takes "no" (exit 1) for an answer. A limit on a p99
+// needs ten seconds, so such a run is only planned.
 constexpr std::string_view kPreamble = R"(set -eo pipefail
 ((EUID != 0))
 mkdir wal data reports
@@ -33,6 +34,7 @@ for name in report old new reports/db1 reports/db2; do cp "$SAMPLE" $name.json; 
 walprobe() {
   local status=0 brief=()
   if [[ $1 == run ]]; then brief=(--time 500ms --max-size 200MB); fi
+  if [[ $1 == run && $* =~ --max-p99|--policy ]]; then brief+=(--dry-run); brief[1]=10s; fi
   "$BINARY" "${@//\/srv\/pg/$PWD}" "${brief[@]}" || status=$?
   ((status <= 1))
 }

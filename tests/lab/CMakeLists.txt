@@ -8,6 +8,9 @@ target_compile_options(lab_disk PRIVATE -O2 -fno-sanitize=all)
 target_link_options(lab_disk PRIVATE -fno-sanitize=all)
 target_link_libraries(lab_disk PRIVATE PkgConfig::FUSE Threads::Threads)
 
+add_executable(faulty_volume faulty_volume.cpp)
+target_link_libraries(faulty_volume PRIVATE PkgConfig::FUSE)
+
 add_library(lab STATIC disk.cpp host.cpp model.cpp)
 add_dependencies(lab lab_disk)
 
@@ -19,5 +22,5 @@ target_link_libraries(real_server PUBLIC lab test_support)
 target_compile_options(real_server PRIVATE -O0)
 
 suite(lab_tests cases real_server)
-add_dependencies(lab_tests lab_run)
+add_dependencies(lab_tests lab_run faulty_volume)
 

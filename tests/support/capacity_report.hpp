@@ -21,4 +21,20 @@ inline Report with_capacity(double rate, const std::string& host = "db1") {
   return report;
 }
 
+// Confirmed, and from a log to which the reads were added.
+inline Report with_workload(double capacity, double peak) {
+  Report report = with_capacity(capacity);
+  CapacityResult& result = *report.probes.capacity;
+  result.workload.source = "log";
+  result.workload.commits_per_second = peak;
+  result.workload.page_writes_per_second = 300;
+  result.workload.played_page_writes_per_second = 400;
+  result.headroom = capacity / peak;
+  result.confirmed = true;
+  report.run->workload =
+      WorkloadFile{{.source = WorkloadSource::log,
+                    .peak = {.commits = peak, .wal_bytes = 1e6, .page_reads = 0}}};
+  return report;
+}
+
 }  // namespace walprobe::testing

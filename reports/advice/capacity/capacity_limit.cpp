@@ -293,7 +293,7 @@ std::string describe_cap(const IoLimit& limit) {
 void name_limit(Report& report) {
   const CapacityStep* step =
       if_ok(report.probes.capacity) != nullptr ? bounding_step(*report.probes.capacity) : nullptr;
-  if (step == nullptr) return;
+  if (step == nullptr || report.probes.capacity->slowed) return;
   const Suspect alone = likeliest(report, *step);
   const Suspect found = the_neighbours(report, alone).value_or(alone);
   CapacityResult& result = *report.probes.capacity;

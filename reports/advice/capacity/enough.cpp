@@ -1,5 +1,6 @@
 // Whether a disk is enough for the user's own workload, and what that answer rests on.
 #include <fmt/format.h>
+#include <cmath>
 
 #include "reports/advice/capacity/sizing.hpp"
 #include "reports/advice/capture/workload_advice.hpp"
@@ -40,24 +41,52 @@ void add_late_writeback(const CapacityResult& result, Findings& findings) {
       "set vm.dirty_expire_centisecs = 3000, and run again"));
 }
 
+std::optional<Doubt> doubt_about(const Report& report, const CapacityResult& result) {
+  if (report.durability.verdict == Verdict::unsafe)
+    return Doubt{"syncs do not reach the disk", "fix the critical findings, and run again"};
+  if (!result.workload.is_built_in()) {
+    if (result.unplayed)
+      return Doubt{*result.unplayed,
+                   "capture the peak with --dbname for two checkpoint intervals, and run again"};
+    if (!result.sync_time) return Doubt{"the time of a sync is missing", "run again"};
+    if (database::lock_wait_misses(*result.sync_time, result.target_p99))
+      return Doubt{"commits that wait for a row lock would miss the target",
+                   fmt::format("use a quicker disk, or give --target-p99 {:.0f}ms if that will do",
+                               std::ceil(4 * result.sync_time->count() / 1000))};
+    if (!result.confirmed)
+      return Doubt{"no long test confirmed it",
+                   "run again with more free space, and without --time, --max-size or --max-write"};
+  }
+  if (!result.slowed) return std::nullopt;
+  return Doubt{"the disk slowed down during the run",
+               "run again at once, while the disk is still slow",
+               result.slowed->share * result.slowed->before_per_second};
+}
+
 }  // namespace
 
 void decide_enough(Report& report) {
-  if (if_ok(report.probes.capacity) == nullptr || report.probes.capacity->workload.is_built_in())
-    return;
+  if (if_ok(report.probes.capacity) == nullptr) return;
+  lower_to_slowdown(report);
   CapacityResult& result = *report.probes.capacity;
-  result.required_headroom = report.run ? report.run->options.min_headroom.value_or(1) : 1;
   if (report.run && report.run->workload)
     result.unplayed = unplayed_work(*report.run->workload, result.workload);
+  result.doubt = doubt_about(report, result);
+  if (result.workload.is_built_in()) return;
+  if (holds_a_cluster(report)) result.no_room = lack_of_room(report, result.workload);
+  result.required_headroom = report.run ? report.run->options.min_headroom.value_or(1) : 1;
   const LimitResult limit = figure_limits(report, {.min_headroom = result.required_headroom}).at(0);
-  result.enough = limit.too_close ? Enough::too_close : limit.passed() ? Enough::yes : Enough::no;
-  if (limit.status == LimitStatus::not_measured) result.enough.reset();
+  const bool unproven = limit.status == LimitStatus::unproven;
+  result.enough = unproven ? Enough::unproven : limit.passed() ? Enough::yes : Enough::no;
+  result.enough_is_close = limit.too_close;
+  result.why_unproven =
+      unproven ? std::optional(Doubt{limit.note, limit.proof.value_or("")}) : std::nullopt;
 }
 
 void size_the_shortfall(Report& report) {
   if (!report.run || if_ok(report.probes.capacity) == nullptr) return;
   CapacityResult& result = *report.probes.capacity;
-  if (result.enough && result.enough != Enough::yes)
+  if (result.enough == Enough::no && !result.no_room && !result.slowed)
     say_what_is_needed(report.run->settings, result);
 }
 

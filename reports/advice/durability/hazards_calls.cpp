@@ -48,7 +48,7 @@ void add_call_hazards(const Target& target, Hazards& hazards) {
                missing.call + " fails here (" + missing.error + "), and PostgreSQL relies on it",
                "use a local Linux file system, and allow the call in any sandbox")};
     if (missing.server_tolerates()) {
-      hazard.finding.severity = Severity::warning;
+      hazard.finding.severity = Severity::info;
       hazard.finding.message =
           missing.call + " fails here (" + missing.error +
           "). PostgreSQL carries on without it, so " +

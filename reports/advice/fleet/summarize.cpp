@@ -92,6 +92,7 @@ void take_capacity(const Report& report, const std::vector<Figure>& figures, Mem
     member.capacity = figure->bound == Bound::none ? 0 : figure->value;
   member.capacity_at_least = figure->bound == Bound::at_least;
   member.capacity_ci95 = figure->ci95;
+  if (figure->doubt) member.capacity_unproven = figure->doubt->why;
   member.capacity_workload = figure->name + figure->conditions + own_settings(report);
   member.limited_by = figure->limited_by;
 }
@@ -213,7 +214,7 @@ FleetAdvice method_for_all(const std::vector<Member>& members) {
 void name_best(Fleet& fleet) {
   const Member* best = nullptr;
   for (const Member& member : fleet.hosts) {
-    if (member.passed && member.rank && member.capacity > 0 &&
+    if (member.passed && member.rank && member.capacity > 0 && !member.capacity_unproven &&
         (best == nullptr || member.rank < best->rank))
       best = &member;
   }

@@ -33,7 +33,7 @@ std::optional<std::string> other_device(const Report& report, const PowercutRun&
 }
 
 LimitResult powercut_limit(const Report& report, const std::vector<PowercutResult>& cuts) {
-  LimitResult limit{.name = "powercut", .status = LimitStatus::fail, .allowed = "all survived"};
+  LimitResult limit{.name = "powercut", .status = LimitStatus::missed, .allowed = "all survived"};
   std::set<std::string> runs;
   std::set<std::string> other_methods;
   const SyncMethod method = report.recommendation.wal_sync_method.value_or(
@@ -67,7 +67,7 @@ LimitResult powercut_limit(const Report& report, const std::vector<PowercutResul
         direct ? " -c debug_io_direct=wal" : "");
     return limit;
   }
-  limit.status = LimitStatus::pass;
+  limit.status = LimitStatus::met;
   limit.measured = fmt::format("{} survived", runs.size());
   limit.note = "under " + name(method) +
                (runs.size() == 1 ? "; one cut is weak evidence, so repeat it" : "");
@@ -113,6 +113,15 @@ LimitResult critical_limit(const std::vector<Finding>& findings, bool speed_excu
           join(codes, ", ")};
 }
 
+// An import, a watch, a raw device and the reports of earlier releases have no such result.
+void add_cluster_limit(const Report& report, std::vector<LimitResult>& limits) {
+  const std::optional<bool> holds = holds_a_cluster(report);
+  if (!holds) return;
+  const FilesystemCheck* obstacle = first_obstacle(report);
+  limits.push_back({"holds_a_cluster", pass_if(*holds), *holds ? "yes" : "no", "yes",
+                    obstacle != nullptr ? obstacle->detail : ""});
+}
+
 }  // namespace
 
 // docs/gate.md gives the reason for each limit.
@@ -135,8 +144,10 @@ Check check(const Report& report, const Policy& policy, const std::vector<Powerc
     limits.push_back(std::move(limit));
   limits.push_back(
       critical_limit(report.findings, survived || policy.min_durability == Verdict::suspect));
-  limits.push_back({"complete", pass_if(report.complete),
-                    report.complete ? "complete" : "incomplete", "complete"});
+  const bool complete = report.complete && !lacks_a_planned_probe(report);
+  limits.push_back(
+      {"complete", pass_if(complete), complete ? "complete" : "incomplete", "complete"});
+  add_cluster_limit(report, limits);
   result.passed = std::ranges::all_of(limits, &LimitResult::passed);
   return result;
 }

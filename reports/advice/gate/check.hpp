@@ -19,7 +19,7 @@ std::string leaf_values(const Target& target, std::optional<std::string> Device:
 bool leaves_doubt(const Probes& probes, const Policy& policy);
 
 // The limits of a policy that are on a report's figures.
-inline LimitStatus pass_if(bool met) { return met ? LimitStatus::pass : LimitStatus::fail; }
+inline LimitStatus pass_if(bool met) { return met ? LimitStatus::met : LimitStatus::missed; }
 
 std::vector<LimitResult> figure_limits(const Report& report, const Policy& policy);
 

@@ -12,6 +12,8 @@ using stats::Ruling;
 
 // Why no method can be named, and the cure. Empty if one can.
 std::vector<std::string> obstacles(const Report& report) {
+  if (const FilesystemCheck* obstacle = first_obstacle(report))
+    return {"PostgreSQL cannot run here", obstacle->detail + "; " + obstacle->cure};
   if (report.durability.verdict == Verdict::unsafe) {
     return {"no method is safe here",
             "syncs do not reach stable storage; fix the critical findings and run again"};

@@ -18,10 +18,6 @@ const CapacityResult* searched_capacity(const Report& report) {
   return result != nullptr && !result->steps.empty() ? result : nullptr;
 }
 
-bool holds_only_what_was_played(const CapacityResult& result) {
-  return result.unplayed && result.headroom >= result.required_headroom;
-}
-
 Headline enough_headline(const CapacityResult& result) {
   const double own_rate = result.workload.commits_per_second.value_or(0);
   const std::string peak = "your peak of " + format_number(own_rate) + " commits/s";
@@ -35,23 +31,25 @@ Headline enough_headline(const CapacityResult& result) {
           ? fmt::format("{}{} times {}", least, format_number(headroom), peak)
           : fmt::format("it holds {}{:.0f}% of {}", least, std::floor(100 * headroom), peak);
   const std::string target = ", with p99 under " + format_duration(result.target_p99);
-  if (!result.enough)
+  if (result.why_unproven)
     return {"Enough?", "Cannot tell",
-            "the disk's limit was not reached" + (headroom > 0 ? "; so far " + holds : ""),
-            Tone::warning};
-  if (result.enough == Enough::yes) return {"Enough?", "Yes", holds + target, Tone::good};
-  if (holds_only_what_was_played(result))
-    return {"Enough?", "Cannot tell",
-            fmt::format("{}{} times what was played, but {}", least, format_number(headroom),
-                        *result.unplayed),
-            Tone::warning};
-  if (result.enough == Enough::too_close)
-    return {"Enough?", "Too close to call",
-            holds + (result.confirmed ? needed : ", but not confirmed"), Tone::warning};
-  return {"Enough?", "No",
+            (headroom > 0 ? holds + ", but " : "") + result.why_unproven->why, Tone::warning};
+  if (result.no_room) return {"Enough?", "No", *result.no_room, Tone::bad};
+  const std::string narrowly = result.enough_is_close ? ", narrowly" : "";
+  if (result.enough == Enough::yes)
+    return {"Enough?", "Yes" + narrowly, holds + target,
+            result.enough_is_close ? Tone::warning : Tone::good};
+  return {"Enough?", "No" + narrowly,
           (headroom > 0 ? holds : "it cannot hold " + peak) +
               (needed.empty() || headroom <= 0 ? target : needed),
           Tone::bad};
+}
+
+Headline works_headline(const Report& report) {
+  if (holds_a_cluster(report) == true)
+    return {"Works?", "Yes", "a cluster can be made and run here", Tone::good};
+  const FilesystemCheck* obstacle = first_obstacle(report);
+  return {"Works?", "No", obstacle != nullptr ? obstacle->detail : "", Tone::bad};
 }
 
 Headline capacity_headline(const CapacityResult& result) {
@@ -69,6 +67,12 @@ Headline capacity_headline(const CapacityResult& result) {
             fmt::format("no rate keeps the p99 under {}; at {} commits/s it was {}", target,
                         format_number(bound.offered_per_second), cell(bound.latency.p99)),
             Tone::bad};
+  if (result.slowed)
+    return {"Capacity",
+            fmt::format("At most {} commits/s once the disk has slowed; {} before that",
+                        format_number(*result.commits_per_second),
+                        format_number(result.slowed->before_per_second)),
+            "", Tone::warning};
   const std::string interval = result.at_least || !result.ci95
                                    ? ""
                                    : fmt::format(" ({} to {})", format_number((*result.ci95)[0]),
@@ -137,6 +141,7 @@ void add_tails(const Report& report, std::vector<Headline>& answer) {
 // With `in_full`, also the figures that a better one stands in for.
 std::vector<Headline> lines_of(const Report& report, bool in_full) {
   const Verdict verdict = report.durability.verdict;
+  if (holds_a_cluster(report) == false) return {works_headline(report)};
   // The speed of a disk that does not sync means nothing.
   const bool with_speed = in_full || verdict != Verdict::unsafe;
   const CapacityResult* capacity = with_speed ? searched_capacity(report) : nullptr;
@@ -144,6 +149,8 @@ std::vector<Headline> lines_of(const Report& report, bool in_full) {
   if (verdict < Verdict::unverified) answer.push_back(safety_headline(report.durability));
   if (!report.complete)
     answer.push_back({"Run", "Incomplete", "it ended early, or a probe failed", Tone::bad});
+  if (holds_a_cluster(report) && verdict != Verdict::unsafe && report.complete)
+    answer.push_back(works_headline(report));
   if (capacity != nullptr) {
     const bool own_workload = !capacity->workload.is_built_in();
     if (own_workload) answer.push_back(enough_headline(*capacity));
@@ -191,26 +198,29 @@ std::optional<Headline> etcd_headline(const Report& report) {
 }
 
 std::string question_of(const Headline& line) {
-  for (const auto& [label, question] :
-       {std::pair{"Enough?", "Is this disk fast enough for your database?"},
-        {"Capacity", "How much can this disk take?"},
-        {"Safe?", "Will commits on this disk survive a power cut?"},
-        {"Commits", "How fast can this disk commit?"},
-        {"p99", "How long do the slowest 1% of commits wait?"},
-        {"Sync", "How long does this disk take to store a commit?"},
-        {"Crash", "How long would a crash keep the database down?"},
-        {"Check", "Does this disk meet the limits?"}}) {
+  for (const auto& [label, question] : {std::pair{"Works?", "Can PostgreSQL run on this volume?"},
+                                        {"Enough?", "Is this disk fast enough for your database?"},
+                                        {"Capacity", "How much can this disk take?"},
+                                        {"Safe?", "Will commits on this disk survive a power cut?"},
+                                        {"Commits", "How fast can this disk commit?"},
+                                        {"p99", "How long do the slowest 1% of commits wait?"},
+                                        {"Sync", "How long does this disk take to store a commit?"},
+                                        {"Crash", "How long would a crash keep the database down?"},
+                                        {"Check", "Does this disk meet the limits?"}}) {
     if (line.label == label) return question;
   }
   return line.label;
 }
 
 std::vector<std::string> next_steps(const Report& report) {
+  if (const FilesystemCheck* obstacle = first_obstacle(report))
+    return {as_sentence(obstacle->cure)};
   const CapacityResult* capacity = searched_capacity(report);
   if (capacity == nullptr || report.durability.verdict == Verdict::unsafe) return {};
-  if (capacity->enough == Enough::yes || holds_only_what_was_played(*capacity)) return {};
-  if (capacity->enough == Enough::too_close && !capacity->confirmed) return {};
-  if (capacity->workload.is_built_in() && capacity->commits_per_second)
+  if (capacity->why_unproven) return {"To prove it, " + capacity->why_unproven->proof};
+  if (capacity->no_room) return {"Use a larger volume"};
+  if (capacity->enough == Enough::yes) return {};
+  if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
     return {"To learn if that is enough, run `walprobe capture`, and give its file to --workload"};
   if (capacity->remedy.empty()) return {};
   return {as_sentence(capacity->remedy)};

@@ -99,6 +99,11 @@ Document document_of(const Report& report) {
 Document summary_of(const Report& report, const Check* check) {
   Document document = document_of(report);
   document.answer = answer_of(report);
+  // The first line and the next step say it already.
+  if (const FilesystemCheck* obstacle = first_obstacle(report))
+    std::erase_if(document.findings, [&](const Finding& finding) {
+      return finding.message == obstacle->detail || finding.severity != Severity::critical;
+    });
   // If etcd's limit was missed, the check's own line says so.
   const auto met_etcds = [](const LimitResult& limit) {
     return limit.name == "max_sync_p99" && limit.allowed_value == kEtcdSyncP99.count() &&

@@ -100,7 +100,9 @@ void lead_with_verdict(const Report& report, Document& document) {
     document.verdict = {"Is this disk fit for PostgreSQL?", "Not as it is", critical->message,
                         Tone::bad};
   } else {
-    if (lead == answer.end()) lead = answer.begin();
+    // That a server can run here is the least of the good news.
+    if (lead == answer.end())
+      lead = answer.begin() + (answer.size() > 1 && answer.front().label == "Works?" ? 1 : 0);
     document.verdict = {question_of(*lead), lead->value, lead->note, lead->tone};
     answer.erase(lead);
   }

@@ -77,7 +77,8 @@ Section host_section(const std::vector<Member>& members) {
 std::string capacity_text(const Member& member) {
   if (member.capacity == 0) return "none";
   return describe_value(*member.capacity, true,
-                        member.capacity_at_least ? Bound::at_least : Bound::exact);
+                        member.capacity_at_least ? Bound::at_least : Bound::exact) +
+         (member.capacity_unproven ? ", unproven" : "");
 }
 
 void add_ranking(const Fleet& fleet, Document& document) {
@@ -123,15 +124,24 @@ std::string subject_of(const LimitResult& limit) {
   return limit.name;
 }
 
+std::string sentence_on(const LimitResult& limit, bool is_default) {
+  const std::string allowed =
+      fmt::format("{} limit is {}", is_default ? "the default" : "your", limit.allowed);
+  if (limit.proof)
+    return fmt::format("{} is unproven: {}; {}. To prove it, {}", subject_of(limit), limit.note,
+                       allowed, *limit.proof);
+  return fmt::format("{} was {}{}; {}{}", subject_of(limit), limit.measured,
+                     limit.note.empty() ? "" : " (" + limit.note + ")", allowed,
+                     limit.too_close ? ", which is within noise" : "");
+}
+
 std::string conclusion_of(const Check& check) {
   std::vector<std::string> sentences;
   for (const LimitResult& limit : check.limits) {
-    if (limit.passed() && !limit.too_close) continue;
-    sentences.push_back(fmt::format("{} was {}{}; {} limit is {}{}", subject_of(limit),
-                                    limit.measured,
-                                    limit.note.empty() ? "" : " (" + limit.note + ")",
-                                    check.default_policy ? "the default" : "your", limit.allowed,
-                                    limit.too_close ? ", so it is too close to call" : ""));
+    // Nothing was measured then, so the other limits have nothing to add.
+    if (limit.name == "holds_a_cluster" && !limit.passed()) return "PostgreSQL cannot run here";
+    if (check.passed ? limit.too_close : !limit.passed())
+      sentences.push_back(sentence_on(limit, check.default_policy));
   }
   if (check.passed) sentences.insert(sentences.begin(), "every limit was met");
   return join(sentences, check.passed ? ", but " : ". Also, ");
@@ -151,9 +161,10 @@ Document document_of(const Check& check) {
                {"allowed", Align::left},
                {"note", Align::left}}};
   for (const LimitResult& limit : check.limits) {
-    table.rows.push_back({limit.passed() ? "pass" : "FAIL", limit.name, limit.measured,
-                          limit.allowed,
-                          (limit.too_close ? "too close to call; " : "") + limit.note});
+    constexpr std::array kRulings{"pass", "FAIL", "UNPROVEN"};
+    table.rows.push_back({kRulings.at(static_cast<std::size_t>(limit.status)), limit.name,
+                          limit.measured, limit.allowed,
+                          (limit.too_close ? "within noise; " : "") + limit.note});
   }
   return {check.path,
           check.host,
@@ -180,12 +191,15 @@ Document document_of(const Fleet& fleet) {
   std::vector<std::string> unread;
   std::vector<std::string> failed;
   std::vector<std::string> odd;
+  std::vector<std::string> unproven;
   unread.reserve(fleet.unread.size());
   for (const UnreadFile& file : fleet.unread) unread.push_back(file.error);
   const std::vector<Member> members = with_distinct_names(fleet.hosts);
   for (const Member& member : members) {
     if (!member.passed)
       failed.push_back(member.host + ": " + join(failures_of(member.limits), "; "));
+    if (member.capacity_unproven)
+      unproven.push_back(member.host + ": " + *member.capacity_unproven);
     if (!member.stands_out.empty())
       odd.push_back(member.host + ": " + join(member.stands_out, "; "));
   }
@@ -206,6 +220,7 @@ Document document_of(const Fleet& fleet) {
   add_ranking(fleet, document);
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);
+  add_note_section("Capacities that are unproven", unproven, document);
   add_note_section("Hosts that differ from others with the same drive model", odd, document);
   return document;
 }

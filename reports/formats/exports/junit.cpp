@@ -35,8 +35,8 @@ class UniqueNames {
 
 std::string tallies(const std::vector<TestCase>& cases) {
   return fmt::format(R"(tests="{}" failures="{}" errors="{}")", cases.size(),
-                     std::ranges::count(cases, LimitStatus::fail, &TestCase::status),
-                     std::ranges::count(cases, LimitStatus::not_measured, &TestCase::status));
+                     std::ranges::count(cases, LimitStatus::missed, &TestCase::status),
+                     std::ranges::count(cases, LimitStatus::unproven, &TestCase::status));
 }
 
 std::string junit_text(const std::vector<TestSuite>& suites) {
@@ -68,10 +68,8 @@ std::string junit_text(const std::vector<TestSuite>& suites) {
 
 TestSuite suite_of(const std::string& host, const std::vector<LimitResult>& limits) {
   TestSuite suite{host};
-  for (const LimitResult& limit : limits) {
-    suite.cases.push_back({limit.name, limit.status,
-                           describe(limit) + (limit.note.empty() ? "" : " (" + limit.note + ")")});
-  }
+  for (const LimitResult& limit : limits)
+    suite.cases.push_back({limit.name, limit.status, describe(limit)});
   return suite;
 }
 
@@ -86,13 +84,13 @@ std::string junit_of(const Comparison& comparison) {
   for (const FigureChange& figure : comparison.figures) {
     suite.cases.push_back(
         {figure.probe + ": " + figure.name,
-         figure.shift == Shift::regression ? LimitStatus::fail : LimitStatus::pass,
+         figure.shift == Shift::regression ? LimitStatus::missed : LimitStatus::met,
          describe(figure) + ": " + name(figure.shift)});
   }
   for (const Finding& finding : comparison.findings) {
     suite.cases.push_back(
         {finding.code,
-         finding.severity == Severity::critical ? LimitStatus::fail : LimitStatus::pass,
+         finding.severity == Severity::critical ? LimitStatus::missed : LimitStatus::met,
          finding.message});
   }
   return junit_text({suite});
@@ -102,7 +100,7 @@ std::string junit_of(const Fleet& fleet) {
   std::vector<TestSuite> suites;
   suites.reserve(fleet.unread.size() + fleet.hosts.size());
   for (const UnreadFile& unread : fleet.unread)
-    suites.push_back({unread.file, {{"readable", LimitStatus::not_measured, unread.error}}});
+    suites.push_back({unread.file, {{"readable", LimitStatus::unproven, unread.error}}});
   for (const Member& member : fleet.hosts) suites.push_back(suite_of(member.host, member.limits));
   return junit_text(suites);
 }

@@ -180,6 +180,8 @@ std::string prometheus_of(const Report& report, const Check* check) {
        label("kernel", report.host.kernel)},
       1);
   metrics.add("complete", "1 if the run finished.", {}, report.complete);
+  if (const std::optional<bool> holds = holds_a_cluster(report))
+    metrics.add("holds_a_cluster", "1 if PostgreSQL can run on the volume.", {}, *holds);
   if (report.run)
     metrics.add("last_run_timestamp_seconds", "When the run began.", {},
                 unix_time(report.run->started_at));

@@ -25,6 +25,7 @@ struct Member {
   std::vector<LimitResult> limits;
   std::optional<double> capacity;  // 0 if no rate met the target.
   bool capacity_at_least = false;
+  std::optional<std::string> capacity_unproven;
   std::string capacity_workload;
   std::string limited_by;
   std::optional<unsigned> rank;  // By capacity, if every host ran the same capacity test.

@@ -89,8 +89,11 @@ double parse_headroom(std::string_view text, const std::string& what) {
 std::span<const LimitOption> limit_options() { return kLimitOptions; }
 
 std::string describe(const LimitResult& limit) {
-  return fmt::format("{}: {}, allowed {}{}", limit.name, limit.measured, limit.allowed,
-                     limit.too_close ? "; too close to call" : "");
+  std::string text = fmt::format("{}: {}, allowed {}", limit.name, limit.measured, limit.allowed);
+  if (limit.too_close) text += ", within noise";
+  if (limit.status == LimitStatus::unproven) text += ", unproven";
+  if (!limit.note.empty()) text += " (" + limit.note + ")";
+  return limit.proof ? text + "; to prove it, " + *limit.proof : text;
 }
 
 std::vector<std::string> failures_of(const std::vector<LimitResult>& limits) {

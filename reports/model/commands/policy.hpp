@@ -38,13 +38,13 @@ struct LimitOption {
 };
 std::span<const LimitOption> limit_options();
 
-// Only `pass` passes.
-enum class LimitStatus { pass, fail, not_measured };
+// The one ruling on a limit, which every format and exit code prints. Only `met` passes.
+enum class LimitStatus { met, missed, unproven };
 constexpr auto names_of(LimitStatus) { return names("pass", "fail", "not_measured"); }
 
 struct LimitResult {
   std::string name;
-  LimitStatus status = LimitStatus::not_measured;
+  LimitStatus status = LimitStatus::unproven;
   std::string measured;
   std::string allowed;
   std::string note;
@@ -53,12 +53,13 @@ struct LimitResult {
   std::optional<double> allowed_value;
   std::optional<std::string> unit;
   bool too_close = false;  // The figure's interval spans the limit. The status follows the figure.
-  bool too_few_samples = false;  // It was not measured, but would be in a longer run.
+  bool too_few_samples = false;      // It was not measured, but would be in a longer run.
+  std::optional<std::string> proof;  // If it is unproven, what would prove it.
 
-  bool passed() const { return status == LimitStatus::pass; }
+  bool passed() const { return status == LimitStatus::met; }
 };
 
-// "max_p99: 8.2 ms, allowed at most 5 ms"
+// "max_p99: 8.2 ms, allowed at most 5 ms (in a checkpoint)"
 std::string describe(const LimitResult& limit);
 // A description of each limit that did not pass.
 std::vector<std::string> failures_of(const std::vector<LimitResult>& limits);

@@ -22,9 +22,10 @@ std::string describe_workload(const DatabaseModel& workload) {
 
 const CapacityStep* bounding_step(const CapacityResult& result) {
   if (result.steps.empty()) return nullptr;
+  const double found =
+      result.slowed ? result.slowed->before_per_second : result.commits_per_second.value_or(0);
   return &*std::ranges::min_element(result.steps, {}, [&](const CapacityStep& step) {
-    const bool bounds =
-        !step.met && step.offered_per_second >= result.commits_per_second.value_or(0);
+    const bool bounds = !step.met && step.offered_per_second >= found;
     return std::tuple(!step.is_long, !bounds,
                       bounds ? step.offered_per_second : -step.offered_per_second);
   });
@@ -63,8 +64,8 @@ void name_figures(const CapacityResult& result, Figures& figures) {
   if (!result.workload.is_built_in()) figure.own_rate = result.workload.commits_per_second;
   if (result.at_least) figure.bound = Bound::at_least;
   if (!result.commits_per_second) figure.bound = is_unsettled(result) ? Bound::under : Bound::none;
-  figure.unconfirmed = figure.own_rate && !result.confirmed;
-  figure.unplayed = result.unplayed;
+  figure.doubt = result.doubt;
+  figure.no_room = result.no_room;
   figures.add(figure, Quantity::capacity,
               result.commits_per_second.value_or(bound->offered_per_second), result.ci95);
 }

@@ -67,8 +67,15 @@ constexpr LimitedBy if_unknown(LimitedBy) { return LimitedBy::unknown; }
 enum class WhichDisk { wal, data };
 constexpr auto names_of(WhichDisk) { return names("wal", "data"); }
 
-enum class Enough { yes, no, too_close };
-constexpr auto names_of(Enough) { return names("yes", "no", "too_close"); }
+// `too_close` is only in the reports of earlier releases, and is ruled anew when one is read.
+enum class Enough { yes, no, too_close, unproven };
+constexpr auto names_of(Enough) { return names("yes", "no", "too_close", "unproven"); }
+
+// The disk was slower later in the run than when the search found its capacity.
+struct Slowed {
+  double before_per_second = 0;  // What the search found.
+  double share = 0;              // Of its speed that the disk kept. 0 if that is not known.
+};
 
 struct CapacityResult {
   Outcome outcome;
@@ -100,7 +107,12 @@ struct CapacityResult {
   std::string explanation;
   std::string remedy;
   std::optional<Split> split;
-  std::optional<Enough> enough;  // Null for the built-in workload, or if the search fell short.
+  std::optional<Slowed> slowed;  // The capacity, its interval and the headroom are then lowered.
+  std::optional<Doubt> doubt;
+  std::optional<std::string> no_room;
+  std::optional<Enough> enough;  // Null for the built-in workload.
+  bool enough_is_close = false;  // Noise could have given the other answer.
+  std::optional<Doubt> why_unproven;
   std::optional<double> required_headroom;
   std::optional<std::string> unplayed;  // Why the database may ask for more than was played.
   std::optional<VolumeNeed> needs;

@@ -35,7 +35,7 @@ std::uint64_t powercut_space(const WriteRequest& request, const os::PosixDirecto
   if (request.max_size_bytes < recovery::kLeastPowercutBytes) {
     throw UsageError("--max-size is too small", "allow " + least + " or more");
   }
-  const std::uint64_t free = parent.free_bytes();
+  const std::uint64_t free = parent.room().free_bytes.value_or(UINT64_MAX);
   if (free / 2 < recovery::kLeastPowercutBytes) {
     throw UsageError(
         fmt::format("{} has {} free, but the test needs {} and may use only half of what is free",

@@ -35,7 +35,9 @@ Exit deliver_report(const RunRequest& request, const Report& report) {
   const bool passed = request.gate.deliver(report, request.output);
   if (run.interrupted_by) throw Interrupted(*run.interrupted_by);
   if (!report.complete) return Exit::could_not_measure;
-  return passed && report.durability.verdict != Verdict::unsafe ? Exit::ok : Exit::negative;
+  const bool is_fit =
+      report.durability.verdict != Verdict::unsafe && holds_a_cluster(report) != false;
+  return passed && is_fit ? Exit::ok : Exit::negative;
 }
 
 // Unwinding would wait for the blocked call. The next run sweeps the scratch files away.
@@ -73,7 +75,7 @@ void warn_if_no_room_for_yes(const RunRecord& run) {
       model, run.settings,
       *model.commits_per_second * run.options.min_headroom.value_or(1) / kProvenShare);
   const std::uint64_t space = scratch_space(run);
-  if (needed <= space) return;
+  if (needed <= space || space < kLeastScratchBytes) return;
   os::warn("with " + format_size(space) +
            " of scratch space this run cannot show that the disk is enough; give --max-size " +
            std::to_string(needed / kGiB + 1) + "GB, and have twice that free");
@@ -94,8 +96,7 @@ Exit run_command(RunRequest& request) {
     throw UsageError("--max-recovery needs the `recovery` probe, and a workload to predict it for",
                      "add --workload FILE; and with --probe, name `recovery` too");
   run.options.min_headroom = request.gate.limits().min_headroom;
-  Plan plan = make_plan(run);
-  plan.limits = request.gate.limits();
+  const Plan plan = make_plan(run, request.gate.limits_if_asked());
   warn_if_no_room_for_yes(plan.run);
   if (!request.dry_run) return deliver_report(request, measure(request, plan));
   const formats::Style plain;

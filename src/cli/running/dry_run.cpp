@@ -11,7 +11,9 @@ formats::Document plan_document(const PlanSummary& plan) {
   formats::Table table{{{"probe", formats::Align::left}, {"time"}}};
   std::vector<std::string> notes;
   for (const PlanStep& step : plan.probes) {
-    table.rows.push_back({step.name, step.outcome.ok() ? format_duration(step.time) : "skipped"});
+    table.rows.push_back({step.name, !step.outcome.ok() ? "skipped"
+                                     : step.time > 0s   ? format_duration(step.time)
+                                                        : "a moment"});
     if (step.outcome.reason) notes.push_back(step.name + ": " + *step.outcome.reason);
   }
   formats::Document document{
@@ -42,6 +44,9 @@ std::string describe_plan(const Plan& plan, formats::Format format, formats::Sty
                       .options = options,
                       .settings = plan.run.settings,
                       .live_servers = plan.run.live_servers};
+  if (summary.space_bytes < kLeastScratchBytes && !summary.erased)
+    throw MeasureError("a run needs " + format_size(2 * kLeastScratchBytes) +
+                       " free, of which it uses half; free some space");
   for (const PlannedProbe& planned : plan.probes) {
     summary.probes.push_back({std::string(planned.probe->name), planned.time,
                               planned.missing ? skipped(*planned.missing) : Outcome{}});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/running/raw_target.hpp"
 #include "device/inspect.hpp"
@@ -16,8 +17,10 @@ namespace {
 std::optional<std::string> lack_of_inodes(const RunOptions& options, const Probe& probe) {
   for (const std::string& path :
        options.erase ? std::vector<std::string>{} : directories_of(options)) {
-    const auto free = os::PosixDirectory(path).free_inodes();
-    if (!free || *free / 2 >= probe.files) continue;
+    const auto free = os::PosixDirectory(path).room().free_inodes;
+    // Where not even a cluster fits, the run says that, and ends.
+    const bool holds_no_cluster = path == directories_of(options).back() && free < kNewClusterFiles;
+    if (!free || *free / 2 >= probe.files || holds_no_cluster) continue;
     return fmt::format(
         "{} has {} free inodes, but the {} probe needs {} and may use only half of what is free; "
         "free some inodes, or leave that probe out",
@@ -27,6 +30,7 @@ std::optional<std::string> lack_of_inodes(const RunOptions& options, const Probe
 }
 
 Seconds own_time(const Probe& probe, const RunOptions& options) {
+  if (probe.is(Probe::kAlways) && options.probes.size() > 1) return 0s;
   return options.workload && probe.time_for_workload > 0s ? probe.time_for_workload : probe.time;
 }
 
@@ -65,6 +69,36 @@ void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
   }
 }
 
+// A limit on a p99 fails without enough commits, so the probe that times them gets the time for
+// that.
+void make_time_for_p99(bool time_was_given, Plan& plan) {
+  constexpr double kCommitsForP99 = 205;
+  const Policy& limits = plan.limits;
+  const auto timer = std::ranges::find_if(
+      plan.probes, [](const PlannedProbe& planned) { return planned.probe->p99_share > 0; });
+  if (timer == plan.probes.end() ||
+      !(limits.max_p99 || limits.max_sync_p99 || !limits.max_row_p99.empty()))
+    return;
+  RunOptions& options = plan.run.options;
+  const Seconds needed(kCommitsForP99 / (options.rate * timer->probe->p99_share));
+  timer->least_time = needed;
+  if (timer->time >= needed) return;
+  const Seconds of_others = options.time - timer->time;
+  if (!time_was_given) options.time = needed + of_others;
+  // The others need a few seconds between them.
+  const Seconds least = needed + (of_others > 1ms ? 5s : 0s);
+  if (time_was_given && options.time < least)
+    throw UsageError(
+        fmt::format("--time {} is too short for a limit on a p99, which needs about 200 commits",
+                    format_duration(options.time)),
+        fmt::format("give --time {:.0f}s or more, or leave --time out", std::ceil(least.count())));
+  for (PlannedProbe& planned : plan.probes)
+    planned.time =
+        &planned == &*timer
+            ? needed
+            : planned.time * ((options.time - needed) / std::max<Seconds>(of_others, 1ms));
+}
+
 }  // namespace
 
 void check_directory(const std::string& path, bool allow_live) {
@@ -91,7 +125,8 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
   for (const Probe& probe : all_probes()) {
     const bool in_group = options.erase
                               ? (given("all") || given("default")) && probe.is(Probe::kRaw)
-                              : given("all") || (given("default") && probe.is(Probe::kDefault));
+                              : given("all") || probe.is(Probe::kAlways) ||
+                                    (given("default") && probe.is(Probe::kDefault));
     const bool named =
         given(probe.name) ||
         (plays(probe) && (given("default") || (!is_played && probe.is(Probe::kDefault))));
@@ -100,10 +135,12 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
   }
 }
 
-Plan make_plan(RunRecord run) {
+Plan make_plan(RunRecord run, const Policy& limits) {
   RunOptions& options = run.options;
   // Not in braces: when an initializer throws, GCC 12 destroys earlier nested members twice.
   Plan plan;
+  plan.limits = limits;
+  const bool time_was_given = options.time > 0s;
   plan.device = claim_raw_target(run);
   if (!plan.device) {
     for (const std::string& path : directories_of(options))
@@ -130,6 +167,7 @@ Plan make_plan(RunRecord run) {
     }
   }
   plan.run = std::move(run);
+  make_time_for_p99(time_was_given, plan);
   return plan;
 }
 
@@ -138,15 +176,8 @@ std::uint64_t scratch_space(const RunRecord& run) {
   const RunOptions& options = run.options;
   std::uint64_t space = options.max_size_bytes;
   for (const std::string& path : directories_of(options)) {
-    const std::uint64_t free = os::PosixDirectory(path).free_bytes();
-    // ramfs counts no space at all.
-    if (free == 0 && device::inspect(path).filesystem.type == "ramfs") continue;
-    if (free / 2 < kLeastScratchBytes) {
-      throw MeasureError(
-          fmt::format("{} has {} free, and a run uses at most half of that; free at least {}", path,
-                      format_size(free), format_size(2 * kLeastScratchBytes)));
-    }
-    space = std::min(space, free / 2);
+    if (const auto free = os::PosixDirectory(path).room().free_bytes)
+      space = std::min(space, *free / 2);
   }
   return space;
 }
@@ -160,10 +191,15 @@ std::uint64_t write_limit(const RunOptions& options, Seconds time) {
 }
 
 std::uint64_t most_written(const Plan& plan, std::size_t probes, std::uint64_t space_bytes) {
+  constexpr std::uint64_t kBriefProbeBytes = 3 * kMiB;
   std::uint64_t bytes = 0;
   for (const PlannedProbe& planned : std::span(plan.probes).first(probes)) {
     // Creating its scratch files costs each probe up to `space_bytes` more.
-    if (!planned.missing) bytes += write_limit(plan.run.options, planned.time) + space_bytes;
+    if (planned.probe->is(Probe::kAlways)) {
+      bytes += kBriefProbeBytes * directories_of(plan.run.options).size();
+    } else if (!planned.missing) {
+      bytes += write_limit(plan.run.options, planned.time) + space_bytes;
+    }
   }
   return bytes;
 }

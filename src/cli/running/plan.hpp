@@ -14,6 +14,7 @@ struct PlannedProbe {
   const Probe* probe = nullptr;
   Seconds time{};
   std::optional<std::string> missing;  // Why it will be skipped.
+  Seconds least_time{};                // It has this much even if earlier probes overran.
 };
 
 struct Plan {
@@ -33,10 +34,9 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names);
 
 // A time of zero in the options becomes the sum of the probes' own. Throws UsageError for a target
 // that is refused, and MeasureError if a probe that was asked for by name cannot run.
-Plan make_plan(RunRecord run);
+Plan make_plan(RunRecord run, const Policy& limits);
 
-// The smaller of --max-size and half the free space. Throws MeasureError if that is too little.
-// On a raw device, the region.
+// The smaller of --max-size and half the free space. On a raw device, the region.
 std::uint64_t scratch_space(const RunRecord& run);
 // The bytes that a probe may write if it gets `time` of the run's time.
 std::uint64_t write_limit(const RunOptions& options, Seconds time);

@@ -9,6 +9,7 @@
 #include "os/processes/programs.hpp"
 #include "os/processes/signals.hpp"
 #include "os/targets/region_directory.hpp"
+#include "probes/filesystem/checks.hpp"
 #include "reports/advice/gate/check.hpp"
 #include "reports/advice/judge_report.hpp"
 #include "reports/model/report_lookups.hpp"
@@ -29,15 +30,22 @@ bool needs_own_data_scratch(const RunOptions& options) {
 Runner::Runner(Plan plan, os::Clock& clock)
     : plan_(std::move(plan)), clock_(clock), started_(clock.running()) {
   const RunOptions& options = plan_.run.options;
-  if (!plan_.device) wal_scratch_.emplace(options.directory);
-  if (needs_own_data_scratch(options)) data_scratch_.emplace(*options.data_directory);
-  space_bytes_ = scratch_space(plan_.run);  // Now that the leftovers of killed runs are gone.
   report_ = {.tool = {.version = kVersion},
              .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
              .run = plan_.run,
              .target = plan_.target,
              .data_target = plan_.data_target};
   report_.run->started_at = os::utc_timestamp(os::wall_time());
+  device::find_stubbed_syncs(report_.target);
+  if (report_.data_target) device::find_stubbed_syncs(*report_.data_target);
+  try {
+    if (!plan_.device) wal_scratch_.emplace(options.directory);
+    if (needs_own_data_scratch(options)) data_scratch_.emplace(*options.data_directory);
+  } catch (const IoError& failure) {
+    if (!probes::note_unusable_volume(failure, report_)) throw;
+    done_ = 1;
+  }
+  space_bytes_ = scratch_space(plan_.run);  // Now that the leftovers of killed runs are gone.
 }
 
 Report Runner::run() {
@@ -48,8 +56,7 @@ Report Runner::run() {
     meter_.emplace(system_, with_devices_of(plan_.target, plan_.data_target), clock_,
                    plan_.run.options.time);
     listened_ = clock_.running() - began;
-    try_calls();
-    for (std::size_t position = 0; position < plan_.probes.size(); ++position) run_probe(position);
+    while (done_ < plan_.probes.size() && first_obstacle(report_) == nullptr) run_probe(done_);
   } catch (const Interrupted&) {
     error.reset();  // The signal is recorded below.
   } catch (const std::exception& failure) {
@@ -59,7 +66,7 @@ Report Runner::run() {
   try {
     remove_scratch();
   } catch (const IoError& failure) {
-    if (!error) error = failure.what();
+    if (!error && first_obstacle(report_) == nullptr) error = failure.what();
   }
   Report report = report_;
   report.run->error = error;
@@ -92,20 +99,6 @@ Report Runner::finished(Report report) const {
   return report;
 }
 
-void Runner::try_calls() {
-  Target target = report_.target;
-  std::optional<Target> data_target = report_.data_target;
-  in_workspace([&](const probes::Workspace& workspace) {
-    if (plan_.device) device::find_stubbed_syncs(target);
-    if (!plan_.device) device::try_calls(dynamic_cast<os::PosixDirectory&>(workspace.wal), target);
-    if (data_target)
-      device::try_calls(dynamic_cast<os::PosixDirectory&>(workspace.data), *data_target);
-    const std::lock_guard lock(mutex_);
-    report_.target = target;
-    report_.data_target = data_target;
-  });
-}
-
 Seconds Runner::planned_from(std::size_t position) const {
   Seconds sum{};
   for (const PlannedProbe& planned : std::span(plan_.probes).subspan(position)) sum += planned.time;
@@ -118,7 +111,9 @@ void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& 
   const Seconds left =
       (1 - kCleanupShare) * plan_.run.options.time -
       (clock_.running() - started_ - (planned.probe->is(Probe::kBorrows) ? 0ns : listened_));
-  const Nanos budget = to_nanos(planned.time * std::clamp(left / planned_from(position), 0.4, 1.0));
+  const Nanos budget = to_nanos(std::max(
+      planned.least_time,
+      planned.time * std::clamp(left / std::max<Seconds>(planned_from(position), 1ms), 0.4, 1.0)));
   {
     const std::lock_guard lock(mutex_);
     current_ = position;
@@ -156,14 +151,34 @@ void Runner::note_device_use(std::string_view probe, RunRecord& run) {
   listened_ += clock_.running() - began;
 }
 
+// A volume that is unfit may fail in setting up or in clearing away too. That is no failure of the
+// run.
+void Runner::check_volume(const PlannedProbe& planned, std::size_t position, Report& next) {
+  try {
+    measure(planned, position, next.probes);
+    probes::note_call_faults(next);
+    settle(next);
+  } catch (const IoError& failure) {
+    if (first_obstacle(next) == nullptr && !probes::note_unusable_volume(failure, next)) throw;
+  }
+}
+
+// Or else the next probe's first sync would pay for removing the files of this one.
+void Runner::settle(const Report& so_far) {
+  if (wal_scratch_ && so_far.target.missing_calls.empty()) wal_scratch_->directory().sync();
+}
+
 void Runner::run_probe(std::size_t position) {
   os::throw_if_interrupted();
   const PlannedProbe& planned = plan_.probes[position];
   Report next = report_;
   if (planned.missing) {
     planned.probe->record(next.probes, skipped(*planned.missing));
+  } else if (planned.probe->is(Probe::kAlways)) {
+    check_volume(planned, position, next);
   } else {
     measure(planned, position, next.probes);
+    settle(next);
     note_device_use(planned.probe->name, *next.run);
   }
   for (const Figure& figure : figures_of(next)) {
@@ -191,8 +206,6 @@ void Runner::in_workspace(const std::function<void(const probes::Workspace&)>& w
   }
   wal.remove_tree("wal");
   data.remove_tree("data");
-  // Sync now, or the next probe's first sync would pay for these removals.
-  if (report_.target.missing_calls.empty()) wal.sync();
 }
 
 void Runner::remove_scratch() {

@@ -33,9 +33,10 @@ class Runner {
   Report abandon(const std::string& error) const;
 
  private:
-  void try_calls();
   void run_probe(std::size_t position);
   void measure(const PlannedProbe& planned, std::size_t position, Probes& results);
+  void check_volume(const PlannedProbe& planned, std::size_t position, Report& next);
+  void settle(const Report& so_far);
   void in_workspace(const std::function<void(const probes::Workspace&)>& work);
   void note_device_use(std::string_view probe, RunRecord& run);
   void remove_scratch();
@@ -52,7 +53,7 @@ class Runner {
   Nanos listened_{};  // Time spent in the meter. It comes out of the borrower's budget only.
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
-  std::uint64_t space_bytes_;
+  std::uint64_t space_bytes_ = 0;
 
   // Only `run` changes these, so it reads them without the lock.
   mutable std::mutex mutex_;

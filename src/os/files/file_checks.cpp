@@ -53,6 +53,41 @@ void truncate(PosixFile& file, std::uint64_t bytes) {
           [&] { return ::ftruncate(file.descriptor(), static_cast<off_t>(bytes)); });
 }
 
+void allocate(PosixFile& file, std::uint64_t bytes) {
+  const InCall in_call("fallocate", file.path());
+  checked("fallocate", file.path(),
+          [&] { return ::fallocate(file.descriptor(), 0, 0, static_cast<off_t>(bytes)); });
+}
+
+void make_hard_link(const PosixDirectory& directory, const std::string& to,
+                    const std::string& name) {
+  const int at = directory.descriptor();
+  const InCall in_call("link", directory.path());
+  checked("link", directory.path_of(name),
+          [&] { return ::linkat(at, to.c_str(), at, name.c_str(), 0); });
+}
+
+void make_symbolic_link(const PosixDirectory& directory, const std::string& to,
+                        const std::string& name) {
+  const InCall in_call("symlink", directory.path());
+  checked("symlink", directory.path_of(name),
+          [&] { return ::symlinkat(to.c_str(), directory.descriptor(), name.c_str()); });
+}
+
+void open_to_all(const PosixDirectory& directory) {
+  const InCall in_call("chmod", directory.path());
+  checked("chmod", directory.path(), [&] { return ::fchmod(directory.descriptor(), ACCESSPERMS); });
+}
+
+bool on_one_filesystem(const PosixDirectory& one, const PosixDirectory& other) {
+  const auto device_of = [](const PosixDirectory& directory) {
+    struct stat status{};
+    checked("stat", directory.path(), [&] { return ::fstat(directory.descriptor(), &status); });
+    return status.st_dev;
+  };
+  return device_of(one) == device_of(other);
+}
+
 std::optional<DirectAlignment> PosixFile::claimed_alignment() {
   // STATX_DIOALIGN and its two fields, by number, so that headers older than 6.1 will do.
   constexpr unsigned kDioAlign = 0x2000;

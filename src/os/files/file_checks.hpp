@@ -14,5 +14,12 @@ bool fdatasync_is_stubbed();
 // open, which the server uses: a preloaded library may wrap only one of them.
 bool keeps_sync_flag(const PosixDirectory& directory, const std::string& name, WriteSync sync);
 void truncate(PosixFile& file, std::uint64_t bytes);
+void allocate(PosixFile& file, std::uint64_t bytes);  // fallocate
+void make_hard_link(const PosixDirectory& directory, const std::string& to,
+                    const std::string& name);
+void make_symbolic_link(const PosixDirectory& directory, const std::string& to,
+                        const std::string& name);
+void open_to_all(const PosixDirectory& directory);
+bool on_one_filesystem(const PosixDirectory& one, const PosixDirectory& other);
 
 }  // namespace walprobe::os

@@ -181,7 +181,13 @@ PosixDirectory PosixDirectory::open_directory(const std::string& name) const {
 
 PosixDirectory PosixDirectory::make_directory(const std::string& name) const {
   watched("mkdir", path_of(name), [&] { return ::mkdirat(descriptor(), name.c_str(), 0700); });
-  return open_directory(name);
+  try {
+    return open_directory(name);
+  } catch (const IoError& error) {
+    // A volume that forces another owner on it may not let us in.
+    if (error.code() == EACCES) remove_empty_directory(name);
+    throw;
+  }
 }
 
 std::unique_ptr<Directory> PosixDirectory::make_subdirectory(const std::string& name) {
@@ -215,16 +221,17 @@ void PosixDirectory::sync_filesystem() const {
   watched("syncfs", path_, [&] { return ::syncfs(descriptor()); });
 }
 
-std::uint64_t PosixDirectory::free_bytes() const {
+Room PosixDirectory::room() const {
   struct statvfs space{};
   watched("statvfs", path_, [&] { return ::fstatvfs(descriptor(), &space); });
-  return std::uint64_t{space.f_bavail} * space.f_frsize;
-}
-
-std::optional<std::uint64_t> PosixDirectory::free_inodes() const {
-  struct statvfs space{};
-  watched("statvfs", path_, [&] { return ::fstatvfs(descriptor(), &space); });
-  return space.f_files == 0 ? std::nullopt : std::optional<std::uint64_t>(space.f_favail);
+  Room room;
+  if (space.f_blocks > 0) {
+    room.size_bytes =
+        std::uint64_t{space.f_blocks - (space.f_bfree - space.f_bavail)} * space.f_frsize;
+    room.free_bytes = std::uint64_t{space.f_bavail} * space.f_frsize;
+  }
+  if (space.f_files > 0) room.free_inodes = space.f_favail;
+  return room;
 }
 
 }  // namespace walprobe::os

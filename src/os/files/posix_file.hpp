@@ -31,6 +31,13 @@ class PosixFile final : public File {
   std::string path_;
 };
 
+// What an ordinary user may still fill. Each is null where the file system does not count it.
+struct Room {
+  std::optional<std::uint64_t> size_bytes;
+  std::optional<std::uint64_t> free_bytes;
+  std::optional<std::uint64_t> free_inodes;
+};
+
 // Works through a descriptor, so renaming or replacing a parent cannot redirect its writes.
 class PosixDirectory final : public Directory {
  public:
@@ -59,9 +66,7 @@ class PosixDirectory final : public Directory {
   // New, and private to this user.
   PosixDirectory make_directory(const std::string& name) const;
   void remove_empty_directory(const std::string& name) const;
-  std::uint64_t free_bytes() const;
-  // Null where the file system has no fixed number.
-  std::optional<std::uint64_t> free_inodes() const;
+  Room room() const;
   // syncfs: writes back all that is dirty on its file system.
   void sync_filesystem() const;
 

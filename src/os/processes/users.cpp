@@ -1,6 +1,7 @@
 #include "os/processes/users.hpp"
 
 #include <grp.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -55,6 +56,12 @@ bool can_reach(const Identity& user, const std::string& path) {
   int status = 0;
   checked("waitpid", path, [&] { return ::waitpid(child, &status, 0); });
   return status == 0;
+}
+
+bool can_act_as(const Identity& user) {
+  const Descriptor file(
+      checked("memfd_create", "this process", [] { return ::memfd_create("", MFD_CLOEXEC); }));
+  return ::fchown(file.get(), user.uid, user.gid) == 0 && can_reach(user, "/");
 }
 
 void let_through(const PosixDirectory& directory, const Identity& user) {

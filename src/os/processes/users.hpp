@@ -18,6 +18,9 @@ bool assume_identity(const Identity& user);
 // Whether that user may enter a directory or execute a program, by that path.
 bool can_reach(const Identity& user, const std::string& path);
 
+// Root may lack these rights, as in a container without capabilities or with only one user.
+bool can_act_as(const Identity& user);
+
 // Lets the user's group pass through a directory of ours, but neither list nor change it.
 void let_through(const PosixDirectory& directory, const Identity& user);
 void hand_over(int descriptor, const std::string& path, const Identity& user);

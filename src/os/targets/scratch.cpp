@@ -118,6 +118,8 @@ ScratchDirectory::ScratchDirectory(const std::string& parent)
   } catch (const IoError& error) {
     if (directory_) remove();
     if (error.code() == ENOENT) throw UsageError(error.what(), "name a directory on a real disk");
+    // We may write in the parent, so it is the volume that keeps us out of our own directory.
+    if (error.code() == EACCES) throw;
     refuse_directory(parent, error);
   }
 }

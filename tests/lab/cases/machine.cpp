@@ -96,12 +96,17 @@ std::optional<std::string> Machine::unavailable() {
 
 Machine::Machine(const std::vector<std::string>& stacks) {
   std::filesystem::copy_file(built_program(), work_ / "walprobe");
+  std::filesystem::copy_file(source_directory() / "tests/lab/try_server", work_ / "try_server");
   write_file(work_ / "script", "wanted=(" + join(stacks, " ") + ")\n" +
                                    read_file(source_directory() / "tests/lab/vm/stacks.sh"));
   const Finished emulator = Running(emulator_command(work_)).wait(1000s);
   if (emulator.status != 0)
     throw std::runtime_error("the virtual machine failed: " + emulator.err +
                              read_file(work_ / "console"));
+}
+
+bool Machine::ran_a_server(const std::string& stack) const {
+  return std::filesystem::exists(work_ / (stack + ".ran"));
 }
 
 Report Machine::report(const std::string& stack, Who who) const {

@@ -25,6 +25,8 @@ class Machine {
 
   // Throws, with the guest's log, if that stack could not be built.
   Report report(const std::string& stack, Who who) const;
+  // For a stack whose name ends in _server: whether tests/lab/try_server succeeded on it.
+  bool ran_a_server(const std::string& stack) const;
 
  private:
   TempDirectory work_;

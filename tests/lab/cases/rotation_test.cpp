@@ -48,7 +48,7 @@ TEST_CASE("the rotation probe skips a file that lies in many pieces", "[rotation
     os::PosixDirectory directory(disk.path());
     const std::vector<std::byte> filling(kMiB);
     unsigned files = 0;
-    for (; directory.free_bytes() > 2 * kMiB; ++files) {
+    for (; directory.room().free_bytes > 2 * kMiB; ++files) {
       const auto file = directory.open(std::to_string(files), {.access = os::Access::create});
       file->write_at(0, filling);
       file->sync();

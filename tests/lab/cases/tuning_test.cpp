@@ -22,14 +22,14 @@ TEST_CASE("a short run on a platter does fewer rounds and admits what it could n
 
 TEST_CASE("a nearly full disk gets a smaller run, or none", "[lab][run]") {
   REQUIRE_LAB();
-  const lab::Disk disk{"instant", {.bytes = 64 * lab::mib}};
+  const lab::Disk disk{"instant", {.bytes = 128 * lab::mib}};
   CHECK(run_on(disk.path(), {"--time", "1s"}).status == 0);
   const std::uint64_t filler = std::filesystem::space(disk.path()).available - 10 * kMiB;
   REQUIRE(run_program({"fallocate", "-l", std::to_string(filler), disk.path() / "filler"}).status ==
           0);
   const Finished refused = run_on(disk.path(), {});
-  CHECK(refused.status == 3);
-  CHECK(contains(refused.err, "free at least"));
+  CHECK(refused.status == 1);
+  CHECK(contains(refused.out, "a new cluster needs 64 MiB"));
 }
 
 TEST_CASE("one write for four pages beats four synchronous ones", "[lab][tuning]") {

@@ -6,7 +6,8 @@ echo 'activation { udev_sync = 0 udev_rules = 0 monitoring = 0 } backup { backup
 devices { obtain_device_list_from_udev = 0 use_devicesfile = 0 filter = ["a|/dev/vd|", "r|.*|"] }
 global { thin_check_executable = "" cache_check_executable = "" }' >/etc/lvm/lvm.conf
 printf 'root:x:0:0::/:\nnobody:x:65534:65534::/:\n_rpc:x:100:65534::/:\n' >/etc/passwd
-cp /work/walprobe /tmp/
+cp /work/walprobe /work/try_server /tmp/
+chmod 1777 /tmp
 modprobe -a crc32c_generic ext4 nvme ahci virtio_scsi virtio_blk sd_mod xhci_pci usb_storage dm_mod
 
 # The drives differ in size, in MiB, which is how they are found. Two paths to one have the same.
@@ -24,7 +25,7 @@ overridden() { device=$(drives "$1") && echo 'write through' >"/sys/block/${devi
 mapped() { dmsetup create "$1" --table "$2" && dmsetup mknodes && device=/dev/mapper/$1; }
 volume_group() { vgcreate -q -y lab "${spares[@]}"; }
 array() { modprobe -a raid1 raid456 && mdadm --create /dev/md0 --run --assume-clean --level "$1" --raid-devices $(($# - 1)) "${@:2}" && device=/dev/md0; }
-make_ext4() { mkfs.ext4 -q -F -b 4096 -J size=4 -E nodiscard,lazy_itable_init=0 -N 256 "$@"; }
+make_ext4() { mkfs.ext4 -q -F -b 4096 -J size=4 -E nodiscard,lazy_itable_init=0 -N 2048 "$@"; }
 
 for drive in nvme:301 sata:305 scsi:307 usb:309 virtio:311; do
   eval "stack_${drive%:*}() { device=\$(drives ${drive#*:}); }"
@@ -75,7 +76,7 @@ stack_bcache() {
 }
 external_journal() {
   mke2fs -q -F -b 4096 -O journal_dev "${spares[1]}" 2048 &&
-    mkfs.ext4 -q -F -b 4096 -E nodiscard -N 256 -J "device=${spares[1]}" "${spares[0]}" && mount "${spares[0]}" /mnt
+    mkfs.ext4 -q -F -b 4096 -E nodiscard -N 2048 -J "device=${spares[1]}" "${spares[0]}" && mount "${spares[0]}" /mnt
 }
 stack_external_journal() { external_journal; }
 stack_external_journal_overridden() { overridden 322 && external_journal; }
@@ -86,10 +87,18 @@ nfs() {
       exportfs -o rw,sync,fsid=0,no_root_squash,no_subtree_check 127.0.0.1:/export &&
       rpc.mountd -N 2 -N 3 && echo 10 | tee /proc/fs/nfsd/nfsv4{lease,grace}time && rpc.nfsd -N 3 2 || return
   fi
+  exportfs -o "rw,sync,fsid=0,${2:-no_root_squash},no_subtree_check" 127.0.0.1:/export && exportfs -f && chmod 777 /export
   /early/mount -t nfs4 -o "vers=4.2,addr=127.0.0.1,clientaddr=127.0.0.1,$1" 127.0.0.1:/ /mnt
 }
 stack_nfs_hard() { nfs hard; }
 stack_nfs_soft() { nfs soft; }
+stack_nfs_server() { nfs hard; }
+stack_nfs_root_squash_server() { nfs hard root_squash,anonuid=4000; }
+stack_nfs_all_squash_server() { nfs hard all_squash,anonuid=4000; }
+stack_9p_server() { mkdir -p /work/share/lost+found && mount --bind /work/share /mnt; }
+stack_vfat_server() {
+  modprobe -a vfat nls_cp437 nls_ascii && /early/mkdosfs "${spares[0]}" && mount -o umask=0 "${spares[0]}" /mnt && mkdir /mnt/lost+found
+}
 stack_cgroup() {
   local groups=/sys/fs/cgroup
   device=${spares[0]}
@@ -122,7 +131,12 @@ for name in "${wanted[@]}"; do
     chmod 777 /mnt
     run=(/tmp/walprobe run /mnt --probe cache --time 600ms --max-size 16MB --quiet --format json)
     "${run[@]}" >"/work/$name.root.json"
-    setpriv --reuid 65534 --regid 65534 --clear-groups "${run[@]}" >"/work/$name.user.json"
+    as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${as_user[@]}" "${run[@]}" >"/work/$name.user.json"
+    if [[ $name == *_server ]]; then
+      "${as_user[@]}" /tmp/try_server "$(printf '%s\n' /usr/lib/postgresql/*/bin | tail -n 1)" /mnt && touch "/work/$name.ran"
+      rm -rf /export/data /mnt/data
+    fi
   fi
   take_down "$name"
 done

@@ -39,7 +39,7 @@ TEST_CASE("a stall under a method that is not in use is found, timed and fails t
   CHECK(rig.report.run->stalls[0].duration == 3s);
   CHECK(rig.report.run->stalls[0].started_at == "1970-01-01T00:00:01Z");
   CHECK(rig.raised("commit_stall"));
-  CHECK(advice::check(rig.report, {.max_stall = 1s}).limits.at(1).status == LimitStatus::fail);
+  CHECK(advice::check(rig.report, {.max_stall = 1s}).limits.at(1).status == LimitStatus::missed);
 }
 
 TEST_CASE("a probe with no time for a turn fails", "[probes]") {

@@ -59,7 +59,7 @@ TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capa
   CHECK(result.limited_by == LimitedBy::sync_latency);
   CHECK(contains(formats::render(rig.report, formats::Format::text),
                  "no rate keeps the p99 under 20 ms; at 70 commits/s"));
-  CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status == LimitStatus::fail);
+  CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status == LimitStatus::missed);
 }
 
 // For 40 ms of every 200, until `quiet_from`, nothing wakes.
@@ -91,7 +91,7 @@ TEST_CASE("a host that starves every step gives the disk no verdict", "[probes][
   CHECK_FALSE(result.headroom);
   CHECK(contains(formats::render(rig.report, formats::Format::text), "the host was too busy"));
   CHECK(advice::check(rig.report, {.min_capacity = 1}).limits.at(1).status ==
-        LimitStatus::not_measured);
+        LimitStatus::unproven);
 }
 
 TEST_CASE("a step that the host starved is played again", "[probes][capacity]") {
@@ -159,7 +159,7 @@ TEST_CASE("a disk that freezes during capacity has stalled, whatever was being d
   clock = &rig.clock;
   rig.space_bytes = 16 * kMiB;
   rig.run(&Probes::capacity, 8s);
-  CHECK(advice::check(rig.report, {.max_stall = 1s}).limits.at(1).status == LimitStatus::fail);
+  CHECK(advice::check(rig.report, {.max_stall = 1s}).limits.at(1).status == LimitStatus::missed);
 }
 
 TEST_CASE("a search that runs out of time says so, and measures no limit", "[probes][capacity]") {
@@ -174,7 +174,7 @@ TEST_CASE("a search that runs out of time says so, and measures no limit", "[pro
   const std::string text = formats::render(rig.report, formats::Format::text);
   CHECK((contains(text, "time ran out") && !contains(text, "no rate keeps")));
   CHECK(advice::check(rig.report, {.min_capacity = 100}).limits.at(1).status ==
-        LimitStatus::not_measured);
+        LimitStatus::unproven);
 }
 
 TEST_CASE("a load of reads gets an answer as a multiple of itself, from a long step",

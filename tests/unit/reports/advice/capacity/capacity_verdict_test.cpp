@@ -99,7 +99,7 @@ TEST_CASE("the limit that a step used up is the one that is named", "[capacity]"
   }
 }
 
-TEST_CASE("a limit within a figure's interval is too close to call, and follows the figure",
+TEST_CASE("a limit within a figure's interval is a close call, and follows the figure",
           "[capacity]") {
   Report report = with_capacity(1000);
   const auto outcome = [&](const Policy& policy) {
@@ -126,69 +126,133 @@ TEST_CASE("a limit within a figure's interval is too close to call, and follows 
   CHECK(outcome(advice::etcd_policy()) == "max_sync_p99 fail");
 }
 
-TEST_CASE("enough is decided once, as the check of the headroom is", "[capacity]") {
-  const auto [peak, asked, confirmed, enough, words] =
-      GENERATE(table<double, double, bool, Enough, std::string>(
-          {{400, 1, true, Enough::yes, "Yes: 2.5 times your peak of 400 commits/s"},
-           {400, 1, false, Enough::too_close, "Too close to call"},
-           {400, 3, true, Enough::no, "No: 2.5 times your peak"},
-           {950, 1, true, Enough::too_close, "Too close to call"},
-           {1050, 1, true, Enough::too_close, "Too close to call"},
-           {2000, 1, true, Enough::no, "No: it holds 50% of your peak"}}));
-  Report report = with_capacity(1000);
-  report.run->options.min_headroom = asked;
-  CapacityResult& result = *report.probes.capacity;
-  result.workload.source = "file";
-  result.workload.commits_per_second = peak;
-  result.headroom = 1000 / peak;
-  result.confirmed = confirmed;
-  advice::judge_report(report);
-  CHECK(result.enough == enough);
-  CHECK(contains(formats::render(report, formats::Format::summary), words));
-  const LimitResult limit = advice::check(report, {.min_headroom = asked}).limits.at(1);
-  CHECK(limit.too_close == (enough == Enough::too_close));
-  if (!limit.too_close) CHECK(limit.passed() == (enough == Enough::yes));
+LimitResult only_limit(const Report& report, const Policy& policy) {
+  return advice::figure_limits(report, policy).at(0);
 }
 
-TEST_CASE("a workload that may be much heavier than what was played gets no yes", "[capacity]") {
-  Report report = with_capacity(1000);
+TEST_CASE("within noise the figure decides whether a disk is enough", "[capacity]") {
+  const auto [peak, asked, enough, words] = GENERATE(table<double, double, Enough, std::string>(
+      {{400, 1, Enough::yes, "Yes: 2.5 times your peak of 400 commits/s"},
+       {400, 3, Enough::no, "No: 2.5 times your peak"},
+       {950, 1, Enough::yes, "Yes, narrowly"},
+       {1050, 1, Enough::no, "No, narrowly"},
+       {2000, 1, Enough::no, "No: it holds 50% of your peak"}}));
+  Report report = with_workload(1000, peak);
+  report.run->options.min_headroom = asked;
+  advice::judge_report(report);
+  CHECK(report.probes.capacity->enough == enough);
+  CHECK(contains(formats::render(report, formats::Format::summary), words));
+  CHECK(only_limit(report, {.min_headroom = asked}).passed() == (enough == Enough::yes));
+}
+
+TEST_CASE("without proof no limit on the capacity passes", "[capacity]") {
+  Report report = with_workload(1000, 400);
   CapacityResult& result = *report.probes.capacity;
-  result.workload.source = "log";
-  result.workload.commits_per_second = 400;
-  result.workload.page_writes_per_second = 300;
-  result.workload.played_page_writes_per_second = 400;
-  result.headroom = 2.5;
-  result.confirmed = true;
-  WorkloadFile& file = report.run->workload.emplace(
-      WorkloadFile{{.source = WorkloadSource::log,
-                    .peak = {.commits = 400, .wal_bytes = 1e6, .page_reads = 0}}});
+  WorkloadFile& file = *report.run->workload;
   advice::judge_report(report);
   REQUIRE(result.enough == Enough::yes);
 
-  std::string code;
-  SECTION("a log, whose reads were not added") {
-    file.peak.page_reads.reset();
-    code = "reads_not_replayed";
-  }
-  SECTION("a short capture") {
-    file.findings = {raised("no_whole_checkpoint", "", "")};
-    code = "no_whole_checkpoint";
-  }
-  SECTION("a fit that is too light") {
-    result.workload.played_page_writes_per_second = 200;
-    code = "poor_fit";
-  }
+  const std::string code = GENERATE("reads_not_replayed", "no_whole_checkpoint", "poor_fit",
+                                    "not_confirmed", "locks_would_miss");
+  if (code == "reads_not_replayed") file.peak.page_reads.reset();
+  if (code == "no_whole_checkpoint") file.findings = {raised("no_whole_checkpoint", "", "")};
+  if (code == "poor_fit") result.workload.played_page_writes_per_second = 200;
+  if (code == "not_confirmed") result.confirmed = false;
+  if (code == "locks_would_miss") result.sync_time = 7ms;
   advice::judge_report(report);
-  CHECK(result.enough == Enough::too_close);
+  CHECK(result.enough == Enough::unproven);
   CHECK(finding_of(report, code) != nullptr);
-  CHECK(contains(formats::render(report, formats::Format::summary),
-                 "Cannot tell: 2.5 times what was played, but " + result.unplayed.value()));
-  const LimitResult limit = advice::check(report, {.min_headroom = 2}).limits.at(1);
-  CHECK((limit.passed() && limit.too_close));
+  const std::string screen = formats::render(report, formats::Format::summary);
+  CHECK(contains(screen, "Cannot tell: 2.5 times your peak of 400 commits/s, but"));
+  CHECK(contains(screen, "To prove it, "));
+  CHECK(only_limit(report, {.min_headroom = 2}).status == LimitStatus::unproven);
+  CHECK(only_limit(report, {.min_capacity = 100}).status == LimitStatus::unproven);
+  const Fleet fleet = advice::summarize({advice::member_of(report, {}, "r.json")}, {});
+  CHECK(contains(formats::render(fleet, formats::Format::text), result.doubt.value().why));
 
   report.run->options.min_headroom = 5;
   advice::judge_report(report);
   CHECK(result.enough == Enough::no);
+}
+
+TEST_CASE("a slowdown anywhere in the report bounds the capacity", "[capacity]") {
+  Report report = with_capacity(1120);
+  CapacityResult& result = *report.probes.capacity;
+  result.wal_ceiling = {1875, 8e7};
+  SustainedResult& sustained = report.probes.sustained.emplace(
+      SustainedResult{.workload = {8, 512}, .capacity = {.per_second = 39}});
+  SECTION("under the sustained load") { sustained.slowdown = Slowdown{7s, 0.02}; }
+  SECTION("before the sustained load") {}
+  SECTION("in the search") {
+    report.probes.sustained.reset();
+    for (const double offered : {1000, 500})
+      result.steps.push_back({.offered_per_second = offered, .achieved_per_second = 39});
+  }
+  SECTION("but a sustained load that is merely heavier does not") {
+    sustained.capacity.per_second = 500;
+    advice::judge_report(report);
+    CHECK(only_limit(report, {.min_capacity = 1000}).passed());
+    return;
+  }
+  advice::judge_report(report);
+  advice::judge_report(report);
+  CHECK(result.commits_per_second == 39);
+  CHECK(only_limit(report, {.min_capacity = 300}).status == LimitStatus::missed);
+  CHECK(contains(formats::render(report, formats::Format::summary),
+                 "At most 39 commits/s once the disk has slowed; 1,120 before that"));
+  CHECK(only_limit(report, {.min_capacity = 10}).passed() == report.probes.sustained.has_value());
+}
+
+TEST_CASE("a volume that is too small for the data is not enough", "[capacity]") {
+  Report report = with_workload(1000, 100);
+  report.run->workload->data_bytes = 50.0 * kGiB;
+  FilesystemResult& volume =
+      report.probes.filesystem.emplace(FilesystemResult{.room = {100 * kGiB, 20 * kGiB}});
+  const auto enough = [&] {
+    advice::judge_report(report);
+    return report.probes.capacity->enough;
+  };
+  CHECK(enough() == Enough::no);
+  CHECK(contains(formats::render(report, formats::Format::summary), "room for only 20 GiB"));
+  CHECK(only_limit(report, {.min_headroom = 1}).status == LimitStatus::missed);
+  SECTION("the data has a volume of its own") { volume.data_room = {60 * kGiB, 60 * kGiB}; }
+  SECTION("the data is there already") { report.run->live_servers = {"/srv/pg"}; }
+  CHECK(enough() == Enough::yes);
+}
+
+TEST_CASE("a missing capacity is put down to its true cause", "[capacity]") {
+  Report report = with_workload(1000, 400);
+  CapacityResult& result = *report.probes.capacity;
+  std::string cause = "every rate that was tried missed";
+  SECTION("no rate held") {
+    result.commits_per_second = result.headroom = std::nullopt;
+    result.out_of_time = true;
+    advice::judge_report(report);
+    CHECK(contains(formats::render(report, formats::Format::summary), cause));
+  }
+  SECTION("an I/O error") {
+    report.run->error = cause = "pwrite failed on x: Input/output error";
+    result.outcome = skipped("the run ended before this probe");
+  }
+  CHECK(contains(only_limit(report, {.min_headroom = 1}).note, cause));
+}
+
+TEST_CASE("a restart is ruled by the top of its range", "[capacity]") {
+  Report report = sample_report();
+  report.probes.recovery = RecoveryResult{.time = 43s, .range_seconds = Interval{25, 70}};
+  CHECK(only_limit(report, {.max_recovery = 55s}).status == LimitStatus::missed);
+  CHECK(only_limit(report, {.max_recovery = 70s}).passed());
+}
+
+TEST_CASE("a failure names only what failed, and a far limit is no close call", "[capacity]") {
+  Report report = with_capacity(1000);
+  for (MethodRow& row : report.probes.methods->results)
+    row.commits = {.per_second = 848, .ci95 = Interval{0, 1750}};
+  CHECK_FALSE(only_limit(report, {.min_commits = 50}).too_close);
+  const std::string screen = formats::render(
+      advice::check(report, {.max_p99 = 1us, .min_capacity = 950}), formats::Format::text);
+  CHECK(contains(screen, "the p99 was"));
+  CHECK_FALSE(contains(screen, "the capacity was"));
 }
 
 }  // namespace

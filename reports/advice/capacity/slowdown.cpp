@@ -1,0 +1,84 @@
+// A disk that slows down later in the run does not have the capacity that the search found.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/advice/rules.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+struct SlowSpell {
+  double per_second = 0;  // The commits that the disk then took at most.
+  double share = 0;       // As in `Slowed`.
+  std::string explanation;
+};
+
+// What the sustained load would reach on the disk as the search found it. Each of its commits logs
+// a page image and dirties a page.
+double expected_of(const SustainedResult& sustained, const CapacityResult& result) {
+  const double by_syncs =
+      sustained.workload.clients / Seconds(2 * result.sync_time.value_or(0us)).count();
+  const DiskUse commit{2, 2.0 * kPageBytes + static_cast<double>(sustained.workload.commit_bytes)};
+  return std::min({by_syncs, 1 / seconds_for(commit, result.wal_ceiling),
+                   1 / seconds_for(commit, result.data_ceiling.value_or(result.wal_ceiling))});
+}
+
+std::optional<SlowSpell> in_sustained(const Report& report, const CapacityResult& result) {
+  const SustainedResult* sustained = if_ok(report.probes.sustained);
+  if (sustained == nullptr || !sustained->capacity.per_second) return std::nullopt;
+  const double rate = *sustained->capacity.per_second;
+  if (const auto& slowdown = sustained->slowdown)
+    return SlowSpell{rate, slowdown->ratio,
+                     fmt::format("the disk slowed to {:.0f}% after {} of steady writing",
+                                 100 * slowdown->ratio, format_duration(slowdown->after))};
+  // If the search used up the burst credits, the sustained load was slow from its start. Without
+  // a measured ceiling the processors were the limit, and nothing can be expected.
+  constexpr double kFarSlower = 0.25;
+  const double share = rate / expected_of(*sustained, result);
+  if (!result.wal_ceiling.operations || share > kFarSlower || rate >= result.commits_per_second)
+    return std::nullopt;
+  return SlowSpell{rate, share, "the disk was far slower under the steady writing that followed"};
+}
+
+// One such step may have met a stall. Two that end the search show a disk that stayed slow.
+std::optional<SlowSpell> in_last_steps(const CapacityResult& result) {
+  constexpr double kFallen = 2.0 / 3;
+  std::vector<double> rates;
+  for (std::size_t at = result.steps.size(); at-- > 0;) {
+    const CapacityStep& step = result.steps[at];
+    const double due = std::min(step.offered_per_second, *result.commits_per_second);
+    if (step.met && due == result.commits_per_second) break;
+    if (!step.met && step.offered_per_second == due && step.achieved_per_second < kFallen * due &&
+        !was_starved(result, step))
+      rates.push_back(step.achieved_per_second);
+  }
+  if (rates.size() < 2) return std::nullopt;
+  return SlowSpell{std::max(rates[0], rates[1]), 0, "the disk slowed down during the search"};
+}
+
+void lower_to(const SlowSpell& spell, CapacityResult& result) {
+  const double before = *result.commits_per_second;
+  const double capacity = std::min(before, spell.per_second);
+  result.slowed = Slowed{before, spell.share};
+  result.commits_per_second = capacity;
+  result.ci95 = Interval{std::min(capacity, spell.share * before), capacity};
+  result.at_least &= capacity == before;
+  result.cheaper_per_second.reset();
+  if (result.headroom) *result.headroom *= capacity / before;
+  result.limited_by = LimitedBy::unknown;
+  result.limit_per_second.reset();
+  result.explanation = spell.explanation;
+  result.remedy = "look for spent burst credits, a full SSD cache or throttling";
+}
+
+}  // namespace
+
+void lower_to_slowdown(Report& report) {
+  CapacityResult& result = *report.probes.capacity;
+  if (result.slowed || !(result.commits_per_second > 0)) return;
+  if (const auto spell = in_last_steps(result)) return lower_to(*spell, result);
+  if (const auto spell = in_sustained(report, result)) lower_to(*spell, result);
+}
+
+}  // namespace walprobe::advice
