@@ -108,9 +108,9 @@ Seconds Runner::planned_from(std::size_t position) const {
 void Runner::measure(const PlannedProbe& planned, std::size_t position, Probes& results) {
   // If earlier probes overran, this one gets less time. If they ended early, its budget does not
   // grow.
-  const Seconds left =
-      (1 - kCleanupShare) * plan_.run.options.time -
-      (clock_.running() - started_ - (planned.probe->is(Probe::kBorrows) ? 0ns : listened_));
+  const Seconds left = (1 - kCleanupShare) * plan_.run.options.time -
+                       (clock_.running() - started_ - checking_ -
+                        (planned.probe->is(Probe::kBorrows) ? 0ns : listened_));
   const Nanos budget = to_nanos(std::max(
       planned.least_time,
       planned.time * std::clamp(left / std::max<Seconds>(planned_from(position), 1ms), 0.4, 1.0)));
@@ -175,7 +175,9 @@ void Runner::run_probe(std::size_t position) {
   if (planned.missing) {
     planned.probe->record(next.probes, skipped(*planned.missing));
   } else if (planned.probe->is(Probe::kAlways)) {
+    const Nanos began = clock_.running();
     check_volume(planned, position, next);
+    checking_ = clock_.running() - began;
   } else {
     measure(planned, position, next.probes);
     settle(next);

@@ -51,6 +51,7 @@ class Runner {
   experiment::WaitLog waits_;
   std::optional<probes::DeviceUseMeter> meter_;
   Nanos listened_{};  // Time spent in the meter. It comes out of the borrower's budget only.
+  Nanos checking_{};  // Time spent in trying the volume. It comes out of no budget.
   std::optional<os::ScratchDirectory> wal_scratch_;  // None on a raw device.
   std::optional<os::ScratchDirectory> data_scratch_;
   std::uint64_t space_bytes_ = 0;
