@@ -145,7 +145,7 @@ TEST_CASE("an interrupted run cleans up at once and gives its partial report", "
     const TempDirectory directory;
     Running running(walprobe_command(
         {"run", directory.path(), "--probe", "alignment,methods,load", "--format", "json"}));
-    for (int look = 0; look < 1000 && !contains(running.err_so_far(), "methods (2 of 3)"); ++look)
+    for (int look = 0; look < 1000 && !contains(running.err_so_far(), "methods (3 of 4)"); ++look)
       os::system_clock().sleep_for(10ms);
     running.signal(signal);
     const Finished run = running.wait(4s);
