@@ -77,7 +77,7 @@ void make_time_for_p99(bool time_was_given, Plan& plan) {
   const auto timer = std::ranges::find_if(
       plan.probes, [](const PlannedProbe& planned) { return planned.probe->p99_share > 0; });
   if (timer == plan.probes.end() ||
-      !(limits.max_p99 || limits.max_sync_p99 || !limits.max_row_p99.empty()))
+      (!limits.max_p99 && !limits.max_sync_p99 && limits.max_row_p99.empty()))
     return;
   RunOptions& options = plan.run.options;
   const Seconds needed(kCommitsForP99 / (options.rate * timer->probe->p99_share));
