@@ -23,7 +23,7 @@ FilesystemCheck& Checklist::attempt(const std::string& name, const std::function
     last_error_ = error.code();
     const std::string call(words(error.what()).front());
     const std::string doing = join(split(name, '_'), " ");
-    fault = (doing.find(call) != std::string::npos ? doing : call + ", for " + doing + ",") +
+    fault = (doing.find(call) != std::string::npos || name.ends_with("_a_file") ? doing : call) +
             " fails here (" + error_text(error.code()) + ")";
   }
   return checks_.emplace_back(FilesystemCheck{

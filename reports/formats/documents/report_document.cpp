@@ -99,10 +99,10 @@ Document document_of(const Report& report) {
 Document summary_of(const Report& report, const Check* check) {
   Document document = document_of(report);
   document.answer = answer_of(report);
-  // The first line and the next step say it already.
-  if (const FilesystemCheck* obstacle = first_obstacle(report))
+  // The first line and the next step give the first obstacle, and the others often go with it.
+  if (first_obstacle(report) != nullptr)
     std::erase_if(document.findings, [&](const Finding& finding) {
-      return finding.message == obstacle->detail || finding.severity != Severity::critical;
+      return finding.code == "cannot_hold_a_cluster" || finding.severity != Severity::critical;
     });
   // If etcd's limit was missed, the check's own line says so.
   const auto met_etcds = [](const LimitResult& limit) {
