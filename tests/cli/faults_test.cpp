@@ -17,7 +17,10 @@ Arguments with_fault(const std::string& call, const std::string& kind, std::uint
 }
 
 Arguments brief(const std::string& probes) {
-  return {"--probe", probes, "--time", "150ms", "--max-size", "8MB", "--clients", "2"};
+  // On a busy machine `rotation` cannot rule out a platter at a glance, and then needs its full
+  // log.
+  const char* space = probes == "rotation" ? "20MB" : "8MB";
+  return {"--probe", probes, "--time", "150ms", "--max-size", space, "--clients", "2"};
 }
 
 void check_next_run_clears(const TempDirectory& directory) {
