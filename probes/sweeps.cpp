@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "probes/scratch_database.hpp"
 #include "probes/scratch_log.hpp"
 #include "wal/setting_table.hpp"
 #include "wal/setting_values.hpp"
@@ -156,8 +157,6 @@ Sweep sweep_segments(const Context& context, CommitPattern workload) {
   return run_sweep(context, plan).sweep;
 }
 
-}  // namespace
-
 Sweep sweep_delay(const Context& context, CommitPattern workload) {
   const Micros sync =
       run_sweep(context, {workload, {Choice{{"commit_delay", "0"}}}, share_of_rest(context, 0.03)},
@@ -175,6 +174,8 @@ Sweep sweep_delay(const Context& context, CommitPattern workload) {
   return run_sweep(context, plan).sweep;
 }
 
+}  // namespace
+
 std::vector<Sweep> sweep_wal_settings(const Context& context) {
   const CommitPattern after_checkpoint = workloads_of(context.options()).back();
   std::vector<Sweep> sweeps;
@@ -185,10 +186,10 @@ std::vector<Sweep> sweep_wal_settings(const Context& context) {
   return sweeps;
 }
 
-std::vector<std::uint64_t> flush_after_values(const Context& context, std::size_t most) {
+std::vector<std::uint64_t> flush_after_values(const Context& context) {
   std::vector values{context.settings().checkpoint_flush_after_bytes};
   for (const std::uint64_t bytes : {64 * kKiB, 256 * kKiB, 2 * kMiB, std::uint64_t{0}}) {
-    if (values.size() < most && bytes != values.front()) values.push_back(bytes);
+    if (writeback_hints_work(context) && bytes != values.front()) values.push_back(bytes);
   }
   return values;
 }

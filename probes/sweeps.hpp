@@ -7,11 +7,9 @@ namespace walprobe::probes {
 
 // commit_delay, wal_buffers, and wal_init_zero with wal_recycle, until the probe's deadline.
 std::vector<Sweep> sweep_wal_settings(const Context& context);
-// commit_delay alone, in about half of the time that is left.
-Sweep sweep_delay(const Context& context, CommitPattern workload);
 
 // The values of checkpoint_flush_after to try: the run's own, and then the likeliest to help.
-std::vector<std::uint64_t> flush_after_values(const Context& context, std::size_t most = SIZE_MAX);
+std::vector<std::uint64_t> flush_after_values(const Context& context);
 // How commits fared under one of those values.
 Trial flush_after_trial(std::uint64_t bytes, const experiment::Result& result);
 

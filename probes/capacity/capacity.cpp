@@ -1,15 +1,12 @@
 // The highest rate of a workload at which the p99 keeps to its target, and the checkpoint to its
 // deadline. docs/capacity.md explains the steps.
+#include "database/tuning.hpp"
 #include "probes/capacity/search.hpp"
-#include "probes/capacity/settings.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::probes {
 namespace {
-
-// Shares of the budget, with a workload of the user's own.
-constexpr double kFlushAfterShare = 0.1;
-constexpr double kDelayShare = 0.06;
 
 // In a default run it gives way, so that options which worked without it still do.
 Outcome too_small(const Context& context, const std::string& what, const std::string& flag) {
@@ -26,6 +23,24 @@ std::optional<Seconds> writeback_delay(const device::System& system) {
   return *period == 0 ? 24h : Seconds(static_cast<double>(*expiry + *period) / 100);
 }
 
+// Those of `size`, but that a change with a price is made only if this disk is short without it.
+std::vector<SettingValue> changes_for(const Context& context, const CapacityResult& result) {
+  const RunOptions& options = context.options();
+  const double required = options.min_headroom.value_or(1);
+  const VolumeGoal goal{std::max(required, VolumeGoal{}.headroom), result.target_p99,
+                        *result.sync_time, result.writeback.value_or(0s)};
+  database::TuningLimits limits{result.data_ceiling.value_or(result.wal_ceiling),
+                                options.fixed_settings};
+  for (std::optional<double>* cap : {&limits.at_hand.operations, &limits.at_hand.bytes}) {
+    if (*cap) **cap *= goal.headroom / required;
+  }
+  // Under a limit on the restart, the recovery probe decides these.
+  if (options.max_recovery)
+    limits.fixed.insert(limits.fixed.end(), {"checkpoint_timeout", "max_wal_size"});
+  limits.least_max_wal_bytes = context.so_far.run->workload->advised_max_wal_bytes();
+  return database::tune(result.workload, context.settings(), goal, limits).changes;
+}
+
 // The stage's files are open only in here.
 Outcome search_on_stage(const Context& context, CapacityResult& result) {
   const bool is_own = !result.workload.is_built_in();
@@ -34,20 +49,14 @@ Outcome search_on_stage(const Context& context, CapacityResult& result) {
   result.sync_time = stage.storage().latency;
   result.wal_ceiling = stage.storage().wal.caps;
   if (stage.storage().data) result.data_ceiling = stage.storage().data->caps;
-
-  const Nanos for_flush_after =
-      context.share(is_own && flush_after_could_matter(context, result) ? kFlushAfterShare : 0);
-  const Nanos for_delay =
-      context.share(is_own && delay_could_matter(context, result) ? kDelayShare : 0);
-  if (!CapacitySearch(context, stage, result, for_flush_after + for_delay).run())
+  if (is_own) {
+    result.changes = changes_for(context, result);
+    result.workload = moved_to(result.workload, context.settings(),
+                               with_changes(context.settings(), result.changes));
+  }
+  if (!CapacitySearch(context, stage, result).run())
     return too_small(context, "space", "--max-size");
   if (result.steps.empty()) return too_small(context, "bytes to write", "--max-write");
-  if (for_flush_after > 0ns) {
-    // It also gets half of what the search has left.
-    const Nanos time = (for_flush_after + context.left() - for_delay) / 2;
-    if (auto sweep = sweep_flush_after(context, result, stage, std::max(time, for_flush_after)))
-      result.sweeps.push_back(std::move(*sweep));
-  }
   stage.read_back();
   return {};
 }
@@ -63,12 +72,6 @@ CapacityResult measure(const Context& context, Ask<CapacityResult>) {
       .target_p99 = context.options().target_p99,
       .writeback = writeback_delay(context.system)};
   if (const Outcome outcome = search_on_stage(context, result); !outcome.ok()) return {outcome};
-  if (captured && delay_could_matter(context, result) && context.left() > 1s) {
-    Context shorter = context;
-    shorter.budget =
-        context.budget - context.left() + std::min(context.left(), context.share(2 * kDelayShare));
-    result.sweeps.push_back(sweep_commit_delay(shorter, result));
-  }
   return result;
 }
 

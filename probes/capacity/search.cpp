@@ -1,6 +1,7 @@
 #include "probes/capacity/search.hpp"
 
 #include "database/dry_run.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::probes {
@@ -20,9 +21,11 @@ Seconds length_of(const database::Stretch& stretch) { return stretch.until() - s
 
 }  // namespace
 
-CapacitySearch::CapacitySearch(const Context& context, Stage& stage, CapacityResult& result,
-                               Nanos kept)
-    : context_(context), stage_(stage), result_(result), kept_(kept) {}
+CapacitySearch::CapacitySearch(const Context& context, Stage& stage, CapacityResult& result)
+    : context_(context),
+      stage_(stage),
+      result_(result),
+      played_{result.workload, with_changes(context.settings(), result.changes)} {}
 
 double CapacitySearch::least_rate() const {
   const double for_p99 = kFewestStepCommits / kLongestStep.count();
@@ -32,10 +35,11 @@ double CapacitySearch::least_rate() const {
 Nanos CapacitySearch::time_left() const { return context_.left() + context_.spare - kept_; }
 
 database::Stretch CapacitySearch::stretch_at(double rate, Length length,
-                                             const DatabaseModel& model) const {
-  Settings settings = context_.settings();
-  if (!writeback_hints_work(context_)) settings.checkpoint_flush_after_bytes = 0;
-  const database::Cycle cycle = database::dry_run(model, settings, rate).cycle;
+                                             const Subject& subject) const {
+  Settings settings = subject.settings;
+  if (!writeback_hints_work(context_))
+    settings.checkpoint_flush_after_bytes = settings.backend_flush_after_bytes = 0;
+  const database::Cycle cycle = database::dry_run(subject.model, settings, rate).cycle;
   if (length == Length::long_step) return long_stretch(cycle, result_.writeback.value_or(0s));
   // With few commits even the longest step gives no p99, and the slowest commit stands in for it.
   const Seconds for_p99(kFewestStepCommits / rate);
@@ -59,9 +63,7 @@ bool CapacitySearch::has_time_for(const database::Stretch& stretch) const {
 bool CapacitySearch::can_afford(const database::Stretch& stretch) const {
   const double bytes =
       static_cast<double>(stage_.bytes_spent()) + 1.3 * stage_.bytes_written_by(stretch);
-  // Each of the two sweeps that follow may write an eighth.
-  const double share = kept_ > 0ns ? 0.75 : 1;
-  return bytes <= share * static_cast<double>(context_.write_limit_bytes) &&
+  return bytes <= static_cast<double>(context_.write_limit_bytes) &&
          (has_time_for(stretch) || result_.steps.empty());
 }
 
@@ -70,15 +72,15 @@ double CapacitySearch::most_rate(Length length) const {
   const double bytes =
       static_cast<double>(context_.write_limit_bytes) / (length == Length::long_step ? 4 : 8);
   return stats::bisect(least_rate(), kMostRate, 0.1, [&](double rate) {
-    const database::Stretch stretch = stretch_at(rate, length, result_.workload);
+    const database::Stretch stretch = stretch_at(rate, length, played_);
     return stage_.has_room_for(stretch) && stage_.bytes_written_by(stretch) <= bytes;
   });
 }
 
 // Only for where a search begins, and for how far a doubt reaches. The capacity comes from a step.
-double CapacitySearch::modelled_rate(Length length, double most, const DatabaseModel& model) const {
+double CapacitySearch::modelled_rate(Length length, double most, const Subject& subject) const {
   return stats::bisect(least_rate(), most, 0.04, [&](double rate) {
-    return holds(stage_.storage(), stretch_at(rate, length, model), result_.target_p99);
+    return holds(stage_.storage(), stretch_at(rate, length, subject), result_.target_p99);
   });
 }
 
@@ -93,13 +95,9 @@ const CapacityStep* CapacitySearch::take_step(double rate, const database::Stret
 }
 
 void CapacitySearch::tell(stats::RateSearch& search, const CapacityStep& step) {
-  constexpr double kNoise = 1.25;
   // The disk will not take more than it just took. And a stall hits any rate alike.
-  search.add(step.offered_per_second, step.met,
+  search.add(step.offered_per_second, strain_of(result_, step),
              step.achieved_per_second * (step.stalled > 0s ? 0.25 : 0.95));
-  if (step.latency.p99 > result_.target_p99 / kNoise &&
-      step.latency.p99 < result_.target_p99 * kNoise)
-    search.mark_near();
 }
 
 void CapacitySearch::search_with_short_steps(double guess, double most) {
@@ -108,22 +106,22 @@ void CapacitySearch::search_with_short_steps(double guess, double most) {
   if (is_own() && own_rate() <= most) {
     const CapacityStep* step = nullptr;
     while (step == nullptr)
-      step = take_step(own_rate(), stretch_at(own_rate(), Length::short_step, result_.workload));
+      step = take_step(own_rate(), stretch_at(own_rate(), Length::short_step, played_));
     result_.latency = step->latency;
-    search.add_aside(own_rate(), step->met);
+    search.add_aside(own_rate(), strain_of(result_, *step));
     take_answer(search);
   }
   const bool will_confirm = is_own() && time_left() >= kLongStep + 4 * kUsualStep;
   const Seconds for_long = will_confirm ? std::max<Seconds>(kLongStep, time_left() - 25s) : 0s;
   while (const auto rate = search.next()) {
-    const database::Stretch stretch = stretch_at(*rate, Length::short_step, result_.workload);
+    const database::Stretch stretch = stretch_at(*rate, Length::short_step, played_);
     if (!can_afford(stretch) || (will_confirm && time_left() - length_of(stretch) < for_long))
       break;
     const CapacityStep* step = take_step(*rate, stretch);
     if (step == nullptr) continue;
     tell(search, *step);
     take_answer(search);
-    if (search.is_close() && (will_confirm || (context_.left() - kept_ < kUsualStep &&
+    if (search.is_close() && (will_confirm || (context_.left() < kUsualStep &&
                                                !context_.leaves_doubt({.capacity = result_}))))
       break;
   }
@@ -135,7 +133,10 @@ void CapacitySearch::confirm(double guess, double most) {
     // The last chance of an answer is not spent on a close call.
     if (result_.steps.back().is_long && !search.answer() && time_left() < 2 * kLongStep)
       rate = std::max(kProvenShare * *rate, least_rate());
-    const database::Stretch stretch = stretch_at(*rate, Length::long_step, result_.workload);
+    const database::Stretch stretch = stretch_at(*rate, Length::long_step, played_);
+    // Without a yes, nothing depends on the changes.
+    if (result_.steps.back().is_long && !(result_.commits_per_second >= required_rate()))
+      kept_ = 0ns;
     if (search.is_close() || !can_afford(stretch)) break;
     const CapacityStep* step = take_step(*rate, stretch);
     if (step == nullptr) continue;
@@ -170,30 +171,54 @@ void CapacitySearch::widen_for_doubt(double most) {
   if (database::lock_wait_misses(*result_.sync_time, result_.target_p99))
     low = std::min(low, 0.01 / Seconds(2 * *result_.sync_time).count());
   if (result_.at_least) return;
-  const DatabaseModel cheaper =
-      fit(*context_.so_far.run->workload, context_.settings(), workload::Reading::cheaper);
+  const Subject cheaper{
+      fit(*context_.so_far.run->workload, played_.settings, workload::Reading::cheaper),
+      played_.settings};
   most = std::min(most, 30 * capacity);
   const double gain = modelled_rate(Length::long_step, most, cheaper) /
-                      modelled_rate(Length::long_step, most, result_.workload);
+                      modelled_rate(Length::long_step, most, played_);
   result_.cheaper_per_second = capacity * std::max(gain, 1.0);
   high = std::max(high, *result_.cheaper_per_second);
 }
 
+// Whether the answer depends on the changes, and by how much.
+void CapacitySearch::try_unchanged(double most) {
+  const double capacity = *result_.commits_per_second;
+  const Subject unchanged{workload::fit(*context_.so_far.run->workload, context_.settings()),
+                          context_.settings()};
+  most = std::min(most, 30 * capacity);
+  double modelled = capacity * std::min(modelled_rate(Length::long_step, most, unchanged) /
+                                            modelled_rate(Length::long_step, most, played_),
+                                        1.0);
+  kept_ = 0ns;
+  const database::Stretch stretch = stretch_at(required_rate(), Length::long_step, unchanged);
+  if (result_.confirmed && capacity >= required_rate() && stage_.has_room_for(stretch) &&
+      can_afford(stretch) && take_step(required_rate(), stretch) != nullptr) {
+    result_.unchanged = std::move(result_.steps.back());
+    result_.steps.pop_back();
+    if (result_.unchanged->met) modelled = std::max(modelled, required_rate());
+    if (!result_.unchanged->met && modelled >= required_rate()) return;
+  }
+  result_.unchanged_per_second = modelled;
+}
+
 bool CapacitySearch::run() {
-  if (!stage_.has_room_for(stretch_at(least_rate(), Length::short_step, result_.workload)))
-    return false;
+  if (!stage_.has_room_for(stretch_at(least_rate(), Length::short_step, played_))) return false;
   const double most = most_rate(Length::short_step);
-  const double guess = modelled_rate(Length::short_step, most, result_.workload);
+  const double guess = modelled_rate(Length::short_step, most, played_);
   search_with_short_steps(guess, most);
   if (!is_own() || !result_.commits_per_second) return true;
   const double most_long = most_rate(Length::long_step);
+  if (!result_.changes.empty() && time_left() >= 3 * kLongStep) kept_ = to_nanos(kLongStep);
   if (time_left() >= kLongStep &&
-      stage_.has_room_for(stretch_at(most_long, Length::long_step, result_.workload))) {
+      stage_.has_room_for(stretch_at(most_long, Length::long_step, played_))) {
     // The model knows what the longer run adds: bursts of their true size, and saved credits.
-    const double longer = modelled_rate(Length::long_step, most, result_.workload) / guess;
+    const double longer = modelled_rate(Length::long_step, most, played_) / guess;
     confirm(*result_.commits_per_second * std::clamp(longer, 0.25, 4.0), most_long);
   }
-  if (result_.commits_per_second) widen_for_doubt(most);
+  if (!result_.commits_per_second) return true;
+  widen_for_doubt(most);
+  if (!result_.changes.empty()) try_unchanged(most);
   return true;
 }
 

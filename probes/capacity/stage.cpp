@@ -8,6 +8,10 @@ namespace {
 
 using database::Stretch;
 
+// Every step of every run meets the same pattern of arrivals, so that only the rate and the disk
+// tell two steps apart.
+constexpr std::uint64_t kArrivalsSeed = 1;
+
 bool has_two_disks(const Report& report) {
   const auto& data = report.data_target;
   if (!data) return false;
@@ -43,6 +47,7 @@ void add_played(const database::Played& played, const Stretch& stretch, Capacity
   step.data = {played.page_writes.operations / seconds + step.reads_per_second,
                played.page_writes.pages * kPageBytes / seconds +
                    step.reads_per_second * static_cast<double>(stretch.cycle.read_bytes)};
+  if (played.making_segments > 0s) step.making_segments = played.making_segments;
   step.checkpoint_in_time = played.checkpoints_in_time;
   step.read_p99 = played.other_reads.percentile(0.99);
   const database::Writes burst = stretch.cycle.burst();
@@ -132,8 +137,10 @@ database::Storage Stage::flood(Nanos time) {
 
 bool Stage::has_room_for(const Stretch& stretch) const {
   const double pages = database_->shape().pages;
-  return pages_needed(stretch.cycle) <= pages && (pages + most_growth_in(stretch)) * kPageBytes <=
-                                                     static_cast<double>(room_for_tables(context_));
+  const double bytes = (pages + most_growth_in(stretch)) * kPageBytes +
+                       static_cast<double>(stretch.new_segments().bytes_each);
+  return pages_needed(stretch.cycle) <= pages &&
+         bytes <= static_cast<double>(room_for_tables(context_));
 }
 
 double Stage::bytes_written_by(const Stretch& stretch) const {
@@ -181,7 +188,11 @@ Nanos Stage::own_queue(const Stretch& stretch) const {
   const double at_once = std::max(static_cast<double>(stretch.cycle.flush_after_bytes) / kPageBytes,
                                   stretch.cycle.burst().operations);
   const Seconds seeks = storage_.data ? 0s : Seconds(at_once * storage_.latency);
-  return to_nanos(std::min(used, 1.0) * kThrottledWait + 2 * overload + std::max(2 * burst, seeks));
+  const auto segment_bytes = static_cast<double>(stretch.new_segments().bytes_each);
+  const Seconds segment(
+      seconds_for({segment_bytes / kLargestOperationBytes, segment_bytes}, storage_.wal.caps));
+  return to_nanos(std::min(used, 1.0) * kThrottledWait + 2 * (overload + segment) +
+                  std::max(2 * burst, seeks));
 }
 
 experiment::Result Stage::time_commits(database::Play& play, const Stretch& stretch,
@@ -221,7 +232,7 @@ experiment::Result Stage::time_commits(database::Play& play, const Stretch& stre
                                      .rounds = 1,
                                      .least_rounds = 1,
                                      .shares = {stretch.lead_in.count(), stretch.timed.count()},
-                                     .seed = random_()});
+                                     .seed = kArrivalsSeed});
   for (const std::size_t turn : {0U, 1U}) {
     experiment.tally(turn).beside_other_load = true;
     experiment.tally(turn).own_queue = own_queue(stretch);
@@ -230,11 +241,15 @@ experiment::Result Stage::time_commits(database::Play& play, const Stretch& stre
 }
 
 CapacityStep Stage::play(double rate, const Stretch& stretch) {
+  database_->wal().log().set_commit_delay(to_nanos(stretch.cycle.commit_delay));
   get_ready(stretch);
   const auto before = throttling();
   CapacityStep step{.offered_per_second = rate};
   database::Play play(database_->parts(), stretch.cycle,
-                      {.from = stretch.from, .until = stretch.until(), .seed = random_()});
+                      {.from = stretch.from,
+                       .until = stretch.until(),
+                       .seed = random_(),
+                       .new_segments = stretch.new_segments()});
   const experiment::Result result = time_commits(play, stretch, step);
   if (result.duration < 0.99 * stretch.timed) play.cancel();
   Chore ending(*this);

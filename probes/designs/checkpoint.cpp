@@ -21,8 +21,7 @@ struct ScheduleTally {
 };
 
 std::vector<ScheduleTally> schedule_candidates(const Context& context) {
-  const std::vector<std::uint64_t> values =
-      flush_after_values(context, writeback_hints_work(context) ? SIZE_MAX : 1);
+  const std::vector<std::uint64_t> values = flush_after_values(context);
   std::vector<ScheduleTally> tallies;
   for (const auto& schedule : checkpoint::all_schedules())
     tallies.push_back({&schedule, values.front()});

@@ -32,6 +32,26 @@ bool is_our_backend(const device::System& system, const std::string& process,
                           place.backend_started) < 3s;
 }
 
+// How many leaves beneath this device take each write.
+double copies_beneath(const Target& target, const std::string& name) {
+  const auto device = std::ranges::find(target.devices, name, &Device::name);
+  if (device == target.devices.end() || device->members.empty()) return 1;
+  const std::string layout = device->layout.value_or("");
+  const double here = layout == "raid1" || layout == "mirror"
+                          ? static_cast<double>(device->members.size())
+                      : layout == "raid10" ? 2
+                                           : 1;
+  return here * copies_beneath(target, device->members.front());
+}
+
+double copies_in(const Target& target) {
+  double most = 1;
+  for (const Device& device : target.devices)
+    most = std::max(most, copies_beneath(target, device.name));
+  // LVM lists a mirror's metadata among its members.
+  return std::min(most, static_cast<double>(std::max<std::size_t>(target.leaves().size(), 1)));
+}
+
 }  // namespace
 
 ServerHost::ServerHost(const device::System& system, os::Clock& clock,
@@ -42,6 +62,7 @@ ServerHost::ServerHost(const device::System& system, os::Clock& clock,
       processes, [&](const std::string& entry) { return is_our_backend(system, entry, place); });
   if (process == processes.end()) return;
   same_pids_ = parse_unsigned(*process) == place.backend_pid;
+  postmaster_ = device::parent_process(system, *process);
   // Only root and the server's own user may go this way, or look into the directory.
   const std::string data = "/proc/" + *process + "/cwd";
   has_all_devices_ = system.facts(data + "/pg_wal").has_value();
@@ -88,23 +109,34 @@ void ServerHost::look(ServerActivity& activity) {
 }
 
 void ServerHost::add_device_counts(ServerSample& sample) const {
-  if (!has_all_devices_) return;
-  device::Activity sum;
+  constexpr double kSectorBytes = 512;
+  const auto own = has_all_devices_ && postmaster_ ? device::read_family_io(system_, *postmaster_)
+                                                   : std::nullopt;
+  if (!own) return;
+  ServerSample counted = sample;
+  counted.own_bytes_read = static_cast<double>(own->read);
+  counted.own_bytes_written = static_cast<double>(own->written);
+  counted.device_has_wal = false;
+  const auto add_to = [](std::optional<double>& sum, std::uint64_t count, double each) {
+    sum = sum.value_or(0) + each * static_cast<double>(count);
+  };
   for (const Watched& watched : watched_) {
     const std::vector<std::string>& holds = watched.device.holds;
     const bool has_wal = std::ranges::count(holds, "wal") > 0;
     if (has_wal && holds.size() == 1) continue;
     const device::LeafActivity leaves = device::DeviceCounters(system_, watched.target).read();
     if (leaves.empty()) return;
-    for (const device::Activity& leaf : leaves) sum += leaf;
-    sample.device_has_wal |= has_wal;
+    const double share = 1 / copies_in(watched.target);
+    for (const device::Activity& leaf : leaves) {
+      add_to(counted.device_reads, leaf.reads, 1);
+      add_to(counted.device_bytes_read, leaf.sectors_read, kSectorBytes);
+      // The kernel counts a flush as a write too.
+      add_to(counted.device_writes, leaf.writes - std::min(leaf.flushes, leaf.writes), share);
+      add_to(counted.device_bytes_written, leaf.sectors_written, share * kSectorBytes);
+    }
+    counted.device_has_wal |= has_wal;
   }
-  constexpr double kSectorBytes = 512;
-  sample.device_reads = static_cast<double>(sum.reads);
-  sample.device_bytes_read = kSectorBytes * static_cast<double>(sum.sectors_read);
-  // The kernel counts a flush as a write too.
-  sample.device_writes = static_cast<double>(sum.writes - std::min(sum.flushes, sum.writes));
-  sample.device_bytes_written = kSectorBytes * static_cast<double>(sum.sectors_written);
+  sample = counted;
 }
 
 std::vector<ServerDevice> ServerHost::devices() const {

@@ -16,7 +16,7 @@ class ServerHost {
 
   // Reads the devices' counters, and adds to each job the bytes that it has moved.
   void look(ServerActivity& activity);
-  // Adds what the tables' devices have done since boot, unless one of them cannot be seen.
+  // Adds what the server's processes and the tables' devices have done, if all can be seen.
   void add_device_counts(ServerSample& sample) const;
   std::vector<ServerDevice> devices() const;
   // Whether every read of the server's has to pass one of them.
@@ -33,6 +33,7 @@ class ServerHost {
   const device::System& system_;
   os::Clock& clock_;
   std::list<Watched> watched_;
+  std::optional<std::uint64_t> postmaster_;
   bool has_all_devices_ = false;
   bool same_pids_ = false;  // A server in a container has numbers of its own.
 };

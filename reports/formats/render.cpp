@@ -76,6 +76,11 @@ std::string workload_config(const WorkloadFile& file, const Request& request) {
   return config_text(file.settings, request.format, file.server_major);
 }
 
+std::string sizing_config(const Sizing& sizing, const Request& request) {
+  if (!sizing.tuned) throw NothingToPrint("no setting to give: none would make the order smaller");
+  return config_text(sizing.tuned->settings, request.format, sizing.server_major);
+}
+
 constexpr auto kDrawn = [](const auto& result, const Request& request) {
   return draw(document_of(result), request.format, request.style);
 };
@@ -136,7 +141,11 @@ std::vector<Format> watch_formats() {
 std::vector<Format> diagnosis_formats() {
   return {Format::text, Format::json, Format::markdown, Format::html, Format::summary};
 }
-std::vector<Format> sizing_formats() { return diagnosis_formats(); }
+std::vector<Format> sizing_formats() {
+  std::vector<Format> formats = diagnosis_formats();
+  std::ranges::copy_if(all_values<Format>(), std::back_inserter(formats), is_config);
+  return formats;
+}
 std::vector<Format> check_formats() { return formats_with(&FormatRow::check); }
 std::vector<Format> comparison_formats() { return formats_with(&FormatRow::comparison); }
 std::vector<Format> fleet_formats() { return formats_with(&FormatRow::fleet); }
@@ -157,7 +166,9 @@ std::string render(const Diagnosis& diagnosis, Format format, Style style) {
 }
 
 std::string render(const Sizing& sizing, Format format, Style style) {
-  const Printer<Sizing> print = format == Format::json ? Printer<Sizing>(kJson) : kDrawn;
+  const Printer<Sizing> print = is_config(format)        ? sizing_config
+                                : format == Format::json ? Printer<Sizing>(kJson)
+                                                         : Printer<Sizing>(kDrawn);
   return print(sizing, {format, style});
 }
 

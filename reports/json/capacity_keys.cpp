@@ -40,10 +40,14 @@ void list_keys(DatabaseModel& workload, FieldList& field) {
               "Pages that vacuum and bulk loads write");
   field.since(3, "bulk_neighbours", workload.bulk_neighbours,
               "The share of those that join the one before them");
+  field.since(4, "copied_pages_per_commit", workload.copied_pages_per_commit,
+              "The new pages among those, which a bulk load adds");
   field.since(3, "waited_reads_per_commit", workload.waited_reads_per_commit,
               "Disk reads of the pages that it changes");
   field.since(3, "read_bytes", workload.read_bytes, "The mean size of a read");
   field.since(3, "data_files", workload.data_files);
+  field.since(4, "second_records_per_commit", workload.second_records_per_commit,
+              "Updates that log a lock or a pruning first, and so make redo read their page");
   field.since(3, "redo_bytes_per_cpu_second", workload.redo_bytes_per_cpu_second);
   field.since(3, "played_wal_bytes_per_second", workload.played_wal_bytes_per_second,
               "What the model gives at the captured rate");
@@ -71,6 +75,8 @@ void list_keys(Split& split, FieldList& field) {
   field("wal", split.wal);
   field("page_writes", split.page_writes);
   field("reads", split.reads);
+  field.since(4, "new_segments", split.new_segments, "Among `wal`");
+  field.since(4, "bursts", split.bursts, "Among `page_writes`");
 }
 
 void list_keys(CapacityStep& step, FieldList& field) {
@@ -97,6 +103,8 @@ void list_keys(CapacityStep& step, FieldList& field) {
   field.since(3, "long", step.is_long, "Whether it was a confirming step");
   field.since(3, "cpu_wait_us", step.cpu_wait,
               "The p99 of how late a free client woke for a commit");
+  field.since(4, "making_segments_seconds", step.making_segments,
+              "The time for which new WAL segments held all commits up");
 }
 
 void list_keys(Doubt& doubt, FieldList& field) {
@@ -116,9 +124,9 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field("workload", result.workload, "The database work that was replayed");
   field("method", result.method);
   field("target_p99_us", result.target_p99, "The p99 that commits had to stay within");
-  field(
-      "commits_per_second", result.commits_per_second,
-      "The capacity: the highest rate that met the target. Null if none did. See docs/capacity.md");
+  field("commits_per_second", result.commits_per_second,
+        "The capacity: the rate at which the p99 meets the target. Null if none did. See "
+        "docs/capacity.md");
   field("ci95", result.ci95, "The capacity's interval, low then high");
   field("at_least", result.at_least, "True if the search ended before it found the disk's limit");
   field("headroom", result.headroom,
@@ -137,7 +145,7 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field("data_ceiling", result.data_ceiling,
         "The same for the data disk. Null unless that is another disk");
   field("steps", result.steps, "The rates that were tried, in the order in which they ran");
-  field("sweeps", result.sweeps, "With `--workload`, the settings that were tried");
+  field("sweeps", result.sweeps, "Only earlier releases tried settings this way");
   field.since(3, "enough", result.enough,
               "Whether the disk holds `required_headroom` times the peak. Null for the built-in "
               "workload. Only earlier releases wrote `too_close`");
@@ -157,6 +165,13 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field.since(3, "needs", result.needs,
               "Unless the disk is enough: a volume that would be, with this disk's sync time");
   field.since(3, "writeback_seconds", result.writeback, "How long this kernel keeps a page dirty");
+  field.since(4, "changes", result.changes,
+              "With `--workload`, the advised settings. All steps were played with them");
+  field.since(4, "unchanged", result.unchanged,
+              "A long step without them, at `required_headroom`. Unless it is `met`, `enough` "
+              "depends on them");
+  field.since(4, "unchanged_per_second", result.unchanged_per_second,
+              "The capacity without them. It is modelled");
   field.since(4, "slowed", result.slowed,
               "If the disk slowed down later in the run, which lowers the capacity");
   field.since(4, "doubt", result.doubt, "Why no limit on the capacity can pass, if so");

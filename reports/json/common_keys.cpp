@@ -77,6 +77,10 @@ void list_keys(Settings& settings, FieldList& field) {
         "The major version that these settings are meant for, if it is known");
   field.since(3, "bgwriter_lru_maxpages", settings.bgwriter_lru_maxpages);
   field.since(3, "bgwriter_delay_seconds", settings.bgwriter_delay);
+  field.since(4, "backend_flush_after_bytes", settings.backend_flush_after_bytes);
+  field.since(4, "min_wal_bytes", settings.min_wal_bytes, "The setting min_wal_size");
+  field.since(4, "wal_log_hints", settings.wal_log_hints);
+  field.since(4, "data_checksums", settings.data_checksums);
   field.since(4, "recovery_init_sync_method", settings.recovery_init_sync_method);
 }
 
@@ -128,6 +132,7 @@ void list_keys(RunOptions& options, FieldList& field) {
   field("settings_from", options.settings_from, "`--settings-from`");
   field.since(2, "target_p99_us", options.target_p99, "`--target-p99`");
   field.since(2, "workload", options.workload, "`--workload`");
+  field.since(4, "fixed_settings", options.fixed_settings, "The names given with `-c`");
   field.since(3, "min_headroom", options.min_headroom, "`--min-headroom`, or the policy's");
   field.since(3, "max_recovery_seconds", options.max_recovery, "`--max-recovery`, or the policy's");
 }

@@ -48,6 +48,7 @@ void list_keys(SustainedResult& result, FieldList& field);
 void list_keys(RotationResult& result, FieldList& field);
 void list_keys(CapacityResult& result, FieldList& field);
 void list_keys(RecoveryResult& result, FieldList& field);
+void list_keys(VolumeCaps& caps, FieldList& field);
 void list_keys(VolumeNeed& need, FieldList& field);
 void list_keys(Split& split, FieldList& field);
 void list_keys(Probes& results, FieldList& field);

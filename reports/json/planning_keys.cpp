@@ -21,18 +21,49 @@ void list_keys(VolumeNeed& need, FieldList& field) {
   field.since(3, "needed_clients", need.needed_clients, "Likewise, the fewest connections");
 }
 
+void list_keys(OrderDetails& details, FieldList& field) {
+  field("wal", details.wal, "With two volumes, the WAL's");
+  field("data", details.data, "With two volumes, the data's");
+  field("cheaper", details.cheaper,
+        "One volume, under the cheaper reading of what the capture leaves open");
+  field("operations_split", details.operations, "What sets `iops`, as shares");
+  field("bytes_split", details.bytes, "What sets `bytes_per_second`");
+}
+
+void list_keys(TunedOrder& tuned, FieldList& field) {
+  list_keys(tuned.caps, field);
+  field("settings", tuned.settings, "With min_wal_size, pg_wal must also be filled once");
+  list_keys(tuned.details, field);
+}
+
+void list_keys(OtherWay& way, FieldList& field) {
+  field("change", way.change, "On top of the tuned settings");
+  list_keys(way.caps, field);
+}
+
+void list_keys(Space& space, FieldList& field) {
+  field("data_bytes", space.data_bytes);
+  field("wal_bytes", space.wal_bytes);
+  field("growth_bytes", space.growth_bytes, "In 30 days, at the capture's mean rate");
+}
+
 void list_keys(Sizing& sizing, FieldList& field) {
   field.required("kind", sizing.kind);
   field.required("schema_version", sizing.schema_version);
   field("modelled", sizing.modelled, "Always true: no disk was measured");
   field("commits_per_second", sizing.commits_per_second, "The workload's peak");
   list_keys(sizing.need, field);
-  field("wal", sizing.wal, "With two volumes, the WAL's");
-  field("data", sizing.data, "With two volumes, the data's");
-  field("cheaper", sizing.cheaper,
-        "One volume, under the cheaper reading of what the capture leaves open");
-  field("operations_split", sizing.operations, "What the operations are for, as shares");
-  field("bytes_split", sizing.bytes, "The same for the bytes");
+  list_keys(sizing.details, field);
+  field.since(
+      4, "tuned", sizing.tuned,
+      "The order with changed settings. Null if none help. The keys above are without them");
+  field.since(4, "space_bytes", sizing.space_bytes,
+              "For either order. Null unless the workload has `data_bytes`");
+  field.since(4, "space", sizing.space, "Its parts. A tenth is added for the file system");
+  field.since(4, "baseline_is_enough", sizing.baseline_is_enough,
+              "Whether 3,000 IOPS and 125 MiB/s will do, with the tuned settings");
+  field.since(4, "other_ways", sizing.other_ways, "What no config file should do for you");
+  field.since(4, "server_major", sizing.server_major, "The workload's");
   field("next", sizing.next, "What would shrink the largest part");
   field("findings", sizing.findings);
 }

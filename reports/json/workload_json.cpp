@@ -15,6 +15,7 @@ void list_keys(WorkloadRates& rates, FieldList& field) {
   field("images_per_second", rates.images, "Full-page images");
   field("wal_records_per_second", rates.wal_records);
   field("rows_changed_per_second", rates.rows_changed, "Rows updated or deleted");
+  field.since(4, "rows_inserted_per_second", rates.rows_inserted);
   field("bgwriter_writes_per_second", rates.bgwriter_writes, "Among the page writes");
   field("backend_writes_per_second", rates.backend_writes,
         "Among the page writes: evictions, vacuum and bulk loads");
@@ -63,6 +64,8 @@ void list_keys(WorkloadFile& file, FieldList& field) {
   field.since(4, "server_major", file.server_major,
               "The server's major version. No setting that it lacks is advised");
   field("needs", file.needs, "The volume to buy, as `walprobe size` gives it by default");
+  field.since(4, "needs_when_tuned", file.needs_when_tuned,
+              "The same with the changes that `walprobe size` gives. Null if nothing helps");
   field("settings", file.settings, "The settings that `capture` advises");
   field("findings", file.findings, "Problems and notes from `capture`");
 }

@@ -47,6 +47,7 @@ struct RunOptions {
   std::optional<std::string> settings_from;
   Micros target_p99 = 20ms;
   std::optional<std::string> workload;
+  std::vector<std::string> fixed_settings;  // Those given with -c. No change to them is searched.
   // From the limits of the run.
   std::optional<double> min_headroom;
   std::optional<Seconds> max_recovery;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wal/setting_table.hpp"
+
 namespace walprobe {
 
 std::vector<Figure> figures_of(const Report& report) {
@@ -133,6 +135,12 @@ std::vector<stats::Pairing> pairings_of(const std::vector<const MethodRow*>& row
     }
   }
   return pairings;
+}
+
+Settings played_settings(const Report& report) {
+  const CapacityResult* capacity = if_ok(report.probes.capacity);
+  return capacity != nullptr ? with_changes(report.run->settings, capacity->changes)
+                             : report.run->settings;
 }
 
 }  // namespace walprobe

@@ -48,4 +48,7 @@ inline std::string without_log(const std::string& error) {
   return error.substr(0, error.find("; the server's log ends"));
 }
 
+// The run's settings, with the changes under which its capacity was measured. It must have a run.
+Settings played_settings(const Report& report);
+
 }  // namespace walprobe

@@ -60,6 +60,13 @@ Cycle shortened(const Cycle& whole, Seconds length) {
   return part;
 }
 
+// Vacuum comes seldom and then goes at its cost limit, so it gets its true share of the time.
+void gather_vacuum(Cycle& cycle) {
+  double left = cycle.total().vacuumed / slice_of(cycle).count();
+  const double pace = std::max(kVacuumPagesPerSecond, cycle.mean().vacuumed);
+  for (Work& rates : cycle.slices) left -= rates.vacuumed = std::min(left, pace);
+}
+
 }  // namespace
 
 void Writes::add(const Writes& more, double times) {
@@ -67,9 +74,9 @@ void Writes::add(const Writes& more, double times) {
   operations += times * more.operations;
 }
 
-Writes Work::unhinted() const {
+Writes Work::of_backends() const {
   Writes all = backends;
-  all.add(Writes::of(new_pages, kMostNeighbours));
+  all.add(Writes::of(vacuumed, kMostNeighbours));
   return all;
 }
 
@@ -80,6 +87,7 @@ void Work::add(const Work& more, double times) {
   bgwriter.add(more.bgwriter, times);
   backends.add(more.backends, times);
   new_pages += times * more.new_pages;
+  vacuumed += times * more.vacuumed;
 }
 
 const Work& Cycle::at(Seconds position) const {
@@ -95,23 +103,34 @@ Work Cycle::between(Seconds from, Seconds to) const {
 
 Work Cycle::mean() const { return mean_between(*this, 0s, length); }
 
-Writes Cycle::burst() const {
-  const Work all = total();
-  Writes burst = all.unhinted();
-  if (flush_after_bytes == 0) burst.add(all.checkpointer);
-  return burst;
+Work Cycle::streamed(const Work& work) const {
+  Work stream{.vacuumed = work.vacuumed};
+  stream.add({.record_bytes = work.record_bytes,
+              .images = work.images,
+              .backends = work.backends,
+              .new_pages = work.new_pages},
+             1 - share_in_transactions);
+  return stream;
 }
 
-Transaction Cycle::draw(Seconds position, Random& random) const {
-  const Work& work = at(position);
-  const double each = share_in_transactions / commits_per_second;
-  const std::uint64_t images = round_at_random(each * work.images, random);
-  return {.wal_bytes = static_cast<std::uint64_t>(
-              std::round(each * work.record_bytes + static_cast<double>(images) * image_bytes)),
-          .images = images,
-          .reads = round_at_random(waited_reads_per_second / commits_per_second, random),
-          .evictions = round_at_random(each * work.backends.pages, random),
-          .new_pages = round_at_random(each * work.new_pages, random)};
+Writes Cycle::unhinted(const Work& work) const {
+  Writes waiting = Writes::of(work.new_pages, kMostNeighbours);
+  if (backend_flush_after_bytes == 0) waiting.add(work.of_backends());
+  if (flush_after_bytes == 0) waiting.add(work.checkpointer);
+  return waiting;
+}
+
+NewSegments Stretch::new_segments() const {
+  const Seconds start = from + lead_in;
+  const double bytes =
+      cycle.new_segment_share * cycle.wal_bytes(cycle.between(start, start + timed));
+  if (bytes < kPageBytes) return {};
+  const double count = std::ceil(bytes / static_cast<double>(cycle.segment_bytes));
+  NewSegments segments{.bytes_each =
+                           static_cast<std::uint64_t>(bytes / count) / kPageBytes * kPageBytes};
+  for (double made = 0; static_cast<double>(segments.positions.size()) < count; ++made)
+    segments.positions.push_back(start + (made + 0.5) / count * timed);
+  return segments;
 }
 
 Cycle steady_cycle(const Work& each_second, Seconds writing) {
@@ -137,9 +156,11 @@ Stretch long_stretch(const Cycle& whole, Seconds writeback) {
   // A kernel that waits longer than this run makes larger bursts, so the run's are made as large.
   const double larger = std::max(std::min(whole.length, writeback) / kUsualWriteback, 1.0);
   for (Work& rates : cycle.slices) {
-    rates.backends.add(Writes(rates.backends), larger - 1);
     rates.new_pages *= larger;
+    if (cycle.backend_flush_after_bytes == 0)
+      rates.backends.add(Writes(rates.backends), larger - 1);
   }
+  gather_vacuum(cycle);
   const Seconds length = cycle.length;
   // Whole cycles, unless that would make it much longer.
   const Seconds timed =

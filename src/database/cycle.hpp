@@ -10,7 +10,10 @@
 namespace walprobe::database {
 
 constexpr Nanos kCheckpointerNap = 100ms;
-constexpr Nanos kBackgroundNap = 200ms;  // Of the bgwriter, and of the WAL writer.
+constexpr Nanos kWalWriterNap = 200ms;
+constexpr Nanos kStreamTick = 10ms;
+// What autovacuum's default cost limit lets it dirty.
+constexpr double kVacuumPagesPerSecond = 4500;
 constexpr std::uint64_t kBgwriterFlushAfterBytes = 512 * kKiB;
 // Linux writes a dirty page back within this time, unless its settings were changed.
 constexpr Seconds kUsualWriteback = 35s;
@@ -30,21 +33,13 @@ struct Work {
   double images = 0;
   Writes checkpointer;
   Writes bgwriter;
-  // These two get no writeback hint. They wait in the kernel's cache, and reach the disk in bursts.
-  Writes backends;
-  double new_pages = 0;
+  Writes backends;       // Evictions and bulk loads.
+  double new_pages = 0;  // The zeros that extend a table. No setting gives them a writeback hint.
+  double vacuumed = 0;   // New pages that vacuum writes again.
 
-  double page_writes() const { return checkpointer.pages + bgwriter.pages + backends.pages; }
-  Writes unhinted() const;
+  Writes of_backends() const;  // With vacuum's.
+  double page_writes() const { return checkpointer.pages + bgwriter.pages + of_backends().pages; }
   void add(const Work& more, double times = 1);
-};
-
-struct Transaction {
-  std::uint64_t wal_bytes = 0;
-  std::uint64_t images = 0;
-  std::uint64_t reads = 0;
-  std::uint64_t evictions = 0;
-  std::uint64_t new_pages = 0;
 };
 
 // Positions count from the start of a checkpoint, and go on through later cycles.
@@ -53,14 +48,21 @@ struct Cycle {
   unsigned clients = 1;
   Micros client_time{};
   double image_bytes = kPageBytes;
+  double wal_bytes_per_vacuumed_page = 0;
   // Of the WAL and the backends' writes. The rest is a stream of its own, as a bulk load is.
   double share_in_transactions = 1;
+  Micros commit_delay{};
+  unsigned commit_siblings = 0;
+  std::uint64_t segment_bytes = 16 * kMiB;
+  double new_segment_share = 0;  // Of the WAL. The rest goes to recycled segments.
 
   double waited_reads_per_second = 0;
   double other_reads_per_second = 0;
   std::uint64_t read_bytes = kPageBytes;
 
-  std::uint64_t flush_after_bytes = 256 * kKiB;
+  std::uint64_t flush_after_bytes = 256 * kKiB;  // The checkpointer's.
+  std::uint64_t backend_flush_after_bytes = 0;
+  Seconds bgwriter_delay = 200ms;
   Seconds length{};
   Seconds writing{};  // The checkpoint's sync phase begins here.
   Seconds deadline{};
@@ -70,20 +72,27 @@ struct Cycle {
   Work between(Seconds from, Seconds to) const;
   Work total() const { return between(0s, length); }
   Work mean() const;
-  double wal_bytes(const Work& work) const { return work.record_bytes + work.images * image_bytes; }
-  double reads_per_second() const { return waited_reads_per_second + other_reads_per_second; }
-  // The start of the checkpoint whose sync phase is the next after `position`.
-  Seconds next_to_sync(Seconds position) const {
-    return std::floor((position - writing) / length + 1) * length;
+  double wal_bytes(const Work& work) const {
+    return work.record_bytes + work.images * image_bytes +
+           work.vacuumed * wal_bytes_per_vacuumed_page;
   }
-  // What waits in the kernel's cache for the sync phase.
-  Writes burst() const;
-
-  Transaction draw(Seconds position, Random& random) const;
+  double reads_per_second() const { return waited_reads_per_second + other_reads_per_second; }
+  // The part of `work` that vacuum and bulk loads do, beside the transactions.
+  Work streamed(const Work& work) const;
+  // The part that gets no writeback hint. It waits in the kernel's cache, and reaches the disk in
+  // bursts.
+  Writes unhinted(const Work& work) const;
+  Writes burst() const { return unhinted(total()); }
 };
 
 // The same work in every second, and then a sync phase.
 Cycle steady_cycle(const Work& each_second, Seconds writing);
+
+// A commit that needs a new segment fills and syncs it, and all other commits wait for that.
+struct NewSegments {
+  std::vector<Seconds> positions;
+  std::uint64_t bytes_each = 0;
+};
 
 // The part of a database's life that one trial plays.
 struct Stretch {
@@ -94,6 +103,8 @@ struct Stretch {
   bool waits_for_sync = false;  // The commits go on through the sync at its end.
 
   Seconds until() const { return from + lead_in + timed + kCheckpointerNap; }
+  // A whole number of them, each as much smaller as there are too many.
+  NewSegments new_segments() const;
 };
 
 constexpr Seconds kShortLeadIn = 300ms;

@@ -162,8 +162,10 @@ class Miniature {
 };
 
 // Pages that are written together are neighbours by chance, once they are much of the database.
+// They take most operations when they are half of it, and a rising load has to pass that point.
 double neighbours_among(double pages, const DatabaseModel& model) {
-  return std::min(pages / model.data_pages.value_or(HUGE_VAL), kMostNeighbours);
+  const double share = pages / model.data_pages.value_or(HUGE_VAL);
+  return std::min(share <= 0.5 ? share : 1 - 0.25 / share, kMostNeighbours);
 }
 
 // The bgwriter cleans pages ahead of the hand, up to its limit. Backends write the rest.
@@ -183,7 +185,8 @@ void share_out_writes(const DatabaseModel& model, const Settings& settings,
   in_burst *= std::min(kUsualWriteback / cycle.length, 1.0);
   const double neighbours = std::max(model.neighbours, neighbours_among(in_checkpoint, model));
   const double neighbours_in_burst =
-      std::max(model.evicted_neighbours, neighbours_among(in_burst, model));
+      std::max(model.evicted_neighbours,
+               settings.backend_flush_after_bytes > 0 ? 0 : neighbours_among(in_burst, model));
   for (std::size_t at = 0; at < kSlices; ++at) {
     const auto& [checkpoint, evicted] = pool[at];
     Work& work = cycle.slices[at];
@@ -197,30 +200,53 @@ void share_out_writes(const DatabaseModel& model, const Settings& settings,
   }
 }
 
-// Autovacuum comes by once a minute and marks the new pages as visible. It writes those that have
-// left the pool itself, so one visit's pages all land in the same burst.
-void add_vacuum_of_new_pages(const DatabaseModel& model, const Settings& settings, double rate,
-                             DryRun& run) {
+// A new page reaches the disk as zeros, if the kernel writes it back before it has left the pool.
+// Autovacuum comes after a fifth of growth, and marks the new pages as visible. Those that have
+// left the pool by then it writes itself.
+void follow_new_pages(const DatabaseModel& model, const Settings& settings, double rate,
+                      DryRun& run) {
   constexpr Seconds kAutovacuumNap = 60s;
-  if (!model.pool_pages || model.new_pages_per_commit == 0) return;
-  const double entering =
-      rate * (model.new_pages_per_commit + model.other_misses_per_commit + run.misses_per_commit);
+  constexpr double kGrowthBeforeVacuum = 0.2;
+  const double growth = rate * model.new_pages_per_commit;
+  if (!model.pool_pages || growth == 0) return;
+  const double entering = growth + rate * (model.other_misses_per_commit + run.misses_per_commit);
   const Seconds in_pool(static_cast<double>(settings.shared_buffers_bytes) / kPageBytes / entering);
-  const Seconds burst = std::min(run.cycle.length, kUsualWriteback);
-  const double bursts_of_growth = std::max((kAutovacuumNap - in_pool) / burst, 0.0);
-  for (Work& work : run.cycle.slices)
-    work.backends.add(Writes::of(work.new_pages, kMostNeighbours), bursts_of_growth);
-  run.vacuumed_per_second = bursts_of_growth * rate * model.new_pages_per_commit;
+  const Seconds between_vacuums = std::max(
+      kAutovacuumNap, Seconds(kGrowthBeforeVacuum * model.data_pages.value_or(HUGE_VAL) / growth));
+  for (Work& work : run.cycle.slices) {
+    work.new_pages *= std::min(in_pool / std::min(run.cycle.length, kLongTimed), 1.0);
+    work.vacuumed =
+        std::min(growth * std::max(1 - in_pool / between_vacuums, 0.0), kVacuumPagesPerSecond);
+  }
+}
+
+// A bulk load keeps its newest pages in a ring. Whenever the kernel writes back, those are zeros.
+void add_zeros_of_ring(const DatabaseModel& model, const Settings& settings, double rate,
+                       Cycle& cycle) {
+  const double ring_pages =
+      static_cast<double>(std::min(16 * kMiB, settings.shared_buffers_bytes / 8)) / kPageBytes;
+  for (Work& work : cycle.slices)
+    work.new_pages += std::min(rate * model.copied_pages_per_commit,
+                               ring_pages / std::min(cycle.length, kLongTimed).count());
+}
+
+// A new cluster has no segments to recycle, and an idle one keeps only min_wal_size of them. The
+// built-in workload stands for a server that has long been at work.
+double new_segment_share(const DatabaseModel& model, const Settings& settings, const Cycle& cycle) {
+  if (model.is_built_in() || !settings.wal_init_zero) return 0;
+  if (!settings.wal_is_filled || !settings.wal_recycle) return 1;
+  return std::max(1 - static_cast<double>(settings.min_wal_bytes) / wal_pool_bytes(cycle, settings),
+                  0.0);
 }
 
 // A database with few commits gets more, or there would be no p99. What they cannot carry without
 // being bulk loads themselves goes to the stream.
 void share_out_transactions(const DatabaseModel& model, double rate, Cycle& cycle) {
   constexpr double kFewestCommitsPerSecond = 10;
-  constexpr double kMostPagesInTransaction = 16;
   cycle.commits_per_second = std::max(rate, kFewestCommitsPerSecond);
   const Work mean = cycle.mean();
-  const double pages = cycle.wal_bytes(mean) / kPageBytes + mean.unhinted().pages;
+  const double pages = cycle.wal_bytes({mean.record_bytes, mean.images}) / kPageBytes +
+                       mean.backends.pages + mean.new_pages;
   cycle.share_in_transactions =
       std::min(kMostPagesInTransaction * cycle.commits_per_second / pages, 1.0);
   const double reads = model.page_reads_per_second * rate / *model.commits_per_second;
@@ -242,9 +268,15 @@ DryRun dry_run(const DatabaseModel& model, const Settings& settings, double comm
   cycle = {.clients = model.clients,
            .client_time = model.client_time,
            .image_bytes = model.image_bytes,
+           .wal_bytes_per_vacuumed_page = settings.logs_hints() ? kUsualImageBytes : 0,
+           .commit_delay = settings.commit_delay,
+           .commit_siblings = settings.commit_siblings,
+           .segment_bytes = settings.wal_segment_bytes,
            .read_bytes =
                static_cast<std::uint64_t>(std::round(model.read_bytes / kPageBytes)) * kPageBytes,
            .flush_after_bytes = settings.checkpoint_flush_after_bytes,
+           .backend_flush_after_bytes = settings.backend_flush_after_bytes,
+           .bgwriter_delay = settings.bgwriter_delay,
            .length = timetable.length(),
            .writing = timetable.writing(),
            // A checkpoint that is paced to the very end still needs time for its sync.
@@ -264,10 +296,18 @@ DryRun dry_run(const DatabaseModel& model, const Settings& settings, double comm
     run.misses_per_commit = miniature.misses_per_commit();
     for (const PoolWrites& writes : pool)
       run.evictions_per_second += (writes.evicted[0] + writes.evicted[1]) / kSlices;
-    add_vacuum_of_new_pages(model, settings, rate, run);
+    follow_new_pages(model, settings, rate, run);
   }
+  add_zeros_of_ring(model, settings, rate, cycle);
   share_out_transactions(model, rate, cycle);
+  cycle.new_segment_share = new_segment_share(model, settings, cycle);
   return run;
+}
+
+double wal_pool_bytes(const Cycle& cycle, const Settings& settings) {
+  const auto segment = static_cast<double>(settings.wal_segment_bytes);
+  return std::min(cycle.wal_bytes(cycle.between(0s, cycle.length + cycle.deadline)) + 2 * segment,
+                  std::max(static_cast<double>(settings.max_wal_bytes) - segment, segment));
 }
 
 }  // namespace walprobe::database

@@ -30,4 +30,14 @@ DatabaseModel built_in_model() {
           .data_pages = 418'000};
 }
 
+DatabaseModel moved_to(DatabaseModel model, const Settings& from, const Settings& to) {
+  model.checkpoint_interval = to.checkpoint_timeout;
+  model.checkpoint_wal_bytes = forcing_wal_bytes(to);
+  if (model.pool_pages)
+    *model.pool_pages *= static_cast<double>(to.shared_buffers_bytes) /
+                         static_cast<double>(from.shared_buffers_bytes);
+  if (to.logs_hints()) model.image_share = 1;
+  return model;
+}
+
 }  // namespace walprobe

@@ -51,12 +51,15 @@ struct DatabaseModel {
   // Vacuum and bulk loads write these themselves, past the pool.
   double bulk_pages_per_commit = 0;
   double bulk_neighbours = 0;
+  double copied_pages_per_commit = 0;  // The new ones among them.
 
   double waited_reads_per_commit = 0;  // Of the pages that it changes. The rest are queries'.
   double read_bytes = kPageBytes;
 
   // For a restart.
   std::optional<double> data_files;
+  // Changes that take two WAL records for one page: a lock or a pruning, and then the update.
+  double second_records_per_commit = 1;
   std::optional<double> redo_bytes_per_cpu_second;
 
   // What a dry run gives at the captured rate, to set beside the captured figures.
@@ -73,5 +76,7 @@ struct DatabaseModel {
 double pages_hit(double touches, double pages);
 
 DatabaseModel built_in_model();
+// The same database, with its checkpoints and its pool as `to` has them instead of `from`.
+DatabaseModel moved_to(DatabaseModel model, const Settings& from, const Settings& to);
 
 }  // namespace walprobe

@@ -6,42 +6,22 @@
 #include <queue>
 #include <utility>
 
+#include "database/script.hpp"
+#include "database/volume_queue.hpp"
+
 namespace walprobe::database {
 namespace {
 
 double operations_for(double bytes) { return std::ceil(bytes / kLargestOperationBytes); }
 
-class VolumeQueue {
- public:
-  VolumeQueue(const Volume& volume, Seconds start)
-      : volume_(volume), operations_until_(start), bytes_until_(start) {}
-
-  // When the request has got past both caps.
-  Seconds admit(Seconds now, double operations, double bytes) {
-    const auto pass = [&](Seconds& until, Seconds saved, double amount, std::optional<double> cap) {
-      if (cap) until = std::max(until, now - saved) + Seconds(amount / *cap);
-      return std::max(now, until);
-    };
-    // A batch passes both at once, its first requests ahead of its last.
-    return std::max(
-        pass(operations_until_, volume_.operations_saved, operations, volume_.caps.operations),
-        pass(bytes_until_, volume_.bytes_saved, bytes, volume_.caps.bytes));
-  }
-  Seconds admit(Seconds now, const Writes& writes) {
-    return admit(now, writes.operations, writes.pages * kPageBytes);
-  }
-
- private:
-  Volume volume_;
-  Seconds operations_until_;
-  Seconds bytes_until_;
-};
-
 // Requests arrive this many at a time, so that a busy database is no slower to simulate. That only
 // makes them burstier.
-double batch_for(double per_second, double most = HUGE_VAL) {
-  constexpr double kMostEventsPerSecond = 4000;
-  return std::max(std::floor(std::min(per_second / kMostEventsPerSecond, most)), 1.0);
+double batch_for(double per_second, double clients = HUGE_VAL) {
+  constexpr double kUsualEventsPerSecond = 1500;
+  constexpr double kMostEventsPerSecond = 5000;
+  // Clients that go in few batches also queue differently.
+  const double most = std::clamp(per_second / kMostEventsPerSecond, clients / 16, clients / 4);
+  return std::max(std::floor(std::min(per_second / kUsualEventsPerSecond, most)), 1.0);
 }
 
 // How many of one kind of request were late.
@@ -56,60 +36,90 @@ class Simulation {
   Simulation(const Storage& storage, const Stretch& stretch, Micros target)
       : stretch_(stretch),
         cycle_(stretch.cycle),
-        latency_(storage.latency),
+        storage_(storage),
         target_(target),
-        until_(stretch.until() - kCheckpointerNap),
         now_(stretch.from),
         wal_(storage.wal, now_),
         own_data_(storage.data.value_or(Volume{}), now_),
         data_(storage.data ? own_data_ : wal_),
-        commits_{batch_for(cycle_.commits_per_second, cycle_.clients / 16.0),
+        commits_{batch_for(cycle_.commits_per_second, cycle_.clients),
                  0.01 * cycle_.commits_per_second * stretch.timed.count()},
         queries_{batch_for(cycle_.other_reads_per_second),
                  0.01 * cycle_.other_reads_per_second * stretch.timed.count()},
-        idle_clients_(static_cast<std::size_t>(cycle_.clients / commits_.batch)),
-        written_to_(now_),
-        streamed_to_(now_),
-        checkpoint_(cycle_.next_to_sync(now_)) {}
+        clients_(static_cast<std::size_t>(cycle_.clients / commits_.batch)),
+        pacer_(cycle_, now_, stretch.until()) {
+    for (std::size_t client = 0; client < clients_.size(); ++client) idle_.push_back(client);
+    for (const Event event : {Event::arrival, Event::checkpointer, Event::bgwriter})
+      at(now_, event);
+    if (cycle_.other_reads_per_second > 0) at(now_, Event::query);
+    const Work stream = cycle_.streamed(cycle_.total());
+    if (stream.page_writes() + stream.new_pages + cycle_.wal_bytes(stream) > 0)
+      at(now_, Event::stream);
+    if (cycle_.wal_bytes(stream) > 0) at(now_, Event::wal_writer);
+  }
 
   bool holds() {
-    at(now_, Event::arrival);
-    at(now_, Event::nap_ends);
-    if (cycle_.other_reads_per_second > 0) at(now_, Event::query);
-    while (!events_.empty() && in_time_ && commits_.late <= commits_.allowed &&
-           queries_.late <= queries_.allowed) {
-      const Scheduled next = events_.top();
-      events_.pop();
-      now_ = next.time;
-      handle(next);
-    }
-    return in_time_ && commits_.late <= commits_.allowed && queries_.late <= queries_.allowed;
+    while (!events_.empty() && is_holding()) handle_next();
+    return is_holding();
+  }
+  std::optional<Split> split_of_lateness() {
+    while (!events_.empty() && now_ < 2 * stretch_.until()) handle_next();
+    return wal_.blame();
   }
 
  private:
-  enum class Event { arrival, step, flushed, nap_ends, query };
+  enum class Event {
+    arrival,
+    step,
+    delay_ends,
+    flushed,
+    query,
+    checkpointer,
+    bgwriter,
+    wal_writer,
+    stream,
+    room
+  };
   struct Scheduled {
     Seconds time;
     Event event;
-    Seconds due;
-    Transaction left;
+    std::size_t client;
     bool operator<(const Scheduled& other) const { return time > other.time; }
   };
+  struct Client {
+    Seconds due{};
+    Transaction transaction;
+    Writes unhinted;
+  };
+  struct Sync {
+    std::size_t after;  // This many calls of `write_back`.
+    Seconds deadline;
+  };
 
-  void at(Seconds time, Event event, Seconds due = {}, const Transaction& left = {}) {
-    events_.push({time, event, due, left});
+  bool is_holding() const {
+    return in_time_ && commits_.late <= commits_.allowed && queries_.late <= queries_.allowed;
+  }
+  void at(Seconds time, Event event, std::size_t client = 0) {
+    events_.push({time, event, client});
   }
   void again(Event event, Seconds after) {
-    if (now_ + after < until_) at(now_ + after, event);
+    const bool goes_on = stretch_.waits_for_sync && (!pacer_.is_done() || !syncs_.empty());
+    if (goes_on || now_ + after < until_) at(now_ + after, event);
   }
-  void note(Lateness& kind, Seconds due, Seconds done) const {
-    if (due >= stretch_.from + stretch_.lead_in && done - due > target_) kind.late += kind.batch;
+  void note(Lateness& kind, Seconds due, Seconds done) {
+    if (due < stretch_.from + stretch_.lead_in || done - due <= target_) return;
+    kind.late += kind.batch;
+    wal_.take_blame();
   }
   Seconds read(double count) {
-    return data_.admit(now_, count, count * static_cast<double>(cycle_.read_bytes)) + latency_;
+    return data_.admit(now_, Cause::reads, count, count * static_cast<double>(cycle_.read_bytes)) +
+           storage_.latency;
   }
 
-  void handle(const Scheduled& next) {
+  void handle_next() {
+    const Scheduled next = events_.top();
+    events_.pop();
+    now_ = next.time;
     switch (next.event) {
       case Event::arrival:
         waiting_.push_back(now_);
@@ -117,88 +127,168 @@ class Simulation {
               Seconds(commits_.batch * arrivals_.exponential() / cycle_.commits_per_second));
         return begin_transactions();
       case Event::step:
-        return step(next.due, next.left);
+        return step(next.client);
+      case Event::delay_ends:
+        return flush();
       case Event::flushed:
         return end_flush();
-      case Event::nap_ends:
-        return write_pages();
       case Event::query:
         again(Event::query,
               Seconds(queries_.batch * reads_.exponential() / cycle_.other_reads_per_second));
         return note(queries_, now_, read(queries_.batch));
+      case Event::checkpointer:
+        return wake_checkpointer();
+      case Event::bgwriter:
+        again(Event::bgwriter, cycle_.bgwriter_delay);
+        of_bgwriter_.add(cycle_.at(now_).bgwriter, cycle_.bgwriter_delay.count());
+        return hint(of_bgwriter_, kBgwriterFlushAfterBytes);
+      case Event::wal_writer:
+        again(Event::wal_writer, kWalWriterNap);
+        return lead_flush();
+      case Event::stream:
+        return run_stream();
+      case Event::room:
+        awaits_room_ = false;
+        return feed();
     }
   }
 
   void begin_transactions() {
-    for (; idle_clients_ > 0 && !waiting_.empty(); --idle_clients_, waiting_.pop_front())
-      at(now_ + cycle_.client_time, Event::step, waiting_.front(), cycle_.draw(now_, draws_));
+    while (!idle_.empty() && !waiting_.empty()) {
+      const std::size_t client = idle_.front();
+      clients_[client].due = waiting_.front();
+      clients_[client].transaction = Transaction(cycle_, now_, draws_);
+      idle_.pop_front();
+      waiting_.pop_front();
+      step(client);
+    }
   }
 
-  void step(Seconds due, Transaction left) {
-    if (left.reads > 0) {
-      --left.reads;
-      return at(read(commits_.batch), Event::step, due, left);
+  // Goes on until the transaction has to wait.
+  void step(std::size_t client) {
+    Client& own = clients_[client];
+    while (true) {
+      switch (own.transaction.next()) {
+        case Transaction::Act::think:
+          return at(now_ + cycle_.client_time, Event::step, client);
+        case Transaction::Act::evict:
+          own.unhinted.add(Writes::of(commits_.batch, cycle_.at(now_).backends.neighbours()));
+          hint(own.unhinted, cycle_.backend_flush_after_bytes);
+          break;
+        case Transaction::Act::extend:
+          leave_dirty(Writes::of(commits_.batch, kMostNeighbours));
+          break;
+        case Transaction::Act::read:
+          return at(read(commits_.batch), Event::step, client);
+        case Transaction::Act::commit:
+          unflushed_bytes_ += commits_.batch * static_cast<double>(own.transaction.wal_bytes());
+          committing_.push_back(client);
+          return lead_flush();
+      }
     }
-    unflushed_bytes_ += commits_.batch * static_cast<double>(left.wal_bytes);
-    committing_.push_back(due);
-    begin_flush();
+  }
+
+  void run_stream() {
+    again(Event::stream, kStreamTick);
+    Work work;
+    work.add(cycle_.streamed(cycle_.at(now_)), Seconds(kStreamTick).count());
+    unflushed_bytes_ += cycle_.wal_bytes(work);
+    leave_dirty(Writes::of(work.new_pages, kMostNeighbours));
+    of_stream_.add(work.of_backends());
+    hint(of_stream_, cycle_.backend_flush_after_bytes);
+  }
+
+  void lead_flush() {
+    if (std::exchange(flushing_, true)) return;
+    const double active = commits_.batch * static_cast<double>(clients_.size() - idle_.size());
+    if (cycle_.commit_delay > 0s && active > cycle_.commit_siblings)
+      return at(now_ + cycle_.commit_delay, Event::delay_ends);
+    flush();
   }
 
   // One flush at a time takes all the WAL so far, and with it the page that the last one ended in.
-  void begin_flush() {
-    if (std::exchange(flushing_, true)) return;
-    unflushed_bytes_ += (1 - cycle_.share_in_transactions) * cycle_.wal_bytes(cycle_.at(now_)) *
-                        (now_ - std::exchange(streamed_to_, now_)).count();
+  void flush() {
+    // The new file is synced, and so are its old and its new name.
+    constexpr double kSyncsForSegment = 3;
+    if (segments_made_ < segments_.positions.size() &&
+        segments_.positions[segments_made_] <= now_) {
+      ++segments_made_;
+      const auto bytes = static_cast<double>(segments_.bytes_each);
+      return at(wal_.admit(now_ + kSyncsForSegment * storage_.latency, Cause::new_segments,
+                           operations_for(bytes), bytes),
+                Event::delay_ends);
+    }
     const double bytes = std::exchange(unflushed_bytes_, 0) + kPageBytes;
     in_flush_.swap(committing_);
-    at(wal_.admit(now_, operations_for(bytes), bytes) + latency_, Event::flushed);
+    at(wal_.admit(now_, Cause::wal, operations_for(bytes), bytes) + storage_.latency,
+       Event::flushed);
   }
 
   void end_flush() {
-    for (const Seconds due : in_flush_) note(commits_, due, now_);
-    idle_clients_ += in_flush_.size();
+    for (const std::size_t client : in_flush_) {
+      note(commits_, clients_[client].due, now_);
+      idle_.push_back(client);
+    }
     in_flush_.clear();
     flushing_ = false;
-    if (!committing_.empty()) begin_flush();
+    if (!committing_.empty()) lead_flush();
     begin_transactions();
   }
 
-  void write_when_due(Writes& batch, std::uint64_t flush_after_bytes) {
+  // Sends the whole batches among `pages` to the disk. With no batch size, the kernel keeps them.
+  void hint(Writes& pages, std::uint64_t flush_after_bytes) {
     const double size = std::floor(static_cast<double>(flush_after_bytes) / kPageBytes);
-    if (size == 0 || batch.pages < size) return;
-    const Writes whole = Writes::of(std::floor(batch.pages / size) * size, batch.neighbours());
-    data_.admit(now_, whole);
-    batch.add(whole, -1);
+    if (size == 0) return leave_dirty(std::exchange(pages, {}));
+    if (pages.pages < size) return;
+    const Writes whole = Writes::of(std::floor(pages.pages / size) * size, pages.neighbours());
+    pages.add(whole, -1);
+    write_back(Cause::hinted_pages, whole);
   }
 
-  void write_pages() {
-    const Seconds to = now_ + kCheckpointerNap;
-    const Work work = cycle_.between(std::exchange(written_to_, to), to);
-    of_checkpointer_.add(work.checkpointer);
-    of_bgwriter_.add(work.bgwriter);
-    unhinted_.add(work.unhinted());
-    write_when_due(of_checkpointer_, cycle_.flush_after_bytes);
-    if (++naps_ % (kBackgroundNap / kCheckpointerNap) == 0) {
-      write_when_due(of_bgwriter_, kBgwriterFlushAfterBytes);
-      if (cycle_.share_in_transactions < 1) begin_flush();
+  void leave_dirty(const Writes& pages) {
+    dirty_.add(pages);
+    if (storage_.dirty_limit_bytes &&
+        dirty_.pages * kPageBytes >= static_cast<double>(*storage_.dirty_limit_bytes))
+      write_back(Cause::bursts, std::exchange(dirty_, {}));
+  }
+
+  void wake_checkpointer() {
+    const Pacer::Turn turn = pacer_.wake_at(now_);
+    if (!pacer_.is_done()) at(now_ + kCheckpointerNap, Event::checkpointer);
+    of_checkpointer_.add(turn.pages);
+    hint(of_checkpointer_, cycle_.flush_after_bytes);
+    if (!turn.sync_by) return;
+    for (Writes* rest : {&of_checkpointer_, &of_bgwriter_, &of_stream_})
+      dirty_.add(std::exchange(*rest, {}));
+    for (Client& client : clients_) dirty_.add(std::exchange(client.unhinted, {}));
+    syncs_.push_back({written_back_ + 1, *turn.sync_by});
+    write_back(Cause::bursts, std::exchange(dirty_, {}));
+  }
+
+  void write_back(Cause cause, const Writes& writes) {
+    ++written_back_;
+    data_.write_back(cause, writes);
+    if (!awaits_room_) feed();
+  }
+
+  void feed() {
+    const std::optional<Seconds> next = data_.feed(now_);
+    awaits_room_ = next.has_value();
+    if (next) at(*next, Event::room);
+    while (!syncs_.empty()) {
+      const bool is_admitted = written_back_ - data_.waiting() >= syncs_.front().after;
+      in_time_ &= (is_admitted ? data_.clear_at(now_) : now_) <= syncs_.front().deadline;
+      if (!is_admitted) return;
+      if (stretch_.waits_for_sync) until_ = std::max(until_, data_.clear_at(now_));
+      syncs_.pop_front();
     }
-    const bool is_last = to + 1us >= stretch_.until();
-    if (!is_last) at(to, Event::nap_ends);
-    if (!is_last && to < checkpoint_ + cycle_.writing) return;
-    for (Writes* rest : {&of_checkpointer_, &of_bgwriter_}) unhinted_.add(std::exchange(*rest, {}));
-    const Seconds synced = data_.admit(now_, std::exchange(unhinted_, {}));
-    in_time_ = synced <= checkpoint_ + cycle_.deadline + kCheckpointerNap;
-    checkpoint_ += cycle_.length;
-    if (!is_last || !stretch_.waits_for_sync) return;
-    until_ = synced;
-    at(now_, Event::arrival);
   }
 
   const Stretch& stretch_;
   const Cycle& cycle_;
-  Seconds latency_;
+  const Storage& storage_;
   Seconds target_;
-  Seconds until_;
+  Seconds until_ = stretch_.until() - kCheckpointerNap;
   Seconds now_;
   VolumeQueue wal_;
   VolumeQueue own_data_;
@@ -211,21 +301,24 @@ class Simulation {
 
   Lateness commits_;
   Lateness queries_;
-  std::size_t idle_clients_;
-  // When each transaction was due.
-  std::deque<Seconds> waiting_;
-  std::vector<Seconds> committing_;
-  std::vector<Seconds> in_flush_;
+  std::vector<Client> clients_;
+  std::deque<std::size_t> idle_;
+  std::deque<Seconds> waiting_;  // When each transaction was due that has no client yet.
+  std::vector<std::size_t> committing_;
+  std::vector<std::size_t> in_flush_;
   bool flushing_ = false;
   double unflushed_bytes_ = 0;
+  NewSegments segments_ = stretch_.new_segments();
+  std::size_t segments_made_ = 0;
 
-  Seconds written_to_;
-  Seconds streamed_to_;
-  Seconds checkpoint_;  // When the one began whose sync phase comes next.
+  Pacer pacer_;
   Writes of_checkpointer_;
   Writes of_bgwriter_;
-  Writes unhinted_;
-  std::int64_t naps_ = 0;
+  Writes of_stream_;
+  Writes dirty_;
+  std::size_t written_back_ = 0;
+  bool awaits_room_ = false;
+  std::deque<Sync> syncs_;
   bool in_time_ = true;
 };
 
@@ -235,13 +328,19 @@ bool holds(const Storage& storage, const Stretch& stretch, Micros target) {
   return Simulation(storage, stretch, target).holds();
 }
 
+std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& stretch,
+                                       Micros target) {
+  return Simulation(storage, stretch, target).split_of_lateness();
+}
+
 Demand demand_of(const Cycle& cycle, Micros sync_time) {
   // Commits that arrive during a sync share the next.
-  const double shared = cycle.commits_per_second * Seconds(sync_time).count();
+  const double shared = cycle.commits_per_second * Seconds(sync_time + cycle.commit_delay).count();
   const double syncs = cycle.commits_per_second / (shared + std::exp(-shared));
   const Work mean = cycle.mean();
-  const double wal = cycle.wal_bytes(mean) + syncs * kPageBytes;
-  Writes writes = mean.unhinted();
+  const double wal = (1 + cycle.new_segment_share) * cycle.wal_bytes(mean) + syncs * kPageBytes;
+  Writes writes = mean.of_backends();
+  writes.add(Writes::of(mean.new_pages, kMostNeighbours));
   writes.add(mean.checkpointer);
   writes.add(mean.bgwriter);
   return {

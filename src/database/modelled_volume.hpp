@@ -24,6 +24,15 @@ inline double seconds_for(const DiskUse& work, const DiskUse& caps) {
                   work.bytes.value_or(0) / caps.bytes.value_or(HUGE_VAL));
 }
 
+// Shares of a disk's work. The first three add up to 1.
+struct Split {
+  double wal = 0;
+  double page_writes = 0;
+  double reads = 0;
+  std::optional<double> new_segments;  // Among `wal`.
+  std::optional<double> bursts;        // Among `page_writes`.
+};
+
 namespace database {
 
 // Requests are served in the order in which they come.
@@ -38,11 +47,16 @@ struct Storage {
   Micros latency{};  // Of a sync, and of a read.
   Volume wal;
   std::optional<Volume> data;  // If the pages have a volume of their own.
+  // vm.dirty_background_bytes, if it is so small that it ends a page's wait in the kernel's cache.
+  std::optional<std::uint64_t> dirty_limit_bytes;
 };
 
 // Whether the commits and the reads keep their p99 within the target, and the checkpoints their
 // deadline. The volumes begin with nothing saved up.
 bool holds(const Storage& storage, const Stretch& stretch, Micros target);
+// What the volume was busy with while they were late. Null if it never made them so.
+std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& stretch,
+                                       Micros target);
 
 // A commit may wait for two syncs, and one that waits for another's row lock for two more. No
 // counter shows how many would do that on a slower disk, so they are not played.

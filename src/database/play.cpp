@@ -15,7 +15,7 @@ double room_for(const Writes& writes) { return writes.pages + writes.operations;
 
 PageId pages_for_backends(const Cycle& cycle, const Tables& tables) {
   const double all = tables.shape().pages;
-  const double needed = room_for(cycle.total().backends);
+  const double needed = room_for(cycle.total().of_backends());
   // They get their share of whatever is to spare.
   return static_cast<PageId>(std::clamp(all * needed / pages_needed(cycle), 1.0, all - 1));
 }
@@ -41,7 +41,7 @@ double pages_needed(const Cycle& cycle) {
   // Hinted pages are on their way to the disk at once, so their places can soon be used again.
   constexpr double kLeastForHinted = 512;
   const Work all = cycle.total();
-  return room_for(all.backends) +
+  return room_for(all.of_backends()) +
          std::max(cycle.flush_after_bytes == 0 ? room_for(all.checkpointer) : 0, kLeastForHinted);
 }
 
@@ -52,17 +52,13 @@ class Play::Writer {
       : play_(play),
         random_(~play.plan_.seed, stream),
         scatter_(0, play.hinted_pages_, spread.pages, spread.operations, Random(random_())),
-        flush_after_bytes_(play.parts_.hints_work ? flush_after_bytes : 0) {}
+        flush_after_bytes_(flush_after_bytes) {}
 
   std::uint64_t write(const Writes& due) {
     const std::uint64_t pages = backlog_.take(due.pages);
     std::uint64_t done = 0;
-    for (; done < pages && !play_.stop_; ++done) {
-      const PageId page = scatter_.next(due.neighbours());
-      play_.parts_.tables.write(page, random_);
-      if (flush_after_bytes_ > 0) batch_.push_back(page);
-      if (batch_.size() * kPageBytes >= flush_after_bytes_) hint();
-    }
+    for (; done < pages && !play_.stop_; ++done)
+      play_.write(scatter_.next(due.neighbours()), random_, batch_, flush_after_bytes_);
     const std::lock_guard lock(play_.mutex_);
     play_.played_.page_writes.add(Writes::of(static_cast<double>(done), due.neighbours()));
     return done;
@@ -85,7 +81,7 @@ Play::Play(const Parts& parts, Cycle cycle, const PlayPlan& plan)
       hinted_pages_(parts.tables.shape().pages - pages_for_backends(cycle_, parts.tables)),
       began_(parts.clock.now()),
       of_backends_(hinted_pages_, parts.tables.shape().pages - hinted_pages_,
-                   cycle_.total().backends.pages, cycle_.total().backends.operations,
+                   cycle_.total().of_backends().pages, cycle_.total().of_backends().operations,
                    Random(plan.seed)) {
   invariant(cycle_.clients <= parts.sessions.size() && plan.from < plan.until);
   for (unsigned client = 0; client < cycle_.clients; ++client)
@@ -93,10 +89,12 @@ Play::Play(const Parts& parts, Cycle cycle, const PlayPlan& plan)
   start(&Play::run_checkpointer);
   if (cycle_.total().bgwriter.pages > 0) start(&Play::run_bgwriter);
   if (cycle_.other_reads_per_second > 0) start(&Play::run_queries);
-  if (cycle_.share_in_transactions == 1) return;
+  if (!plan.new_segments.positions.empty()) start(&Play::run_new_segments);
+  const Work stream = cycle_.streamed(cycle_.total());
+  if (cycle_.wal_bytes(stream) + stream.page_writes() + stream.new_pages > 0)
+    start(&Play::run_stream);
   // Commits that carry all the WAL leave the WAL writer nothing to do.
-  start(&Play::run_stream);
-  start(&Play::run_wal_writer);
+  if (cycle_.wal_bytes(stream) > 0) start(&Play::run_wal_writer);
 }
 
 void Play::start(void (Play::*part)()) {
@@ -123,29 +121,40 @@ bool Play::nap(Nanos time) const {
 }
 
 void Play::transact(unsigned client) {
+  using Act = Transaction::Act;
   Client& own = clients_[client];
-  if (cycle_.client_time > 0s) parts_.clock.sleep_for(to_nanos(cycle_.client_time));
-  const Transaction work = cycle_.draw(position(), own.random);
-  write_as_backend(work.evictions, work.new_pages, own.random);
-  for (std::uint64_t done = 0; done < work.reads; ++done) read(own);
-  parts_.sessions[client].commit({work.wal_bytes});
-  images_ += work.images;
+  Transaction transaction(cycle_, position(), own.random);
+  for (auto act = transaction.next(); act != Act::commit; act = transaction.next()) {
+    if (act == Act::think) parts_.clock.sleep_for(to_nanos(cycle_.client_time));
+    if (act == Act::evict) evict(own, cycle_.at(position()).backends.neighbours());
+    if (act == Act::extend) extend(own);
+    if (act == Act::read) read(own);
+  }
+  parts_.sessions[client].commit({transaction.wal_bytes()});
+  images_ += transaction.images();
   ++commits_;
 }
 
-void Play::write_as_backend(std::uint64_t evictions, std::uint64_t new_pages, Random& random) {
-  if (evictions + new_pages == 0) return;
-  const double neighbours = cycle_.at(position()).backends.neighbours();
-  for (std::uint64_t done = 0; done < evictions; ++done) {
-    std::unique_lock lock(mutex_);
-    const PageId page = of_backends_.next(neighbours);
-    lock.unlock();
-    parts_.tables.write(page, random);
-  }
-  for (std::uint64_t done = 0; done < new_pages; ++done) parts_.tables.extend(random);
+void Play::write(PageId page, Random& random, std::vector<PageId>& batch,
+                 std::uint64_t flush_after_bytes) {
+  parts_.tables.write(page, random);
+  if (flush_after_bytes == 0 || !parts_.hints_work) return;
+  batch.push_back(page);
+  if (batch.size() * kPageBytes >= flush_after_bytes) parts_.tables.start_writeback(batch);
+}
+
+void Play::evict(Client& client, double neighbours) {
+  std::unique_lock lock(mutex_);
+  const PageId page = of_backends_.next(neighbours);
+  played_.page_writes.add(Writes::of(1, neighbours));
+  lock.unlock();
+  write(page, client.random, client.unhinted, cycle_.backend_flush_after_bytes);
+}
+
+void Play::extend(Client& client) {
+  parts_.tables.extend(client.random);
   const std::lock_guard lock(mutex_);
-  played_.page_writes.add(Writes::of(static_cast<double>(evictions), neighbours));
-  played_.page_writes.add(Writes::of(static_cast<double>(new_pages), kMostNeighbours));
+  played_.page_writes.add(Writes::of(1, kMostNeighbours));
 }
 
 void Play::read(Client& client) {
@@ -155,29 +164,27 @@ void Play::read(Client& client) {
 
 void Play::run_checkpointer() {
   Writer writer(*this, cycle_.total().checkpointer, cycle_.flush_after_bytes, 0);
-  Seconds done = plan_.from;
-  for (Seconds start = cycle_.next_to_sync(done); done < plan_.until && !stop_;
-       start += cycle_.length) {
+  Pacer pacer(cycle_, plan_.from, plan_.until);
+  while (!pacer.is_done() && !stop_) {
     CheckpointFigures figures{.started = parts_.clock.now() - began_};
-    const Seconds end = std::min(start + cycle_.writing, plan_.until);
-    while (done < end && !stop_) {
-      const Seconds due = std::min<Seconds>(position() + kCheckpointerNap, end);
-      figures.pages_written += writer.write(cycle_.between(done, due).checkpointer);
-      done = due;
+    Pacer::Turn turn;
+    while (!turn.sync_by && !stop_) {
+      turn = pacer.wake_at(position());
+      figures.pages_written += writer.write(turn.pages);
       // A server has room for all the WAL of a cycle, and the scratch space may not.
       if (parts_.segments.is_nearly_full())
         parts_.segments.release_before(wal::page_of(parts_.log.flushed()));
-      if (done < end) nap(kCheckpointerNap);
+      if (!turn.sync_by) nap(kCheckpointerNap);
     }
     writer.hint();
     figures.write = parts_.clock.now() - began_ - figures.started;
-    if (!failed_) end_checkpoint(figures, start + cycle_.deadline);
+    if (!failed_) end_checkpoint(figures, turn.sync_by.value_or(Seconds::max()));
   }
 }
 
 void Play::end_checkpoint(CheckpointFigures& figures, Seconds deadline) {
   parts_.tables.sync(parts_.clock, figures);
-  const bool in_time = position() <= deadline + kCheckpointerNap;
+  const bool in_time = position() <= deadline;
   checkpoint::record_checkpoint(parts_.log, parts_.tables.directory(), parts_.tables.shape(),
                                 parts_.log.flushed());
   figures.bytes_written = figures.pages_written * kPageBytes;
@@ -190,34 +197,55 @@ void Play::run_bgwriter() {
   // It meets pages in the pool's order, so each batch is spread over everything.
   constexpr std::uint64_t kBatch = kBgwriterFlushAfterBytes / kPageBytes;
   Writer writer(*this, Writes::of(kBatch, 0), kBgwriterFlushAfterBytes, 1);
-  for (Seconds done = plan_.from; nap(kBackgroundNap);) {
+  for (Seconds done = plan_.from; nap(to_nanos(cycle_.bgwriter_delay));) {
     const Seconds due = position();
     writer.write(cycle_.between(std::exchange(done, due), due).bgwriter);
   }
 }
 
 void Play::run_stream() {
-  constexpr Nanos kTick = 10ms;
-  Random random(~plan_.seed, 2);
-  Backlog wal_pages(random);
-  Backlog evictions(random);
-  Backlog new_pages(random);
+  Client stream{Random(~plan_.seed, 2), os::AlignedBuffer(kPageBytes)};
+  Backlog wal_pages(stream.random);
+  Backlog evictions(stream.random);
+  Backlog new_pages(stream.random);
   std::vector<std::byte> record(kPageBytes - sizeof(wal::RecordHeader));
-  for (Seconds done = plan_.from; nap(kTick);) {
+  for (Seconds done = plan_.from; nap(kStreamTick);) {
     const Seconds due = position();
-    Work work;
-    work.add(cycle_.between(std::exchange(done, due), due), 1 - cycle_.share_in_transactions);
+    const Work work = cycle_.streamed(cycle_.between(std::exchange(done, due), due));
     for (auto left = wal_pages.take(cycle_.wal_bytes(work) / kPageBytes); left > 0 && !stop_;
          --left) {
-      random.fill(record);
+      stream.random.fill(record);
       parts_.log.append(wal::RecordKind::filler, record);
     }
-    write_as_backend(evictions.take(work.backends.pages), new_pages.take(work.new_pages), random);
+    const Writes writes = work.of_backends();
+    for (auto left = evictions.take(writes.pages); left > 0 && !stop_; --left)
+      evict(stream, writes.neighbours());
+    for (auto left = new_pages.take(work.new_pages); left > 0 && !stop_; --left) extend(stream);
   }
 }
 
 void Play::run_wal_writer() {
-  while (nap(kBackgroundNap)) parts_.log.flush(wal::start_of(wal::page_of(parts_.log.end())));
+  while (nap(kWalWriterNap)) parts_.log.flush(wal::start_of(wal::page_of(parts_.log.end())));
+}
+
+// The log itself goes on in the segments that it has, so the scratch space need not hold them all.
+void Play::run_new_segments() {
+  constexpr const char* kName = "new-segment";
+  os::Directory& directory = parts_.segments.directory();
+  for (const Seconds due : plan_.new_segments.positions) {
+    while (position() < due) {
+      if (!nap(std::min<Nanos>(to_nanos(due - position()) + 1us, kCheckpointerNap))) return;
+    }
+    if (stop_ || position() >= plan_.until) return;
+    const Nanos began = parts_.clock.now();
+    parts_.log.hold_writes([&] {
+      wal::create_segment(directory, kName, plan_.new_segments.bytes_each, wal::Fill::zeros);
+    });
+    const Nanos took = parts_.clock.now() - began;
+    directory.remove(kName);
+    const std::lock_guard lock(mutex_);
+    played_.making_segments += took;
+  }
 }
 
 void Play::run_queries() {

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "checkpoint/session.hpp"
-#include "database/cycle.hpp"
+#include "database/script.hpp"
 #include "database/tables.hpp"
 #include "os/files/aligned_buffer.hpp"
 #include "os/processes/threads.hpp"
@@ -29,6 +29,7 @@ struct PlayPlan {
   // Positions advance with the commits and not with the clock, for clients that go flat out.
   bool follows_commits = false;
   std::uint64_t seed = 0;
+  NewSegments new_segments;
 };
 
 struct Played {
@@ -37,6 +38,7 @@ struct Played {
   bool checkpoints_in_time = true;
   std::uint64_t images = 0;
   Writes page_writes;
+  Seconds making_segments{};
   std::uint64_t reads = 0;
   stats::Histogram other_reads;  // From when each was due.
 };
@@ -63,6 +65,7 @@ class Play {
   struct alignas(wal::kCacheLineBytes) Client {
     Random random;
     os::AlignedBuffer page;
+    std::vector<PageId> unhinted;
   };
   class Backlog;
   class Writer;
@@ -71,7 +74,11 @@ class Play {
   Seconds position() const;
   // False once the play is over.
   bool nap(Nanos time) const;
-  void write_as_backend(std::uint64_t evictions, std::uint64_t new_pages, Random& random);
+  // Gives a hint for the batch once it has that size, unless the size is 0.
+  void write(PageId page, Random& random, std::vector<PageId>& batch,
+             std::uint64_t flush_after_bytes);
+  void evict(Client& client, double neighbours);
+  void extend(Client& client);
   void read(Client& client);
 
   void run_checkpointer();
@@ -80,6 +87,7 @@ class Play {
   void run_stream();
   void run_wal_writer();
   void run_queries();
+  void run_new_segments();
 
   Parts parts_;
   Cycle cycle_;

@@ -10,15 +10,15 @@ constexpr double kUsualFiles = 1000;
 
 // What cannot be known beforehand, at its luckiest, as expected, and at its unluckiest.
 struct Luck {
-  double cpu;             // Times the assumed CPU time.
-  double logged_cpu;      // Times what the log showed.
-  double disk;            // Times the time that was measured.
-  double files_per_read;  // Inodes and names that one read of a cold file system brings.
-  double prefetches;      // For each transaction.
+  double cpu;                        // Times the assumed CPU time.
+  double logged_cpu;                 // Times what the log showed.
+  double disk;                       // Times the time that was measured.
+  double files_per_read;             // Inodes and names that one read of a cold file system brings.
+  std::optional<double> prefetches;  // For each transaction, if not as the model has it.
   Seconds start_up;
 };
 constexpr Luck kLucky{1.0 / 3, 0.7, 0.75, 1024, 0, 0s};
-constexpr Luck kExpected{1, 1, 1, 128, 1, 0s};
+constexpr Luck kExpected{1, 1, 1, 128, std::nullopt, 0s};
 constexpr Luck kUnlucky{4, 1.5, 1.3, 32, 4, 2s};
 
 Seconds redo_cpu_of(const DatabaseModel& model, double wal_bytes, double record_bytes) {
@@ -81,10 +81,11 @@ class Replay {
                             writes.pages / speeds_.adjacent_pages_per_second));
   }
 
-  // From version 15, redo looks ahead. Where a second record follows a page's image, as an update
-  // follows its pruning, it has the page read in vain. Such reads overlap, as writes do.
+  // From version 15, redo looks ahead. Where a second record follows a page's image, it has the
+  // page read in vain. Such reads overlap, as writes do.
   Seconds prefetch_time(const Luck& luck) const {
-    return write_time(Writes::of(std::min(luck.prefetches * commits_, changed_ - work_.reads), 0));
+    const double pages = commits_ * luck.prefetches.value_or(model_.second_records_per_commit);
+    return write_time(Writes::of(std::min(pages, changed_ - work_.reads), 0));
   }
 
   // The bgwriter cleans pages during redo, one by one, and takes its share of the disk for that.

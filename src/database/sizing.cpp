@@ -1,51 +1,122 @@
 #include "database/sizing.hpp"
 
+#include <array>
+#include <utility>
+
+#include "database/dry_run.hpp"
 #include "stats/search.hpp"
 
 namespace walprobe::database {
 namespace {
 
 constexpr double kPrecision = 0.03;
+// Amazon and Azure sell no more than a quarter of a MiB/s for each IOPS.
+constexpr double kLeastOperationsPerMiB = 4;
+
+// An order is made of round figures about a ninth apart, so that a rerun seldom changes it.
+double rung(int number) {
+  constexpr std::array kDecade{10, 11, 12, 14, 16, 18, 20, 22, 25, 27, 30,
+                               33, 36, 40, 45, 50, 55, 60, 70, 80, 90};
+  constexpr int kRungs = kDecade.size();
+  constexpr int kSingleDigits = 9;
+  if (number < kSingleDigits) return number + 1;
+  const auto [decades, within] = std::div(number - kSingleDigits, kRungs);
+  const double value = kDecade.at(static_cast<std::size_t>(within)) * std::pow(10, decades);
+  return value == 120 ? *kBaselineVolume.bytes / kMiB : value;
+}
+
+int first_rung_from(double value) {
+  int number = 0;
+  while (rung(number) < value) ++number;
+  return number;
+}
+
+int lowest_rung_that(int from, const std::function<bool(int)>& holds) {
+  constexpr int kMostRungs = 128;
+  int misses = from - 1;
+  int enough = from;
+  for (int stride = 2; enough - from < kMostRungs && !holds(enough); stride *= 2)
+    misses = std::exchange(enough, enough + stride);
+  while (enough - misses > 1) {
+    const int middle = (misses + enough) / 2;
+    (holds(middle) ? enough : misses) = middle;
+  }
+  return enough;
+}
 
 // Volumes count their operations by the second, and pace their bytes.
-Volume capped_at(const DiskUse& caps) { return {.caps = caps, .operations_saved = 1s}; }
-
-// A volume under the mean would fall behind for ever, however well it began.
-double least_above(double mean, const std::function<bool(double)>& holds) {
-  constexpr double kMostTimes = 1e6;
-  double enough = std::max(mean, 1.0);
-  if (holds(enough)) return enough;
-  do enough *= 2;
-  while (enough < kMostTimes * std::max(mean, 1.0) && !holds(enough));
-  return stats::bisect(enough, enough / 2, kPrecision, holds);
+Storage storage_with(const Trial& trial, const DiskUse& caps, Contents contents) {
+  Storage storage{.latency = trial.latency, .dirty_limit_bytes = trial.dirty_limit_bytes};
+  if (contents != Contents::everything) storage.data.emplace();
+  (contents == Contents::data ? *storage.data : storage.wal) = {caps, 1s};
+  return storage;
 }
 
 }  // namespace
 
-bool holds_with(const Trial& trial, Contents contents, const DiskUse& caps) {
-  Storage storage{.latency = trial.latency};
-  if (contents != Contents::everything) storage.data.emplace();
-  (contents == Contents::data ? *storage.data : storage.wal) = capped_at(caps);
-  return holds(storage, trial.stretch, trial.target);
+double rate_to_hold(const DatabaseModel& model, const VolumeGoal& goal) {
+  return *model.commits_per_second * goal.headroom / kProvenShare;
 }
 
-bool holds_uncapped(const Trial& trial) { return holds_with(trial, Contents::everything, {}); }
+Trial trial_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal) {
+  // With fewer, chance would decide how many of them meet a burst.
+  constexpr double kFewestRequests = 10'000;
+  Stretch stretch =
+      long_stretch(dry_run(model, settings, rate_to_hold(model, goal)).cycle, goal.writeback);
+  const Cycle& cycle = stretch.cycle;
+  const Seconds wanted(kFewestRequests /
+                       std::max(cycle.commits_per_second, cycle.reads_per_second() / 10));
+  stretch.timed += std::max(std::ceil((wanted - stretch.timed) / cycle.length), 0.0) * cycle.length;
+  return {std::move(stretch), goal.sync_time, goal.target_p99};
+}
 
-DiskUse least_caps(const Trial& trial, Contents contents) {
+bool holds_with(const Trial& trial, const DiskUse& caps, Contents contents) {
+  return holds(storage_with(trial, caps, contents), trial.stretch, trial.target);
+}
+
+std::optional<DiskUse> least_caps(const Trial& trial, Contents contents) {
+  if (!holds_with(trial, {})) return std::nullopt;
   const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
+  // A volume under the mean would fall behind for ever, however well it began.
   const DiskUse mean = contents == Contents::wal    ? demand.wal
                        : contents == Contents::data ? demand.data()
                                                     : demand.all();
-  const double operations = least_above(*mean.operations, [&](double cap) {
-    return holds_with(trial, contents, {.operations = cap});
+  const int mib = lowest_rung_that(first_rung_from(*mean.bytes / kMiB), [&](int number) {
+    return holds_with(trial, {.bytes = rung(number) * kMiB}, contents);
   });
-  const double bytes = least_above(
-      *mean.bytes, [&](double cap) { return holds_with(trial, contents, {.bytes = cap}); });
-  // Each alone has used up the lateness that is allowed.
-  const double more = least_above(1, [&](double times) {
-    return holds_with(trial, contents, {times * operations, times * bytes});
+  const int operations = lowest_rung_that(first_rung_from(*mean.operations), [&](int number) {
+    return holds_with(trial, {.operations = rung(number)}, contents);
   });
-  return {more * operations, more * bytes};
+  const auto raised_by = [&](int rungs) -> DiskUse {
+    const double most_mib = rung(mib + rungs);
+    return {rung(std::max(operations + rungs, first_rung_from(kLeastOperationsPerMiB * most_mib))),
+            most_mib * kMiB};
+  };
+  // Each alone may use up the lateness that is allowed, so together both need a little more.
+  return raised_by(lowest_rung_that(
+      1, [&](int rungs) { return holds_with(trial, raised_by(rungs), contents); }));
+}
+
+double price_of(const DiskUse& caps) {
+  constexpr double kOperationsForOneMiB = 8;
+  return *caps.operations + kOperationsForOneMiB * *caps.bytes / kMiB;
+}
+
+Split split_of(const Trial& trial, const DiskUse& caps, std::optional<double> DiskUse::* measure) {
+  // Clearly under the least that holds, which is up to two rungs below the order.
+  constexpr double kTooLittle = 0.7;
+  DiskUse lower;
+  lower.*measure = kTooLittle * *(caps.*measure);
+  const bool may_follow_bytes =
+      measure == &DiskUse::operations &&
+      *caps.operations == rung(first_rung_from(kLeastOperationsPerMiB * *caps.bytes / kMiB));
+  if (may_follow_bytes && holds_with(trial, lower)) return split_of(trial, caps, &DiskUse::bytes);
+  const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
+  const double all = *(demand.all().*measure);
+  return split_of_lateness(storage_with(trial, lower, Contents::everything), trial.stretch,
+                           trial.target)
+      .value_or(Split{*(demand.wal.*measure) / all, *(demand.page_writes.*measure) / all,
+                      *(demand.reads.*measure) / all, 0, 0});
 }
 
 std::optional<Micros> slowest_latency(Trial trial) {
@@ -53,7 +124,7 @@ std::optional<Micros> slowest_latency(Trial trial) {
   const Micros given = trial.latency;
   const auto holds_at = [&](double micros) {
     trial.latency = Micros(micros);
-    return holds_uncapped(trial);
+    return holds_with(trial, {});
   };
   if (given <= kQuickest || !holds_at(kQuickest.count())) return std::nullopt;
   return Micros(stats::bisect(kQuickest.count(), given.count(), kPrecision, holds_at));
@@ -64,7 +135,7 @@ std::optional<unsigned> fewest_clients(Trial trial) {
   const double given = trial.stretch.cycle.clients;
   const auto holds_at = [&](double clients) {
     trial.stretch.cycle.clients = static_cast<unsigned>(clients);
-    return holds_uncapped(trial);
+    return holds_with(trial, {});
   };
   if (!holds_at(kMost)) return std::nullopt;
   return static_cast<unsigned>(stats::bisect(kMost, given, kPrecision, holds_at));

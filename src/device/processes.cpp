@@ -28,12 +28,16 @@ namespace {
 
 std::string directory_of(std::uint64_t pid) { return "/proc/" + std::to_string(pid); }
 
-std::optional<ThreadIo> read_thread(const System& system, std::uint64_t pid,
-                                    const std::string& thread) {
-  const auto lines = system.text(directory_of(pid) + "/task/" + thread + "/io");
+std::optional<ThreadIo> read_io(const System& system, std::uint64_t pid, const std::string& file) {
+  const auto lines = system.text(directory_of(pid) + file);
   if (!lines) return std::nullopt;
   return ThreadIo{pid, counter_in(*lines, "read_bytes:").value_or(0),
                   counter_in(*lines, "write_bytes:").value_or(0)};
+}
+
+std::optional<ThreadIo> read_thread(const System& system, std::uint64_t pid,
+                                    const std::string& thread) {
+  return read_io(system, pid, "/task/" + thread + "/io");
 }
 
 // Bytes a second, by pid.
@@ -73,6 +77,36 @@ ProcessTotals read_process_totals(const System& system) {
     }
   }
   return totals;
+}
+
+std::optional<std::uint64_t> parent_process(const System& system, const std::string& pid) {
+  const std::string statistics = system.text("/proc/" + pid + "/stat").value_or("");
+  // The name before it may hold anything.
+  const auto columns = words(split(statistics, ')').back());
+  return columns.size() > 1 ? parse_unsigned(columns[1]) : std::nullopt;
+}
+
+std::optional<ThreadIo> read_family_io(const System& system, std::uint64_t pid) {
+  constexpr int kTries = 3;
+  std::vector<std::uint64_t> children;
+  for (const std::string& entry : system.list("/proc")) {
+    const auto child = parse_unsigned(entry);
+    if (child && parent_process(system, entry) == pid) children.push_back(*child);
+  }
+  // A child that is reaped meanwhile would be missed, and then come back as a leap.
+  for (int tries = 1;; ++tries) {
+    const std::optional<ThreadIo> before = read_io(system, pid, "/io");
+    if (!before) return std::nullopt;
+    ThreadIo sum = *before;
+    for (const std::uint64_t child : children) {
+      const ThreadIo io = read_io(system, child, "/io").value_or(ThreadIo{});
+      sum.read += io.read;
+      sum.written += io.written;
+    }
+    const ThreadIo after = read_io(system, pid, "/io").value_or(*before);
+    if (tries == kTries || (after.read == before->read && after.written == before->written))
+      return sum;
+  }
 }
 
 std::optional<std::uint64_t> bytes_moved_by(const System& system, std::uint64_t pid) {

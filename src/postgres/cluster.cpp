@@ -39,7 +39,6 @@ Configuration configuration_for(const ClusterPlan& plan) {
       {"cluster_name", "walprobe"},
       {"max_connections", std::to_string(plan.connections + kSpareConnections)},
       {"max_wal_senders", "0"},
-      {"min_wal_size", show_setting(plan.settings, "max_wal_size")},
       {"autovacuum", "off"},
       {"jit", "off"},
       {"plan_cache_mode", "force_generic_plan"},
@@ -56,6 +55,8 @@ Configuration configuration_for(const ClusterPlan& plan) {
         row.exists_in(plan.installation.major))
       all[std::string(row.name)] = show_setting(plan.settings, row.name);
   }
+  // The segments that were made before the timing must stay.
+  all["min_wal_size"] = all["max_wal_size"];
   return all;
 }
 

@@ -20,6 +20,7 @@ struct ServerSample {
   double transaction_ids = 0;
   double commits = 0;  // With the read-only ones.
   double rows_changed = 0;
+  double rows_inserted = 0;
   double wal_position = 0;  // Unlike `wal_bytes`, with the padding of switched segments.
   std::optional<double> wal_bytes;
   std::optional<double> wal_records;
@@ -36,7 +37,10 @@ struct ServerSample {
   std::optional<double> active_milliseconds;  // Of all sessions together.
   std::optional<double> data_bytes;           // Not in every sample, where asking takes long.
 
-  // On the server's own host: the kernel's counters for the disk that holds the data.
+  // On the server's own host: what its processes read from any disk, and dirtied for one.
+  std::optional<double> own_bytes_read;
+  std::optional<double> own_bytes_written;
+  // And the kernel's counters for the disk that holds the data, whoever used it.
   std::optional<double> device_reads;
   std::optional<double> device_bytes_read;
   std::optional<double> device_writes;  // Without flushes.

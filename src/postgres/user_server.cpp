@@ -77,7 +77,7 @@ std::string sample_query(const ServerTraits& server) {
       "pg_postmaster_start_time(), pg_snapshot_xmax(pg_current_snapshot()), {}) a, "
       "(select sum(numbackends), sum(xact_commit), sum(tup_updated + tup_deleted), sum(blks_read), "
       "sum(blk_read_time), max(stats_reset) from pg_stat_database) b, ({}) c, ({}) d, ({}) e, ({}) "
-      "f",
+      "f, (select sum(tup_inserted) from pg_stat_database) g",
       server.aurora ? "''"
                     : "case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else "
                       "pg_current_wal_lsn() end - '0/0'",
@@ -92,7 +92,7 @@ std::string sample_query(const ServerTraits& server) {
       work_query(server));
 }
 
-constexpr std::size_t kSampleColumns = 25;
+constexpr std::size_t kSampleColumns = 26;
 
 ServerSample parse_sample(const std::vector<std::string>& row, unsigned major) {
   const auto number = [&](std::size_t at) { return parse_number(row[at]).value_or(0); };
@@ -104,6 +104,7 @@ ServerSample parse_sample(const std::vector<std::string>& row, unsigned major) {
                       .transaction_ids = number(3),
                       .commits = number(6),
                       .rows_changed = number(7),
+                      .rows_inserted = number(25),
                       .wal_position = number(4),
                       .reads = number(8),
                       .read_milliseconds = number(9),
@@ -155,16 +156,25 @@ ServerSample UserServer::sample() {
   return parse_sample(connection_.ask(sample_query(traits_), kSampleColumns), traits_.major);
 }
 
-std::optional<double> UserServer::data_files() {
-  return parse_number(connection_.ask(kFilesQuery, 1).front());
+// With very many files it can outlast a timeout. The capture does without, and does not ask again.
+std::optional<double> UserServer::ask_about_files(const char* sql) {
+  if (!answers_about_files_) return std::nullopt;
+  try {
+    return parse_number(connection_.ask(sql, 1).front());
+  } catch (const MeasureError&) {
+    answers_about_files_ = false;
+    return std::nullopt;
+  }
 }
+
+std::optional<double> UserServer::data_files() { return ask_about_files(kFilesQuery); }
 
 std::optional<double> UserServer::data_bytes() {
   // The server looks at every file for this, so it is given a hundredth of the time at most.
   os::Clock& clock = os::system_clock();
   const Nanos began = clock.now();
   if (began < next_size_) return std::nullopt;
-  const auto bytes = parse_number(connection_.ask(kSizeQuery, 1).front());
+  const auto bytes = ask_about_files(kSizeQuery);
   next_size_ = began + 100 * (clock.now() - began);
   return bytes;
 }

@@ -32,20 +32,23 @@ class UserServer {
 
   const ServerTraits& traits() const { return traits_; }
   const ServerSettings& settings() const { return settings_; }
-  // Each throws MeasureError, after which it may be called again.
+  // These three throw MeasureError, after which they may be called again.
   ServerSample sample();
-  // Of all its databases. Null if it was asked too lately, or the role may not know.
+  ServerActivity activity();
+  ServerPlace place();
+  // Of all its databases. Null if it was asked too lately, the role may not know, or it timed out.
   std::optional<double> data_bytes();
   // Null if most changes are in other databases, whose tables cannot be counted from this one.
   std::optional<double> data_files();
-  ServerActivity activity();
-  ServerPlace place();
 
  private:
+  std::optional<double> ask_about_files(const char* sql);
+
   Connection connection_;
   ServerTraits traits_;
   ServerSettings settings_;
   Nanos next_size_{};
+  bool answers_about_files_ = true;
   bool saw_lock_wait_ = false;
 };
 

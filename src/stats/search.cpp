@@ -27,6 +27,47 @@ RateSearch::RateSearch(double guess, double least, double most)
       least_(std::min(least, most)),
       most_(most) {}
 
+void RateSearch::add(double rate, double strain, double ceiling) {
+  constexpr double kNoise = 1.25;
+  // Further from the limit, the figure says little more about where that is.
+  constexpr double kClear = 1.5;
+  tries_.push_back({rate, strain <= 1, strain > 1 / kNoise && strain < kNoise,
+                    std::log(std::clamp(strain, 1 / kClear, kClear))});
+  ceiling_ = ceiling;
+}
+
+// Centred isotonic regression: neighbouring tries that go against the rise are pooled into their
+// mean, and straight lines join what is left. Only for a search that has a pass.
+double RateSearch::crossing() const {
+  struct Pool {
+    double log_rate;
+    double excess;
+    double tries;
+  };
+  std::vector<Try> sorted = tries_;
+  std::ranges::sort(sorted, {}, &Try::rate);
+  std::vector<Pool> pools;
+  double highest_pass = 0;
+  double highest_failure = 0;
+  for (const Try one : sorted) {
+    (one.passed ? highest_pass : highest_failure) = one.rate;
+    Pool pool{std::log(one.rate), one.excess, 1};
+    for (; !pools.empty() && pools.back().excess > pool.excess; pools.pop_back()) {
+      const double share = pools.back().tries / (pools.back().tries + pool.tries);
+      pool = {std::lerp(pool.log_rate, pools.back().log_rate, share),
+              std::lerp(pool.excess, pools.back().excess, share), pool.tries + pools.back().tries};
+    }
+    pools.push_back(pool);
+  }
+  const auto over = std::ranges::find_if(pools, [](const Pool& pool) { return pool.excess > 0; });
+  if (over == pools.begin() || over == pools.end()) return best_pass();
+  const Pool& under = over[-1];
+  const double rate = std::exp(
+      std::lerp(under.log_rate, over->log_rate, under.excess / (under.excess - over->excess)));
+  // A wide gap between a pass and a failure is no reason to claim its middle.
+  return std::min({rate, highest_pass * kFinestStride, highest_failure});
+}
+
 double RateSearch::best_pass() const {
   const auto contradicting = [&](double rate) {
     return std::ranges::count_if(tries_, [&](Try one) { return one.passed != (one.rate <= rate); });
@@ -114,7 +155,9 @@ std::optional<Estimate> RateSearch::answer() const {
   estimate.high = std::max(estimate.high, end_of_doubt(pass, true));
   // Noise may have decided the try at either end, and the one beyond it.
   constexpr double kMargin = kFinestStride * kFinestStride;
-  return Estimate{pass, estimate.low / kMargin, estimate.high * kMargin};
+  const double value = crossing();
+  return Estimate{value, std::min(estimate.low, value) / kMargin,
+                  std::max(estimate.high, value) * kMargin};
 }
 
 }  // namespace walprobe::stats

@@ -19,23 +19,20 @@ class RateSearch {
  public:
   RateSearch(double guess, double least, double most);
 
-  // A failure may show that nothing above `ceiling` is worth trying next.
-  void add(double rate, bool passed, double ceiling = HUGE_VAL) {
-    tries_.push_back({rate, passed});
-    ceiling_ = ceiling;
-  }
-  // The last try was so near the limit that noise may have decided it.
-  void mark_near() { tries_.back().near = true; }
+  // `strain` is the try's figure as a share of its limit, so it passed up to 1. A failure may show
+  // that nothing above `ceiling` is worth trying next.
+  void add(double rate, double strain, double ceiling = HUGE_VAL);
   // A try that the search did not choose. It counts, but the search still begins at its guess.
-  void add_aside(double rate, bool passed) {
-    tries_.push_back({rate, passed});
+  void add_aside(double rate, double strain) {
+    add(rate, strain);
     ++aside_;
   }
   // Null when more tries could not change the answer: the least has failed, or the most has passed.
   std::optional<double> next() const;
 
-  // The pass that the fewest tries contradict. Its interval reaches past all the tries that do, and
-  // past the next failure. Null if no rate passed, or if the least failed and most tries agree.
+  // Where one rising curve through all the tries meets the limit. Its interval reaches past all the
+  // tries that contradict it, and past the next failure. Null if no rate passed, or if the least
+  // failed and most tries agree.
   std::optional<Estimate> answer() const;
   // Whether any try above the answer failed.
   bool is_bounded() const { return lowest_failure_above(best_pass()).has_value(); }
@@ -45,8 +42,10 @@ class RateSearch {
   struct Try {
     double rate;
     bool passed;
-    bool near = false;
+    bool near;      // Noise may have decided it.
+    double excess;  // The logarithm of its strain.
   };
+  double crossing() const;
   double end_of_doubt(double rate, bool upwards) const;
   double best_pass() const;  // 0 for none.
   std::optional<double> lowest_failure_above(double rate) const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/invariant.hpp"
+#include "os/processes/signals.hpp"
 
 namespace walprobe::wal {
 
@@ -75,6 +76,13 @@ void Log::flush(Lsn position) {
     const std::lock_guard held(gate_, std::adopt_lock);
     if (flushed_ < position) unless_failed([&] { lead_flush(copied); });
   }
+}
+
+void Log::hold_writes(const std::function<void()>& chore) {
+  while (!gate_.acquire_or_wait()) os::throw_if_interrupted();
+  const std::lock_guard held(gate_, std::adopt_lock);
+  gate_.expect_brief_holds(false);
+  chore();
 }
 
 void Log::lead_flush(Lsn copied) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 
 #include "stats/histogram.hpp"
 #include "wal/insertion.hpp"
@@ -36,6 +37,11 @@ class Log {
   Lsn append(RecordKind kind, Bytes body);
   // Returns once all before `position` is durable. `position` must have come from `append`.
   void flush(Lsn position);
+
+  // Nothing is written or flushed until `chore` ends, as when the server makes a new segment.
+  void hold_writes(const std::function<void()>& chore);
+  // Only while no thread is using the log.
+  void set_commit_delay(Nanos delay) { options_.commit_delay = delay; }
 
   std::uint64_t id() const { return options_.ring.log_id; }
   Lsn end() const { return slots_.end(); }

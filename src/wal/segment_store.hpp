@@ -40,6 +40,7 @@ class SegmentStore final : public LogStore {
   void set_policy(SyncPolicy policy);
   // Whether the log is in its last ready segment, and has older ones that could be recycled.
   bool is_nearly_full() const { return current_ + 1 >= end_ && oldest_ < current_; }
+  os::Directory& directory() { return directory_; }
   PageNumber oldest_page() const { return oldest_ * pages_per_segment_; }
 
  private:

@@ -127,6 +127,10 @@ constexpr auto kSettingRows = [] {
        .syntax = kSwitchSyntax<&Settings::wal_recycle>,
        .first_major = 12,
        .partner = "wal_init_zero"},
+      {.name = "min_wal_size",
+       .uses = kAdvised | kCaptured,
+       .syntax = kMemorySyntax<&Settings::min_wal_bytes, kMiB, 2 * kMiB>,
+       .partner = "max_wal_size"},
       {.name = "max_wal_size",
        .uses = kAdvised | kCaptured,
        .syntax = kMemorySyntax<&Settings::max_wal_bytes, kMiB, 2 * kMiB>,
@@ -140,13 +144,22 @@ constexpr auto kSettingRows = [] {
        kMemorySyntax<&Settings::checkpoint_flush_after_bytes, kPageBytes, 0, 2 * kMiB>},
       {"recovery_init_sync_method", kAdvised | kCaptured,
        kChoiceSyntax<InitSyncMethod, &Settings::recovery_init_sync_method>, reload, 14},
-      {"bgwriter_lru_maxpages", kCaptured,
-       kCountSyntax<&Settings::bgwriter_lru_maxpages, INT32_MAX / 2>},
-      {"bgwriter_delay", kCaptured, kBgwriterDelaySyntax},
+      {.name = "bgwriter_lru_maxpages",
+       .uses = kAdvised | kCaptured,
+       .syntax = kCountSyntax<&Settings::bgwriter_lru_maxpages, INT32_MAX / 2>,
+       .partner = "bgwriter_delay"},
+      {.name = "bgwriter_delay",
+       .uses = kAdvised | kCaptured,
+       .syntax = kBgwriterDelaySyntax,
+       .partner = "bgwriter_lru_maxpages"},
+      {"backend_flush_after", kAdvised | kCaptured,
+       kMemorySyntax<&Settings::backend_flush_after_bytes, kPageBytes, 0, 2 * kMiB>},
       {"shared_buffers", kCaptured,
        kMemorySyntax<&Settings::shared_buffers_bytes, kPageBytes, 128 * kKiB>, restart},
       {"wal_segment_size", kCaptured, kSegmentSizeSyntax, initdb},
       {"full_page_writes", kCaptured, kSwitchSyntax<&Settings::full_page_writes>},
+      {"wal_log_hints", kCaptured, kSwitchSyntax<&Settings::wal_log_hints>, restart},
+      {"data_checksums", kCaptured, kSwitchSyntax<&Settings::data_checksums>, initdb},
       {"fsync", 0, kSwitchSyntax<&Settings::fsync>},
       {"wal_level", 0, kWalLevelSyntax, restart},
       {"debug_io_direct", 0, kIoDirectSyntax, restart, kFirstWithDebugIoDirect},
@@ -193,6 +206,14 @@ void apply_setting(Settings& settings, std::string_view setting, std::string_vie
     value = trim(value.substr(1, value.size() - 2));
   }
   row.syntax.read(settings, {row.name, value});
+}
+
+Settings with_changes(Settings settings, std::span<const SettingValue> changes) {
+  for (const auto& [name, value] : changes) {
+    apply_setting(settings, name, value);
+    settings.wal_is_filled |= name == "min_wal_size";
+  }
+  return settings;
 }
 
 std::string show_setting(const Settings& settings, std::string_view setting) {

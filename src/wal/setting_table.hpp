@@ -60,6 +60,8 @@ std::vector<std::string_view> setting_names();
 // Reads the value by the server's rules: its units, its ranges, its spellings of on and off. Throws
 // UsageError.
 void apply_setting(Settings& settings, std::string_view setting, std::string_view value);
+// Advice on min_wal_size always comes with filling pg_wal.
+Settings with_changes(Settings settings, std::span<const SettingValue> changes);
 // In a form that both the server and apply_setting accept, such as "256kB".
 std::string show_setting(const Settings& settings, std::string_view setting);
 

@@ -27,6 +27,7 @@ struct Settings {
   std::uint64_t shared_buffers_bytes = 128 * kMiB;
   std::optional<std::uint64_t> wal_buffers_bytes;  // Null for -1: from shared_buffers.
   std::uint64_t wal_segment_bytes = 16 * kMiB;
+  std::uint64_t min_wal_bytes = 80 * kMiB;
   std::uint64_t max_wal_bytes = kGiB;
   Micros commit_delay{0};
   unsigned commit_siblings = 5;
@@ -35,9 +36,17 @@ struct Settings {
   std::uint64_t checkpoint_flush_after_bytes = 256 * kKiB;
   unsigned bgwriter_lru_maxpages = 100;
   Seconds bgwriter_delay{0.2};
+  std::uint64_t backend_flush_after_bytes = 0;
+  bool wal_log_hints = false;
+  bool data_checksums = false;
   InitSyncMethod recovery_init_sync_method = InitSyncMethod::fsync;
   // The major version that these are meant for, where one is known.
   std::optional<unsigned> server_major;
+  // Whether pg_wal was filled up to min_wal_size. The setting alone creates no segment.
+  bool wal_is_filled = false;
+
+  // Whether a page that only gets hint bits, or is only marked as visible, logs an image.
+  bool logs_hints() const { return full_page_writes && (wal_log_hints || data_checksums); }
 };
 
 struct SettingValue {

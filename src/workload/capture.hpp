@@ -17,6 +17,7 @@ struct WorkloadRates {
   std::optional<double> images;
   std::optional<double> wal_records;
   std::optional<double> rows_changed;
+  std::optional<double> rows_inserted;
 
   // These two are among `page_writes`, and the checkpointer has the rest.
   std::optional<double> bgwriter_writes;

@@ -8,7 +8,6 @@ namespace walprobe::workload {
 
 void check_figures(const Capture& capture, const std::string& source) {
   constexpr double kMostClients = 1024;
-  constexpr double kLeastCommitBytes = 24;  // A record's header.
   constexpr double kMostPages = 1e7;
   const WorkloadRates& peak = capture.peak;
   if (!peak.commits) {
@@ -33,6 +32,7 @@ void check_figures(const Capture& capture, const std::string& source) {
   within("images_per_second", peak.images, 0, kMostPages);
   within("wal_records_per_second", peak.wal_records, 0, 1e9);
   within("rows_changed_per_second", peak.rows_changed, 0, 1e9);
+  within("rows_inserted_per_second", peak.rows_inserted, 0, 1e9);
   within("bgwriter_writes_per_second", peak.bgwriter_writes, 0, kMostPages);
   within("backend_writes_per_second", peak.backend_writes, 0, kMostPages);
   within("new_pages_per_second", peak.new_pages, 0, kMostPages);

@@ -8,20 +8,16 @@ namespace {
 
 using Sample = ServerSample;
 
-constexpr std::array kAlwaysCounted{&Sample::transaction_ids,
-                                    &Sample::commits,
-                                    &Sample::rows_changed,
-                                    &Sample::wal_position,
-                                    &Sample::reads,
-                                    &Sample::read_milliseconds,
-                                    &Sample::checkpoint_writes,
-                                    &Sample::background_writes,
-                                    &Sample::backend_writes,
-                                    &Sample::allocations};
+constexpr std::array kAlwaysCounted{
+    &Sample::transaction_ids,   &Sample::commits,           &Sample::rows_changed,
+    &Sample::rows_inserted,     &Sample::wal_position,      &Sample::reads,
+    &Sample::read_milliseconds, &Sample::checkpoint_writes, &Sample::background_writes,
+    &Sample::backend_writes,    &Sample::allocations};
 constexpr std::array kSometimesCounted{
     &Sample::wal_bytes,         &Sample::wal_records,         &Sample::images,
     &Sample::wal_flushes,       &Sample::active_milliseconds, &Sample::device_reads,
-    &Sample::device_bytes_read, &Sample::device_writes,       &Sample::device_bytes_written};
+    &Sample::device_bytes_read, &Sample::device_writes,       &Sample::device_bytes_written,
+    &Sample::own_bytes_read,    &Sample::own_bytes_written};
 
 struct KnownTotal {
   std::size_t position;

@@ -17,7 +17,7 @@ constexpr double kAgreement = 0.05;
 
 // The peak, with every figure that the capture lacks filled in. The rates are per second.
 struct Peak {
-  explicit Peak(const Capture& capture) {
+  explicit Peak(const Capture& capture, Reading reading = Reading::dearer) {
     constexpr double kUsualCommitBytes = 500;
     const WorkloadRates& peak = capture.peak;
     commits = *peak.commits;
@@ -34,6 +34,9 @@ struct Peak {
     new_pages = peak.new_pages.value_or(
         std::min(pages - std::min(images.value_or(pages), pages), 2 * wal / kPageBytes));
     // A bulk load writes its new pages itself. The others pass through the pool.
+    if (reading == Reading::cheaper && !peak.backend_writes &&
+        new_pages > database::kMostPagesInTransaction * commits)
+      of_backends = std::min(new_pages, pages);
     const double hinted = pages - of_backends;
     copied = std::clamp(new_pages - std::max(hinted - images.value_or(0), 0.0), 0.0, of_backends);
     changed = std::min(images.value_or(std::max(hinted - (new_pages - copied), 0.0)), pages);
@@ -53,7 +56,7 @@ struct Peak {
 class Fitter {
  public:
   Fitter(const Capture& capture, Reading reading)
-      : capture_(capture), own_(settings_of(capture)), seen_(capture), reading_(reading) {}
+      : capture_(capture), own_(settings_of(capture)), seen_(capture, reading), reading_(reading) {}
 
   DatabaseModel run() {
     take_figures();
@@ -66,6 +69,7 @@ class Fitter {
     fit_neighbours(model_.neighbours);
     if (model_.neighbours > kMostNeighbours - 0.01) fit_neighbours(model_.evicted_neighbours);
     take_reads();
+    count_second_records();
     const database::DryRun played = play();
     model_.played_wal_bytes_per_second = played.cycle.wal_bytes(played.cycle.mean());
     model_.played_page_writes_per_second = comparable_page_writes(played);
@@ -82,12 +86,11 @@ class Fitter {
   double comparable_page_writes(const database::DryRun& played) const {
     const database::Work work = played.cycle.mean();
     return work.page_writes() -
-           std::clamp(work.backends.pages - seen_.of_backends, 0.0, played.vacuumed_per_second);
+           std::clamp(work.of_backends().pages - seen_.of_backends, 0.0, work.vacuumed);
   }
 
   void take_figures() {
     constexpr double kUsualRecordBytes = 60;
-    constexpr double kLeastCommitBytes = 24;
     // What pgbench and the server take for a short transaction on a local socket.
     constexpr Micros kClientTime = 360us;
     const double of_records = std::max(seen_.commits * kLeastCommitBytes,
@@ -202,7 +205,7 @@ class Fitter {
   // More pages were written than have images, as when reads set hint bits.
   void add_unlogged_changes() {
     const database::DryRun played = play();
-    const double bulk = std::max(seen_.of_backends - played.cycle.mean().backends.pages, 0.0);
+    const double bulk = std::max(seen_.of_backends - played.cycle.mean().of_backends().pages, 0.0);
     const double missing = seen_.pages - bulk - comparable_page_writes(played);
     if (missing <= kAgreement * seen_.pages) return;
     const double commits = seen_.commits * seen_.interval;
@@ -215,17 +218,19 @@ class Fitter {
 
   // What the backends wrote, and the pool did not make them write.
   void add_bulk_writes() {
-    const database::Work work = play().cycle.mean();
-    const double bulk = seen_.of_backends - work.backends.pages;
+    const database::Cycle cycle = play().cycle;
+    const double bulk = seen_.of_backends - cycle.mean().of_backends().pages;
     if (bulk <= 0) return;
     model_.bulk_pages_per_commit = bulk / seen_.commits;
-    model_.bulk_neighbours =
-        kMostNeighbours * (is_dearer() ? std::min(seen_.copied / bulk, 1.0) : 1);
+    model_.copied_pages_per_commit = std::min(seen_.copied, bulk) / seen_.commits;
+    // New pages are neighbours, whatever else the disk was seen to do.
+    const double least = kMostNeighbours * std::min(seen_.copied / bulk, 1.0);
+    model_.bulk_neighbours = is_dearer() ? least : kMostNeighbours;
     if (!capture_.burst_neighbours) return;
-    const database::Writes others = work.unhinted();
+    const database::Writes others = cycle.unhinted(cycle.mean());
     const double operations =
         (1 - *capture_.burst_neighbours) * (bulk + others.pages) - others.operations;
-    model_.bulk_neighbours = std::clamp(1 - operations / bulk, 0.0, kMostNeighbours);
+    model_.bulk_neighbours = std::clamp(1 - operations / bulk, least, kMostNeighbours);
   }
 
   void fit_neighbours(double& neighbours) {
@@ -244,8 +249,11 @@ class Fitter {
   void take_reads() {
     const WorkloadRates& peak = capture_.peak;
     double reads = peak.page_reads.value_or(0);
-    if (!is_dearer()) reads = std::min(peak.least_page_reads.value_or(reads), reads);
-    const double bytes = peak.read_bytes.value_or(reads * kPageBytes);
+    double bytes = peak.read_bytes.value_or(reads * kPageBytes);
+    if (!is_dearer() && peak.least_page_reads < peak.page_reads && peak.least_page_reads) {
+      bytes *= *peak.least_page_reads / reads;
+      reads = *peak.least_page_reads;
+    }
     reads = std::max(reads, bytes / kLargestOperationBytes);
     model_.page_reads_per_second = reads;
     if (reads == 0) return;
@@ -254,6 +262,19 @@ class Fitter {
     const double own = play().misses_per_commit;
     const double all = own + model_.other_misses_per_commit;
     model_.waited_reads_per_commit = all > 0 ? own * std::min(reads / seen_.commits / all, 1.0) : 0;
+  }
+
+  // Each commit and each row takes one record. Of the rest, an update may have one for its own
+  // page.
+  void count_second_records() {
+    constexpr double kMostPerCommit = 4;
+    const WorkloadRates& peak = capture_.peak;
+    if (!peak.wal_records || !peak.rows_changed || !peak.rows_inserted) return;
+    const double rest =
+        *peak.wal_records - seen_.commits - *peak.rows_changed - *peak.rows_inserted;
+    model_.second_records_per_commit =
+        std::min(std::clamp(rest, 0.0, std::min(*peak.rows_changed, seen_.changed)) / seen_.commits,
+                 kMostPerCommit);
   }
 
   const Capture& capture_;
@@ -274,8 +295,12 @@ Settings settings_of(const Capture& capture) {
   Settings settings = capture.given_settings();
   const Peak seen(capture);
   const auto lacks = [&](const char* name) { return !capture.server_setting(name); };
-  if (lacks("checkpoint_timeout"))
-    settings.checkpoint_timeout = std::max<Seconds>(Seconds(std::ceil(seen.interval)), 30s);
+  // Checkpoints that the WAL forced came before the timeout, which is then taken to be the default.
+  if (lacks("checkpoint_timeout")) {
+    const bool were_forced = capture.checkpoints && capture.checkpoints->forced_by_wal > 0;
+    settings.checkpoint_timeout = std::max<Seconds>(
+        Seconds(std::ceil(seen.interval)), were_forced ? settings.checkpoint_timeout : 30s);
+  }
   // The least that lets the checkpoints be as far apart as they were.
   if (lacks("max_wal_size")) {
     const bool forced = Seconds(seen.interval) < settings.checkpoint_timeout - 1s;
@@ -292,13 +317,10 @@ Settings settings_of(const Capture& capture) {
   return settings;
 }
 
+double new_pages_per_second(const Capture& capture) { return Peak(capture).new_pages; }
+
 DatabaseModel fit(const Capture& capture, const Settings& settings, Reading reading) {
-  DatabaseModel model = Fitter(capture, reading).run();
-  model.checkpoint_interval = settings.checkpoint_timeout;
-  model.checkpoint_wal_bytes = forcing_wal_bytes(settings);
-  *model.pool_pages *= static_cast<double>(settings.shared_buffers_bytes) /
-                       static_cast<double>(settings_of(capture).shared_buffers_bytes);
-  return model;
+  return moved_to(Fitter(capture, reading).run(), settings_of(capture), settings);
 }
 
 }  // namespace walprobe::workload

@@ -6,12 +6,17 @@
 
 namespace walprobe::workload {
 
+constexpr double kLeastCommitBytes = 24;  // A record's header.
+
 // Throws a UsageError that names `source`, for a figure that is missing or impossible. The
 // functions below take only a capture that has passed.
 void check_figures(const Capture& capture, const std::string& source);
 
 // The server's settings, and for those that the capture lacks, what its figures imply.
 Settings settings_of(const Capture& capture);
+
+// At the peak: as captured, or else as its figures imply.
+double new_pages_per_second(const Capture& capture);
 
 // Where the figures leave room for doubt.
 enum class Reading { dearer, cheaper };

@@ -145,6 +145,11 @@ Sampled from_statistics(std::span<const ServerSample> samples, const ServerSetti
     sampled.wal_position_per_second = std::max(sampled.wal_position_per_second,
                                                counters.rate(&ServerSample::wal_position, window));
   sampled.gaps = counters.gaps();
+  sampled.on_host = rates.is_on_host();
+  sampled.others = rates.others();
+  // A manual checkpoint ends early, and shows nothing of what a whole interval writes.
+  sampled.saw_whole_checkpoint &=
+      *capture.observed >= settings.checkpoint_completion_target * interval;
   sampled.transaction_ids_per_second = rates.transaction_ids(busiest);
   const double wal = *capture.peak.wal_bytes;
   if (wal > 0) sampled.unreported_wal_share = rates.unreported_wal(busiest, wal) / wal;

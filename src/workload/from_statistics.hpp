@@ -4,7 +4,7 @@
 #include <span>
 
 #include "postgres/server_sample.hpp"
-#include "workload/capture.hpp"
+#include "workload/window_rates.hpp"
 
 namespace walprobe::workload {
 
@@ -15,6 +15,8 @@ struct Sampled {
 
   // What makes the figures less than they seem.
   unsigned gaps = 0;
+  bool on_host = false;
+  OthersIo others;
   bool saw_whole_checkpoint = false;
   double transaction_ids_per_second = 0;  // At the peak. More than the commits, with savepoints.
   double unreported_wal_share = 0;        // Of statements that were still running.

@@ -18,8 +18,42 @@ WindowRates::WindowRates(const Counters& counters, const Capture& capture)
   if (const auto timeout = capture.server_setting("archive_timeout"); timeout && timeout != "0")
     most_padding_ = static_cast<double>(capture.given_settings().wal_segment_bytes) /
                     read_time({"archive_timeout", *timeout}, 1s, {1s, Seconds::max()}).count();
-  if (!last_.device_writes || !last_.wal_flushes) return;
+  for (std::size_t at = 0; at <= counters.all().to; ++at)
+    on_host_ &= counters.sample(at).own_bytes_read && counters.sample(at).device_reads;
+  if (!on_host_ || !last_.wal_flushes || others().bytes_written > 0) return;
   for (std::size_t at = 0; at < counters.all().to; ++at) add_disk_writes({at, at + 1});
+}
+
+// The file system's journal and the kernel's delays explain a small excess.
+OthersIo WindowRates::others() const {
+  constexpr double kExplained = 0.25;
+  constexpr double kFewBytes = 10 * kPageBytes;
+  if (!on_host_) return {};
+  const auto excess = [&](auto of_device, auto own, double more) {
+    const double all = *counters_.rate(of_device, counters_.all());
+    const double beyond = all - *counters_.rate(own, counters_.all()) - more;
+    return beyond > kExplained * all + kFewBytes ? beyond : 0;
+  };
+  // Each flush may write the file system's own record of it.
+  const double flushes = counters_.rate(&ServerSample::wal_flushes, counters_.all()).value_or(0);
+  return {excess(&ServerSample::device_bytes_read, &ServerSample::own_bytes_read, 0),
+          excess(&ServerSample::device_bytes_written, &ServerSample::own_bytes_written,
+                 last_.device_has_wal ? flushes * kPageBytes / 2 : 0)};
+}
+
+// Pages a second that the server dirtied, and that are neither WAL nor a background writer's.
+std::optional<double> WindowRates::unhinted_pages() const {
+  if (!on_host_) return std::nullopt;
+  const auto rate = [&](auto counter) {
+    return std::optional(counters_.rate(counter, counters_.all())).value_or(0);
+  };
+  const double dirtied =
+      (rate(&ServerSample::own_bytes_written) - rate(&ServerSample::wal_position)) / kPageBytes -
+      rate(&ServerSample::wal_flushes) - rate(&ServerSample::checkpoint_writes) -
+      rate(&ServerSample::background_writes);
+  if (steady_.pages + bursts_.pages == 0) return dirtied;
+  return std::min(dirtied,
+                  (bursts_.pages - bursts_.hinted_pages) / counters_.time(counters_.all()).count());
 }
 
 void WindowRates::add_disk_writes(Window window) {
@@ -67,7 +101,10 @@ WorkloadRates WindowRates::in(Window window) const {
                       .images = of_window(&ServerSample::images),
                       .wal_records = of_window(&ServerSample::wal_records),
                       .buffer_misses = counters_.rate(&ServerSample::allocations, window)};
-  if (!last_.standby) rates.rows_changed = of_window(&ServerSample::rows_changed);
+  if (!last_.standby) {
+    rates.rows_changed = of_window(&ServerSample::rows_changed);
+    rates.rows_inserted = of_window(&ServerSample::rows_inserted);
+  }
   if (const auto bytes = counters_.rate(&ServerSample::data_bytes, window))
     rates.new_pages = *bytes / kPageBytes;
   add_reads(window, timely, rates);
@@ -99,13 +136,26 @@ double WindowRates::unreported_wal(Window window, double wal_bytes) const {
 }
 
 void WindowRates::add_reads(Window window, double timely, WorkloadRates& rates) const {
-  if (const auto reads = counters_.rate(&ServerSample::device_reads, window)) {
-    rates.page_reads = rates.least_page_reads = reads;
-    rates.read_bytes = counters_.rate(&ServerSample::device_bytes_read, window);
+  if (on_host_) {
+    const double all_bytes = *counters_.rate(&ServerSample::device_bytes_read, window);
+    const double all = *counters_.rate(&ServerSample::device_reads, window);
+    rates.read_bytes = std::min(all_bytes, *counters_.rate(&ServerSample::own_bytes_read, window));
+    rates.page_reads = rates.least_page_reads =
+        others().bytes_read > 0 ? std::min(all, *rates.read_bytes / kPageBytes) : all;
     return;
   }
-  const double misses = timely * counters_.rate(&ServerSample::reads, window);
-  rates.page_reads = misses;
+  // What enters no buffer of the pool passes through a ring, as a large scan or a vacuum does. The
+  // kernel reads ahead of those, so their waits say nothing of how much came from the disk.
+  constexpr double kPagesReadAhead = 16;
+  const double blocks = timely * counters_.rate(&ServerSample::reads, window);
+  const double scanned =
+      blocks > (1 + kReportingLag) * *rates.buffer_misses ? blocks - *rates.buffer_misses : 0;
+  const auto play = [&](double scattered) {
+    rates.page_reads = scattered + scanned / kPagesReadAhead;
+    if (scanned > 0) rates.read_bytes = (scattered + scanned) * kPageBytes;
+  };
+  play(blocks - scanned);
+  const double misses = *rates.page_reads;
   rates.least_page_reads = 0;
   if (capture_.server_setting("track_io_timing") != "on") return;
   // No disk reads faster than the first, and no cache is slower. Few disks are slower than the
@@ -113,9 +163,9 @@ void WindowRates::add_reads(Window window, double timely, WorkloadRates& rates) 
   constexpr double kQuickestMilliseconds = 0.1;
   constexpr double kSlowestMilliseconds = 10;
   const double time = timely * counters_.rate(&ServerSample::read_milliseconds, window);
-  rates.page_reads = std::min(misses, time / kQuickestMilliseconds);
-  rates.least_page_reads =
-      std::clamp((time - kQuickestMilliseconds * misses) / kSlowestMilliseconds, 0.0, misses);
+  play(std::min(blocks - scanned, time / kQuickestMilliseconds));
+  rates.least_page_reads = std::clamp(
+      (time - kQuickestMilliseconds * misses) / kSlowestMilliseconds, 0.0, *rates.page_reads);
 }
 
 void WindowRates::add_writes(Window window, double timely, WorkloadRates& rates) const {
@@ -128,12 +178,9 @@ void WindowRates::add_writes(Window window, double timely, WorkloadRates& rates)
   if (last_.major < 16)
     backends -= rates.new_pages.value_or(
         std::max(backends + hinted - rates.images.value_or(hinted), 0.0) / 2);
-  if (const double unreported = unreported_wal(window, *rates.wal_bytes); unreported > 0) {
-    const double in_bursts =
-        (bursts_.pages - bursts_.hinted_pages) / counters_.time(counters_.all()).count();
-    backends = std::max(backends, (last_.device_writes ? in_bursts : unreported / kPageBytes) -
-                                      rates.new_pages.value_or(0));
-  }
+  if (const double unreported = unreported_wal(window, *rates.wal_bytes); unreported > 0)
+    backends = std::max(
+        backends, unhinted_pages().value_or(unreported / kPageBytes) - rates.new_pages.value_or(0));
   rates.backend_writes = std::max(backends, 0.0);
   rates.page_writes = hinted + *rates.backend_writes;
 }

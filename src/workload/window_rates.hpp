@@ -6,6 +6,12 @@
 
 namespace walprobe::workload {
 
+// Per second, on the server's disk. Each is 0 if it is too little to be sure of.
+struct OthersIo {
+  double bytes_read = 0;
+  double bytes_written = 0;
+};
+
 class WindowRates {
  public:
   // `capture` has the server's settings. Both must outlive this.
@@ -18,6 +24,8 @@ class WindowRates {
   double unreported_wal(Window window, double wal_bytes) const;
   // Where the disk's own counters were seen.
   void add_neighbours(Capture& capture) const;
+  bool is_on_host() const { return on_host_; }
+  OthersIo others() const;
 
  private:
   // The page writes that the disk's counters show.
@@ -26,6 +34,7 @@ class WindowRates {
     double operations = 0;
     double hinted_pages = 0;  // By the server's count.
   };
+  std::optional<double> unhinted_pages() const;
   void add_disk_writes(Window window);
   double commits(Window window) const;
   void add_reads(Window window, double timely, WorkloadRates& rates) const;
@@ -35,6 +44,7 @@ class WindowRates {
   const Capture& capture_;
   const ServerSample& last_;
   double most_padding_ = 0;  // Bytes a second, of segments that archive_timeout cuts short.
+  bool on_host_ = true;      // For every sample.
   DiskWrites steady_;
   DiskWrites bursts_;
 };

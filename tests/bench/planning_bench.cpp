@@ -1,6 +1,7 @@
 // `size` and the recovery probe, against a real server.
 #include <fmt/format.h>
 
+#include "reports/json/json.hpp"
 #include "reports/json/report_json.hpp"
 #include "tests/bench/server_loads.hpp"
 #include "tests/lab/require.hpp"
@@ -12,38 +13,69 @@ namespace {
 
 enum class Binding { operations, bytes };
 
-void try_size(const ServerLoad& load, Binding binding) {
-  REQUIRE_LAB();
-  RealServer server(load);
+// A capture that WALPROBE_KEEP already holds is not made again.
+std::string workload_of(const ServerLoad& load, Seconds interval) {
+  const std::string name = "size of " + load.name;
+  if (const auto json = kept(name)) return *json;
+  RealServer server(load, interval);
   server.capture();
-  keep("size of " + load.name, read_file(server.workload_file()));
-  const VolumeNeed need = read_workload(read_file(server.workload_file()), "capture").needs.value();
-  const auto p99_with = [&](double share) {
-    lab::Model model =
-        volume_of_iops((binding == Binding::operations ? share : 1) * need.caps.iops.value());
-    model.bytes_per_second = static_cast<std::uint64_t>((binding == Binding::bytes ? share : 1) *
-                                                        need.caps.bytes_per_second.value());
-    return server.try_load(model, need.goal.headroom).percentile(0.99).value();
+  keep(name, read_file(server.workload_file()));
+  return read_file(server.workload_file());
+}
+
+// Each trial is a section, and has a new cluster.
+void try_size(const ServerLoad& load, Binding binding, Seconds interval = 30s) {
+  REQUIRE_LAB();
+  const TempDirectory directory;
+  const std::string file = directory / "workload.json";
+  write_file(file, workload_of(load, interval));
+  const auto printed = [&](const char* format) {
+    return run_walprobe({"size", file, "--format", format}).out;
   };
-  const Micros whole = p99_with(1);
-  const Micros part = p99_with(0.6);
-  print_result(load.name + ": " + describe(need),
-               fmt::format("p99 {} on that, {} with 60% of the {}", format_duration(whole),
-                           format_duration(part), binding == Binding::bytes ? "bytes" : "IOPS"),
-               "20 ms lies between", whole <= need.goal.target_p99 && part > need.goal.target_p99);
+  const TunedOrder order = codec::read_json<Sizing>(printed("json"), "size", "size").tuned.value();
+  const std::string measure = load.name + ": " + describe(order.caps);
+  const VolumeGoal goal;
+  RealServer server(load, interval);
+  const auto p99_of = [&](const std::string& sql, const VolumeCaps& caps, double times) {
+    server.move_in(sql);
+    return server.try_first_day(volume_of(caps), times);
+  };
+  SECTION("whole") {
+    const Micros p99 = p99_of(printed("sql"), order.caps, goal.headroom);
+    keep("timeline of " + load.name, server.timeline());
+    print_result(measure, "p99 " + format_duration(p99), "20 ms", p99 <= goal.target_p99);
+  }
+  SECTION("half") {
+    VolumeCaps half = order.caps;
+    *(binding == Binding::bytes ? half.bytes_per_second : half.iops) /= 2;
+    const Micros p99 = p99_of(printed("sql"), half, goal.headroom);
+    print_result(measure, "p99 " + format_duration(p99) + " on " + describe(half), "over 20 ms",
+                 p99 > goal.target_p99);
+  }
+  SECTION("peak") {
+    const Micros with = p99_of(printed("sql"), order.caps, 1);
+    const Micros without = p99_of("", order.caps, 1);
+    print_result(measure,
+                 fmt::format("p99 at the peak {} with the settings, {} without",
+                             format_duration(with), format_duration(without)),
+                 "no worse", with <= without);
+  }
 }
 
 TEST_CASE("size: TPC-B", "[size]") { try_size(tpcb_load(), Binding::operations); }
-TEST_CASE("size: hot rows", "[size]") { try_size(hot_rows_load(), Binding::operations); }
 TEST_CASE("size: skewed", "[size]") { try_size(skewed_load(), Binding::operations); }
 TEST_CASE("size: mostly reads", "[size]") { try_size(mostly_reads_load(), Binding::operations); }
 TEST_CASE("size: wide inserts", "[size]") { try_size(wide_inserts_load(), Binding::bytes); }
+TEST_CASE("size: bulk load", "[size]") { try_size(bulk_load(), Binding::bytes); }
+TEST_CASE("size: long checkpoints", "[size]") {
+  try_size(in_memory_load(30), Binding::operations, 5min);
+}
 
-void try_restart(RealServer& server, const NamedDisk& disk) {
+void try_restart(RealServer& server, const NamedDisk& disk, Seconds interval = 30s) {
   const Report report = server.run(disk.model, {"--probe", "recovery"});
   const RecoveryResult& predicted = report.probes.recovery.value();
   const auto [low, high] = predicted.range_seconds.value();
-  const Seconds real = server.restart_after_crash(disk.model);
+  const Seconds real = server.restart_after_crash(disk.model, interval);
   const std::string trial = server.load().name + ", " + disk.name;
   keep("restart of " + trial, report_json(report));
   keep("log of " + trial,
@@ -69,6 +101,21 @@ void try_restarts(const ServerLoad& load) {
 TEST_CASE("restart: TPC-B", "[restart]") { try_restarts(tpcb_load()); }
 TEST_CASE("restart: wide inserts", "[restart]") { try_restarts(wide_inserts_load()); }
 TEST_CASE("restart: many tables", "[restart]") { try_restarts(many_tables_load()); }
+
+TEST_CASE("restart: 45 s checkpoints", "[restart]") {
+  REQUIRE_LAB();
+  constexpr Seconds kInterval = 45s;
+  // With room on their pages, updates take one record each.
+  const unsigned fill_factor = GENERATE(90U, 100U);
+  RealServer server({.name = fmt::format("`pgbench -N`, fillfactor {}", fill_factor),
+                     .script = kSimpleUpdate,
+                     .scale = 50,
+                     .fill_factor = fill_factor,
+                     .shared_buffers_bytes = 256 * kMiB},
+                    kInterval);
+  server.capture();
+  try_restart(server, of_iops(700), kInterval);
+}
 
 TEST_CASE("restart: within a limit", "[restart]") {
   REQUIRE_LAB();

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "database/dry_run.hpp"
+#include "reports/formats/exports/config.hpp"
 #include "reports/json/report_json.hpp"
 #include "tests/bench/server_loads.hpp"
 #include "tests/lab/require.hpp"
@@ -30,14 +31,19 @@ void print_capture(RealServer& server, const Truth& truth) {
 }
 
 void try_capacity(RealServer& server, const NamedDisk& disk) {
-  const Report report = server.run(disk.model, {"--probe", "capacity"});
+  // Longer checkpoints would make each trial last most of an hour.
+  const Report report =
+      server.run(disk.model, {"--probe", "capacity", "-c", "checkpoint_timeout=30s"});
   const std::string trial = server.load().name + ", " + disk.name;
   keep(trial, report_json(report));
   const CapacityResult& result = report.probes.capacity.value();
   const std::string measure =
       fmt::format("{}: {}, {}", trial, describe_capacity(result), name(result.limited_by));
   if (!result.confirmed) return print_result(measure, "not tried", "a confirmed capacity", false);
+  std::vector<AdvisedSetting> changes;
+  for (const auto& [name, value] : result.changes) changes.push_back({name, value});
   const auto p99_at = [&](double share) {
+    server.move_in(changes.empty() ? "" : formats::config_text(changes, formats::Format::sql, {}));
     return server.try_load(disk.model, share * *result.headroom).percentile(0.99).value();
   };
   const Micros below = p99_at(0.8);

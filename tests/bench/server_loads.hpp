@@ -48,6 +48,15 @@ inline ServerLoad wide_inserts_load() {
       .set_up = {"create table wide (body text)", "alter table wide alter body set storage plain"}};
 }
 
+inline ServerLoad bulk_load() {
+  return {.name = "COPY of 3 MB/s, beside short commits",
+          .script = "insert into notes values (1);",
+          .rate = 50,
+          .clients = 4,
+          .set_up = {"create table bulk (body text)", "create table notes (id int)"},
+          .copied_bytes_per_second = 3e6};
+}
+
 inline ServerLoad tpcb_load() { return {.name = "TPC-B, 6 times shared_buffers", .scale = 50}; }
 
 inline ServerLoad beyond_memory_load() {

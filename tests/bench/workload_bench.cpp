@@ -1,9 +1,8 @@
-// The settings that a workload is advised, and how fast a log is read.
+// The max_wal_size that `capture` advises, on a real server.
 #include <fmt/format.h>
 
 #include "postgres/workloads.hpp"
 #include "tests/lab/real_server.hpp"
-#include "tests/lab/require.hpp"
 #include "tests/support/bench.hpp"
 #include "tests/support/server.hpp"
 
@@ -33,25 +32,6 @@ TEST_CASE("the advised max_wal_size forces no checkpoint", "[workload][wal_size]
                fmt::format("{} in 20 s at 256MB; {} in 62 s at the advised {}",
                            before.checkpoints->forced_by_wal, after.forced_by_wal, advised),
                "none", before.checkpoints->forced_by_wal > 0 && after.forced_by_wal == 0);
-}
-
-TEST_CASE("a replay advises the settings that gain", "[workload][sweeps]") {
-  REQUIRE_LAB();
-  const TempDirectory directory;
-  write_file(directory / "workload.json", R"({"commits_per_second": 300, "clients": 16,
-      "wal_bytes_per_second": 3e5, "page_writes_per_second": 2000,
-      "server_settings": [{"name": "checkpoint_flush_after", "value": "2MB"}]})");
-  for (const auto& [preset, setting] :
-       {std::pair{"platter", "commit_delay"}, {"network", "checkpoint_flush_after"}}) {
-    const Report report =
-        report_of(run_on(lab::Disk{preset}.path(), {"--workload", directory / "workload.json"}));
-    const auto& settings = report.recommendation.settings;
-    const auto advised = std::ranges::find(settings, setting, &AdvisedSetting::name);
-    print_result(
-        fmt::format("`{}` from `run --workload`, simulated {}", setting, preset),
-        advised == settings.end() ? "not advised" : advised->value + ": " + advised->reason,
-        "advised", advised != settings.end());
-  }
 }
 
 }  // namespace

@@ -78,6 +78,30 @@ TEST_CASE("a capture writes nothing, shows no secret, and keeps what it saw befo
   CHECK(next_id() == before);
 }
 
+TEST_CASE("a capture goes on if the server does not give its size", "[capture][postgres]") {
+  MonitoredServer server;
+  server.cluster.query({"revoke execute on function pg_database_size(oid) from public"});
+  const WorkloadFile file = captured(server.watch_for("1s"));
+  CHECK((file.observed > 500ms && !file.data_bytes));
+}
+
+TEST_CASE("with --rate, capture writes no file that size would refuse", "[capture][untimed]") {
+  const auto line = [](const char* time) {
+    return std::string("2026-01-05 ") + time +
+           " UTC [7] LOG:  checkpoint complete: wrote 30 buffers (0.2%); 0 WAL file(s) added, 0 "
+           "removed, 0 recycled; write=3.0 s, sync=0.01 s, total=3.1 s; sync files=3, longest=0.01 "
+           "s, average=0.01 s; distance=300 kB, estimate=300 kB\n";
+  };
+  const auto capture = [](const std::string& log, const char* rate) {
+    return run_walprobe({"capture", "--log", "-", "--rate", rate, "--format", "json"}, log);
+  };
+  const std::string two = line("10:00:00") + line("10:05:00");
+  CHECK(run_walprobe({"size", "-"}, capture(two, "2").out).status == 0);
+  for (const auto& [refused, cause] : {std::pair{capture(two, "400"), "too little for 400 commits"},
+                                       {capture(line("10:00:00"), "2"), "two checkpoints"}})
+    CHECK((refused.status == 2 && refused.out.empty() && contains(refused.err, cause)));
+}
+
 TEST_CASE("a capture that cannot start says why", "[capture][untimed]") {
   const TempDirectory nobody_listens;
   const Finished unreached = run_walprobe(

@@ -1,5 +1,5 @@
 #include "tests/support/catch.hpp"
-#include "tests/support/cli.hpp"
+#include "tests/support/server.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -14,7 +14,7 @@ TEST_CASE("size prints a volume that its schema describes", "[size][untimed]") {
   CHECK(run_program({"/usr/bin/python3", "-c",
                      "import json, jsonschema, sys; size = json.load(sys.stdin); "
                      "jsonschema.validate(size, json.load(open(sys.argv[1]))); "
-                     "assert size['kind'] == 'size' and 300 < size['iops'] < 600 and "
+                     "assert size['kind'] == 'size' and 300 < size['tuned']['iops'] < 600 and "
                      "size['sync_time_us'] == 1000",
                      directory / "schema.json"},
                     json.out)
@@ -22,6 +22,21 @@ TEST_CASE("size prints a volume that its schema describes", "[size][untimed]") {
   const Finished slow = run_walprobe({"size", "-", "--sync-time", "30ms"}, kShop);
   CHECK(slow.status == 1);
   CHECK(contains(slow.out, "no number of IOPS will do"));
+}
+
+TEST_CASE("a real server takes the settings of size, and the printed statements fill its pg_wal",
+          "[size][postgres][untimed]") {
+  const TempDirectory directory;
+  const os::PosixDirectory parent(directory.path());
+  postgres::Cluster cluster(test_cluster_plan(directory.path()), parent, parent);
+  const char* workload = R"({"commits_per_second": 50, "page_writes_per_second": 10,
+                             "checkpoint_interval_seconds": 30})";
+  follow_advice(cluster, run_walprobe({"size", "-", "--format", "sql"}, workload).out);
+  CHECK(trim(cluster.query({"show min_wal_size"})) == "128MB");
+  CHECK(parse_unsigned(
+            trim(cluster.query({"checkpoint", "select count(*) from pg_ls_waldir()"}))) >= 8U);
+  for (const char* format : {"conf", "patroni", "cnpg"})
+    CHECK(contains(run_walprobe({"size", "-", "--format", format}, workload).out, "128MB"));
 }
 
 TEST_CASE("size names the key or the option that is wrong, and the cure", "[size][untimed]") {

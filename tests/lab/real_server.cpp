@@ -82,12 +82,30 @@ RealServer::RealServer(ServerLoad load, Seconds interval)
 void RealServer::come_to_rest() {
   disk_.set_model(lab::preset("instant"));
   cluster_->query(
-      {"select count(pg_cancel_backend(pid)) from pg_stat_activity where query = 'vacuum old'",
+      {"select count(pg_cancel_backend(pid)) from pg_stat_activity where query ~ "
+       "'^(vacuum old|copy bulk)'",
        "checkpoint"});
   disk_.settle();
 }
 
-stats::Histogram RealServer::under_load(double times, const std::function<void()>& meanwhile) {
+std::optional<os::Process> RealServer::start_side_job(double times) {
+  constexpr double kRowBytes = 1000;
+  constexpr double kRowsAtOnce = 64;
+  if (load_.vacuum_cost_limit > 0)
+    return std::make_optional<os::Process>(cluster_->session(
+        {"set vacuum_cost_delay = 20",
+         fmt::format("set vacuum_cost_limit = {:.0f}", times * load_.vacuum_cost_limit),
+         "vacuum old"}));
+  if (load_.copied_bytes_per_second == 0) return std::nullopt;
+  return std::make_optional<os::Process>(cluster_->session(
+      {fmt::format(R"(copy bulk from program $$perl -e '$| = 1; print(("x" x {} . "\n") x {}) and )"
+                   R"(select(undef, undef, undef, {:.4f}) while 1'$$)",
+                   kRowBytes - 1, kRowsAtOnce,
+                   kRowsAtOnce * kRowBytes / (times * load_.copied_bytes_per_second))}));
+}
+
+stats::Histogram RealServer::under_load(double times, const std::function<void()>& meanwhile,
+                                        const lab::Model& at_first) {
   ++runs_;
   // A dead row on every page, and another each time.
   if (load_.vacuum_cost_limit > 0)
@@ -97,21 +115,20 @@ stats::Histogram RealServer::under_load(double times, const std::function<void()
   if (!memory_) held.emplace(Path(cluster_->data_directory().path()) / "base");
   cluster_->query({"checkpoint"});  // With nothing to write, this only restarts the timer.
   const Nanos from = os::wall_time() + to_nanos(interval_) - 1s;
-  std::optional<os::Process> vacuum;
-  if (load_.vacuum_cost_limit > 0)
-    vacuum.emplace(cluster_->session(
-        {"set vacuum_cost_delay = 20",
-         fmt::format("set vacuum_cost_limit = {:.0f}", times * load_.vacuum_cost_limit),
-         "vacuum old"}));
+  disk_.set_model(at_first);
+  const std::optional<os::Process> side_job = start_side_job(times);
   postgres::Pgbench pgbench(*cluster_, {load_.script, load_.clients, times * load_.rate, seed()});
   pgbench.run_for(from - os::wall_time());
   meanwhile();
   const Nanos until = os::wall_time();
-  if (vacuum && vacuum->status()) throw std::runtime_error("the vacuum ended before the trial did");
+  if (side_job && side_job->status())
+    throw std::runtime_error("the side job ended before the trial did: " + side_job->errors());
   disk_.set_model(lab::preset("instant"));
   stats::Histogram latency;
   slowest_.clear();
+  first_interval_ = {};
   pgbench.finish([&](const postgres::Transaction& done) {
+    if (done.start() < from) first_interval_.record(done.latency);
     if (done.start() < from || done.start() >= until) return;
     latency.record(done.latency);
     Nanos& slowest = slowest_[done.start() / 100ms];
@@ -136,8 +153,11 @@ Truth RealServer::capture() {
     const ServerCounters before = postgres::read_counters(*cluster_);
     const std::uint64_t position = postgres::wal_position(*cluster_);
     const std::uint64_t reads = disk_.counters().reads;
-    captured({"--dbname", conninfo_of(*cluster_), "--time", fmt::format("{}s", truth.time.count()),
-              "--output", workload_file()});
+    Running capture(
+        walprobe_command({"capture", "--dbname", conninfo_of(*cluster_), "--time",
+                          fmt::format("{}s", truth.time.count()), "--output", workload_file()}));
+    if (const Finished run = capture.wait(truth.time + 60s); run.status != 0)
+      throw std::runtime_error(run.err);
     truth.disk_reads = static_cast<double>(disk_.counters().reads - reads);
     truth.wal_bytes = static_cast<double>(postgres::wal_position(*cluster_) - position);
     truth.checkpoint_pages = static_cast<double>(
@@ -170,6 +190,24 @@ stats::Histogram RealServer::try_load(const lab::Model& model, double times) {
   });
 }
 
+void RealServer::move_in(const std::string& sql) {
+  come_to_rest();
+  const std::string current(trim(cluster_->query(
+      {"alter system reset all", "select pg_walfile_name(pg_current_wal_insert_lsn())"})));
+  cluster_->reconfigure({{"min_wal_size", "80MB"}});
+  const Path wal = Path(cluster_->data_directory().path()) / "pg_wal";
+  for (const auto& entry : std::filesystem::directory_iterator(wal)) {
+    if (entry.is_regular_file() && entry.path().filename() > current) remove(entry.path());
+  }
+  follow_advice(*cluster_, sql);
+}
+
+Micros RealServer::try_first_day(const lab::Model& model, double times) {
+  const stats::Histogram later =
+      under_load(times, [&] { std::this_thread::sleep_for(2 * interval_ + 1s); }, model);
+  return std::max(first_interval_.percentile(0.99).value(), later.percentile(0.99).value());
+}
+
 Seconds RealServer::restart_after_crash(const lab::Model& model, Seconds checkpoint_timeout) {
   cluster_->reconfigure(
       {{"checkpoint_timeout", fmt::format("{:.0f}s", checkpoint_timeout.count())}});
@@ -198,6 +236,12 @@ lab::Model volume_of_iops(double operations) {
 lab::Model volume_of_bytes(double bytes_per_second) {
   lab::Model model = lab::preset("network");
   model.bytes_per_second = static_cast<std::uint64_t>(bytes_per_second);
+  return model;
+}
+
+lab::Model volume_of(const VolumeCaps& caps) {
+  lab::Model model = volume_of_iops(caps.iops.value());
+  model.bytes_per_second = static_cast<std::uint64_t>(caps.bytes_per_second.value());
   return model;
 }
 

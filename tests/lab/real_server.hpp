@@ -22,6 +22,8 @@ struct ServerLoad {
   std::uint64_t memory_bytes = 0;  // Of its cgroup, if it has one.
   // The vacuum_cost_limit of a vacuum that runs beside it at `rate`, in the table `old`.
   unsigned vacuum_cost_limit = 0;
+  // Of one long COPY that runs beside it at `rate`, into the table `bulk`.
+  double copied_bytes_per_second = 0;
   std::uint64_t disk_bytes = 3584 * kMiB;
   unsigned empty_tables = 0;
 };
@@ -52,11 +54,17 @@ class RealServer {
   Report run(const lab::Model& model, const Arguments& arguments);
   // The load's latency through two whole checkpoints, with all of it scaled by `times`.
   stats::Histogram try_load(const lab::Model& model, double times);
+  // Empties pg_wal, as a move does, and then does what a file of `--format sql` says.
+  void move_in(const std::string& sql);
+  // The same as `try_load`, but on that disk from the first transaction on. Returns the worse of
+  // the p99 before the first checkpoint and the p99 through the next two.
+  Micros try_first_day(const lab::Model& model, double times);
   // The slowest transaction in each tenth of a second of the last load, and then the server's log.
   std::string timeline() const;
-  // Runs the load for one interval on a disk that takes no time, and then calls `meanwhile`, just
-  // as a checkpoint begins. Returns the latency from then on.
-  stats::Histogram under_load(double times, const std::function<void()>& meanwhile);
+  // Runs the load for one interval on the disk `at_first`, and then calls `meanwhile`, just as a
+  // checkpoint begins. Returns the latency from then on.
+  stats::Histogram under_load(double times, const std::function<void()>& meanwhile,
+                              const lab::Model& at_first = lab::preset("instant"));
   // Crashes it under its load just before a checkpoint would end, and times its restart on that
   // disk, with cold caches.
   Seconds restart_after_crash(const lab::Model& model, Seconds checkpoint_timeout = 30s);
@@ -64,6 +72,7 @@ class RealServer {
  private:
   class HeldInCache;
   void come_to_rest();
+  std::optional<os::Process> start_side_job(double times);
   // A run that changed the last one's rows again would be lighter. pgbench gets all bits but the
   // lowest.
   std::uint64_t seed() const { return 2ULL * runs_; }
@@ -77,11 +86,13 @@ class RealServer {
   std::optional<postgres::Cluster> cluster_;
   unsigned runs_ = 0;
   std::map<std::int64_t, Nanos> slowest_;
+  stats::Histogram first_interval_;
 };
 
 // Network volumes of 1 ms. The first may save up a second's operations.
 lab::Model volume_of_iops(double operations);
 lab::Model volume_of_bytes(double bytes_per_second);
+lab::Model volume_of(const VolumeCaps& caps);
 lab::Model ssd_with_flush_of(Nanos time);
 
 std::string describe_capacity(const CapacityResult& result);

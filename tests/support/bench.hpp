@@ -20,9 +20,19 @@ inline void print_result(std::string_view measure, std::string_view result, std:
 }
 
 // For a closer look, WALPROBE_KEEP names a directory that gets each workload and result.
+inline std::optional<Path> kept_path(const std::string& name) {
+  const char* directory = std::getenv("WALPROBE_KEEP");
+  if (directory == nullptr) return std::nullopt;
+  return Path(directory) / (join(split(name, '/'), "") + ".json");
+}
+
 inline void keep(const std::string& name, std::string_view json) {
-  if (const char* directory = std::getenv("WALPROBE_KEEP"))
-    write_file(Path(directory) / (join(split(name, '/'), "") + ".json"), json);
+  if (const auto path = kept_path(name)) write_file(*path, json);
+}
+
+inline std::optional<std::string> kept(const std::string& name) {
+  const auto path = kept_path(name);
+  return path && exists(*path) ? std::optional(read_file(*path)) : std::nullopt;
 }
 
 }  // namespace walprobe::testing

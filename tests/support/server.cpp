@@ -42,6 +42,17 @@ std::string conninfo_of(postgres::Cluster& cluster, const std::string& role) {
                      role);
 }
 
+void follow_advice(postgres::Cluster& cluster, const std::string& sql) {
+  constexpr std::string_view kQuoted = "--   ";
+  std::string script = sql;
+  for (const std::string_view line : split(sql, '\n')) {
+    if (line.starts_with(kQuoted)) script += std::string(line.substr(kQuoted.size())) + "\n";
+  }
+  cluster.put_file("advice.sql", script);
+  cluster.finish(
+      os::Process(cluster.client("psql", {"-X", "-v", "ON_ERROR_STOP=1", "-f", "advice.sql"})));
+}
+
 WorkloadFile captured(Arguments arguments, std::string_view input) {
   arguments.insert(arguments.begin(), {"capture", "--quiet", "--format", "json"});
   const Finished run = run_walprobe(arguments, input);

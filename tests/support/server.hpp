@@ -23,4 +23,7 @@ WorkloadFile captured(Arguments arguments, std::string_view input = {});
 // Likewise, from `walprobe diagnose`.
 Diagnosis diagnosed(Arguments arguments, std::string_view input = {});
 
+// Runs a file of `--format sql`, and then the statements that its comments quote.
+void follow_advice(postgres::Cluster& cluster, const std::string& sql);
+
 }  // namespace walprobe::testing

@@ -172,6 +172,19 @@ std::optional<Suspect> the_burst(const CapacityResult& result, const CapacitySte
                      : "lower vm.dirty_background_bytes, or use a disk with more throughput"};
 }
 
+std::optional<Suspect> the_new_segments(const CapacityResult& result, const CapacityStep& step) {
+  if (step.met || !step.has_slow_segments() ||
+      (step.burst && step.burst->sync > step.making_segments))
+    return std::nullopt;
+  return Suspect{LimitedBy::bandwidth,
+                 1,
+                 result.wal_ceiling.bytes,
+                 WhichDisk::wal,
+                 fmt::format("new WAL segments hold all commits up for {:.1f}% of the time",
+                             100 * (*step.making_segments / *step.duration)),
+                 "raise min_wal_size and fill pg_wal, or use a disk with more throughput"};
+}
+
 Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
   return {.limit = LimitedBy::cpu,
           .used = processors_needed(result, step),
@@ -251,6 +264,7 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
   Suspect processors = the_processors(result, step);
   if (was_starved(result, step))
     return processors.used >= kBusyProcessors ? processors : the_starving(step);
+  if (auto segments = the_new_segments(result, step)) return *segments;
   if (auto burst = the_burst(result, step)) return *burst;
   const bool missed_p99 = !step.met && step.checkpoint_in_time;
   if (missed_p99 && step.stalled > 0s && cap.used < kInvolved) return the_stalls(step.latency);

@@ -87,7 +87,7 @@ void size_the_shortfall(Report& report) {
   if (!report.run || if_ok(report.probes.capacity) == nullptr) return;
   CapacityResult& result = *report.probes.capacity;
   if (result.enough == Enough::no && !result.no_room && !result.slowed)
-    say_what_is_needed(report.run->settings, result);
+    say_what_is_needed(played_settings(report), result);
 }
 
 void add_workload_findings(const Report& report, Findings& findings) {

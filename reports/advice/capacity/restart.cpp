@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include "database/dry_run.hpp"
+#include "database/tuning.hpp"
 #include "reports/advice/capture/workload_advice.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/model/findings.hpp"
+#include "reports/model/report_lookups.hpp"
 #include "stats/search.hpp"
 #include "wal/setting_table.hpp"
 #include "wal/setting_values.hpp"
@@ -19,7 +21,7 @@ constexpr Seconds kShortestTimeout = 30s;
 class Restarts {
  public:
   explicit Restarts(const Report& report)
-      : own_(report.run->settings),
+      : own_(played_settings(report)),
         speeds_(report.probes.recovery->speeds),
         model_(report.run->workload ? workload::fit(*report.run->workload, own_)
                                     : built_in_model()) {}
@@ -34,15 +36,11 @@ class Restarts {
 
   // With the max_wal_size that forces no checkpoint at the peak and a quarter more. A burst beyond
   // that cannot make the restart much longer.
-  Settings with_timeout(Seconds timeout) const {
+  Settings with_timeout(Settings settings, Seconds timeout) const {
     constexpr double kRoom = 1.25;
-    Settings settings = own_;
     settings.checkpoint_timeout = std::chrono::floor<std::chrono::seconds>(timeout);
-    DatabaseModel unforced = model_under(settings);
-    unforced.checkpoint_wal_bytes.reset();
-    const database::Cycle cycle = cycle_of(unforced, settings);
-    settings.max_wal_bytes = static_cast<std::uint64_t>(
-        max_wal_bytes_for(kRoom * cycle.wal_bytes(cycle.total()), settings));
+    settings.max_wal_bytes = database::unforcing_wal_bytes(model_under(settings), settings,
+                                                           kRoom * *model_.commits_per_second);
     return settings;
   }
 
@@ -51,19 +49,34 @@ class Restarts {
     return database::dry_run(model, settings, *model.commits_per_second).cycle;
   }
   DatabaseModel model_under(const Settings& settings) const {
-    DatabaseModel model = model_;
-    model.checkpoint_interval = settings.checkpoint_timeout;
-    model.checkpoint_wal_bytes = forcing_wal_bytes(settings);
-    return model;
+    return moved_to(model_, own_, settings);
   }
 
-  const Settings& own_;
+  Settings own_;
   const RestartSpeeds& speeds_;
   DatabaseModel model_;
 };
 
 bool has_prediction(const Report& report) {
   return report.run && if_ok(report.probes.recovery) != nullptr && report.probes.recovery->time;
+}
+
+// With all that is advised so far, since the admin will apply all of it.
+Settings advised_settings(const Report& report) {
+  Settings settings = played_settings(report);
+  for (const AdvisedSetting& setting : report.recommendation.settings) {
+    if (may_advise(setting.name, advised_major(report)))
+      apply_setting(settings, setting.name, setting.value);
+  }
+  return settings;
+}
+
+// It must stay under max_wal_size.
+void lower_min_wal_size(Settings settings, std::vector<AdvisedSetting>& advice) {
+  const auto advised = std::ranges::find(advice, "min_wal_size", &AdvisedSetting::name);
+  if (advised == advice.end() || settings.min_wal_bytes < settings.max_wal_bytes) return;
+  settings.min_wal_bytes = settings.max_wal_bytes - settings.wal_segment_bytes;
+  advised->value = show_setting(settings, "min_wal_size");
 }
 
 void advise_syncfs(const RecoveryResult& result, std::vector<AdvisedSetting>& settings) {
@@ -81,18 +94,17 @@ void advise_syncfs(const RecoveryResult& result, std::vector<AdvisedSetting>& se
 // The top of the range must fit, since a promise of "within" is no use half of the time.
 void keep_within(Seconds limit, const Report& report, std::vector<AdvisedSetting>& advice) {
   const Restarts restarts(report);
-  const Settings& own = report.run->settings;
-  Settings advised = own;
+  const Settings own = played_settings(report);
+  Settings advised = advised_settings(report);
   const auto is_wal_size = [](const AdvisedSetting& one) { return one.name == "max_wal_size"; };
-  if (const auto size = std::ranges::find_if(advice, is_wal_size); size != advice.end())
-    apply_setting(advised, size->name, size->value);
   if (restarts.under(advised).most <= limit) return;
   std::erase_if(advice, is_wal_size);
   const auto fits = [&](double timeout) {
-    return restarts.under(restarts.with_timeout(Seconds(timeout))).most <= limit;
+    return restarts.under(restarts.with_timeout(advised, Seconds(timeout))).most <= limit;
   };
   if (!fits(kShortestTimeout.count())) return;
   advised = restarts.with_timeout(
+      advised,
       Seconds(stats::bisect(kShortestTimeout.count(), own.checkpoint_timeout.count(), 0.02, fits)));
   const std::string reason = fmt::format(
       "a restart then takes about {}, and {} at most. Page writes go from {} to {} a second, so "
@@ -108,6 +120,7 @@ void keep_within(Seconds limit, const Report& report, std::vector<AdvisedSetting
                                 std::max(restarts.page_writes_under(own), 1.0)));
   advice.push_back({"max_wal_size", show_setting(advised, "max_wal_size"),
                     "just enough for that, so that a burst adds little to a restart"});
+  lower_min_wal_size(advised, advice);
 }
 
 void add_assumptions(const Report& report, Findings& findings) {
@@ -149,11 +162,12 @@ void advise_on_restart(Report& report) {
   const RunRecord& run = *report.run;
   std::vector<AdvisedSetting>& advice = report.recommendation.settings;
   for (AdvisedSetting& setting : advice) {
-    if (setting.name == "max_wal_size")
+    // With a capacity, the changes come with their price.
+    if (setting.name == "max_wal_size" && if_ok(report.probes.capacity) == nullptr)
       setting = priced(setting, *run.workload, run.settings, report.probes.recovery->speeds);
   }
-  if (run.options.max_recovery) keep_within(*run.options.max_recovery, report, advice);
   advise_syncfs(*report.probes.recovery, advice);
+  if (run.options.max_recovery) keep_within(*run.options.max_recovery, report, advice);
 }
 
 void add_restart_findings(const Report& report, Findings& findings) {
@@ -171,7 +185,8 @@ void add_restart_findings(const Report& report, Findings& findings) {
   const std::optional<Seconds> limit = report.run->options.max_recovery;
   if (!limit || most <= *limit) return;
   const Restarts restarts(report);
-  const Seconds shortest = restarts.under(restarts.with_timeout(kShortestTimeout)).most;
+  const Seconds shortest =
+      restarts.under(restarts.with_timeout(advised_settings(report), kShortestTimeout)).most;
   if (shortest > *limit)
     findings.push_back(raised(
         "restart_over_limit",

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "database/dry_run.hpp"
-#include "database/sizing.hpp"
+#include <bit>
+#include <future>
+
+#include "reports/advice/capacity/changes.hpp"
 #include "reports/advice/capture/workload_advice.hpp"
+#include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::advice {
@@ -12,69 +15,95 @@ namespace {
 
 using database::Contents;
 
-// The volume must hold more than was asked, by as much as real servers may fall short of the model.
-database::Trial trial_of(const DatabaseModel& model, const Settings& settings,
-                         const VolumeGoal& goal) {
-  const double rate = *model.commits_per_second * goal.headroom / kProvenShare;
-  return {long_stretch(database::dry_run(model, settings, rate).cycle), goal.sync_time,
-          goal.target_p99};
+VolumeCaps as_order(const std::optional<DiskUse>& caps) {
+  return caps ? VolumeCaps{caps->operations, caps->bytes} : VolumeCaps{};
+}
+DiskUse as_caps(const VolumeCaps& order) { return {order.iops, order.bytes_per_second}; }
+
+VolumeCaps no_more_than(const VolumeCaps& most, const std::optional<DiskUse>& caps) {
+  if (!caps) return most;
+  return {std::min(most.iops, caps->operations), std::min(most.bytes_per_second, caps->bytes)};
 }
 
-double up_to_two_digits(double value) {
-  const double unit = std::pow(10, std::max(std::floor(std::log10(value)) - 1, 0.0));
-  return std::ceil(value / unit) * unit;
+Settings settings_with(const Settings& settings, const std::optional<TunedOrder>& tuned) {
+  std::vector<SettingValue> changes;
+  for (const AdvisedSetting& setting : tuned.value_or(TunedOrder{}).settings)
+    changes.push_back({setting.name, setting.value});
+  return with_changes(settings, changes);
 }
 
-// A lighter load can need more operations, since fewer of its pages are neighbours.
-VolumeCaps caps_for(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal,
-                    Contents contents) {
-  DiskUse caps = least_caps(trial_of(model, settings, goal), contents);
-  VolumeGoal lighter = goal;
-  for (const double share : {0.85, 0.7, 0.55, 0.4}) {
-    lighter.headroom = share * goal.headroom;
-    const database::Trial trial = trial_of(model, settings, lighter);
-    if (holds_with(trial, contents, caps) || !holds_uncapped(trial)) continue;
-    const DiskUse more = least_caps(trial, contents);
-    caps = {std::max(caps.operations, more.operations), std::max(caps.bytes, more.bytes)};
+OrderDetails details_of(const WorkloadFile& file, const Settings& settings, const VolumeGoal& goal,
+                        const VolumeCaps& order) {
+  const database::Trial trial = database::trial_of(workload::fit(file, settings), settings, goal);
+  const DatabaseModel cheaper = fit(file, settings, workload::Reading::cheaper);
+  return {no_more_than(order, least_caps(trial, Contents::wal)),
+          no_more_than(order, least_caps(trial, Contents::data)),
+          no_more_than(order, least_caps(database::trial_of(cheaper, settings, goal))),
+          split_of(trial, as_caps(order), &DiskUse::operations),
+          split_of(trial, as_caps(order), &DiskUse::bytes)};
+}
+
+std::vector<OtherWay> other_ways_of(const WorkloadFile& file, const Settings& settings,
+                                    const Sizing& sizing) {
+  constexpr double kWorthTelling = 0.75;
+  std::vector<OtherWay> ways;
+  const auto offer = [&](const std::string& change, const database::Trial& trial) {
+    const VolumeCaps order = no_more_than(sizing.best(), least_caps(trial));
+    if (database::price_of(as_caps(order)) <=
+        kWorthTelling * database::price_of(as_caps(sizing.best())))
+      ways.push_back({change, order});
+  };
+  const VolumeGoal& goal = sizing.need.goal;
+  database::Trial trial = database::trial_of(workload::fit(file, settings), settings, goal);
+  const database::Work work = trial.stretch.cycle.mean();
+  if (sizing.best_details().bytes.bursts > 0.25) {
+    trial.dirty_limit_bytes = database::kSmallDirtyLimitBytes;
+    offer(fmt::format("the kernel's vm.dirty_background_bytes = {}", *trial.dirty_limit_bytes),
+          trial);
   }
-  return {up_to_two_digits(*caps.operations), up_to_two_digits(*caps.bytes / kMiB) * kMiB};
+  if (work.bgwriter.pages + work.backends.pages > work.checkpointer.pages / 4) {
+    Settings larger = settings;
+    larger.shared_buffers_bytes = std::bit_ceil(3 * settings.shared_buffers_bytes);
+    offer("shared_buffers = " + show_setting(larger, "shared_buffers"),
+          database::trial_of(workload::fit(file, larger), larger, goal));
+  }
+  return ways;
 }
 
-Split split_by(const database::Demand& demand, std::optional<double> DiskUse::* measure) {
-  const double all = *(demand.all().*measure);
-  return {*(demand.wal.*measure) / all, *(demand.page_writes.*measure) / all,
-          *(demand.reads.*measure) / all};
-}
-
-// Commits may wait for a hundredth of the time, and a burst that needs half of that sets the caps.
-bool is_set_by_bursts(const VolumeCaps& caps, const database::Cycle& cycle) {
-  const database::Writes burst = cycle.burst();
-  return Seconds(seconds_for({burst.operations - caps.iops.value_or(0), burst.pages * kPageBytes},
-                             {caps.iops, caps.bytes_per_second})) > cycle.length / 200;
-}
-
-std::string how_to_shrink(const Sizing& sizing, const DatabaseModel& model,
-                          const database::Cycle& cycle) {
-  const Split& split = sizing.operations;
-  const database::Work work = cycle.mean();
-  const double bulk = model.bulk_pages_per_commit * sizing.commits_per_second *
-                      sizing.need.goal.headroom / kProvenShare;
-  if (is_set_by_bursts(sizing.need.caps, cycle))
-    return work.backends.pages - bulk > bulk + work.new_pages
-               ? "bursts of evicted pages set these figures. Try a larger -c shared_buffers"
-               : "bursts of new pages or bulk writes set these figures. Use two volumes";
+std::string how_to_shrink(const Sizing& sizing) {
+  if (sizing.best_details().bytes.bursts > 0.5)
+    return "no setting spreads out the bursts of a growing table, but two volumes avoid them";
+  if (!sizing.other_ways.empty()) return "use " + sizing.other_ways.front().change;
+  const Split& split = sizing.best_details().operations;
   if (split.reads >= std::max(split.wal, split.page_writes)) return "more memory would spare reads";
   if (split.wal >= split.page_writes) return "fewer and larger transactions would spare WAL syncs";
-  if (work.checkpointer.operations >= work.bgwriter.operations + work.backends.operations)
-    return "rarer checkpoints write less, but lengthen a restart. Try -c checkpoint_timeout";
-  return "most writes are of evicted pages. Try a larger -c shared_buffers";
+  return "rarer checkpoints may write less, but lengthen a restart. Try -c checkpoint_timeout";
+}
+
+void add_space(const WorkloadFile& file, const Settings& settings, Sizing& sizing) {
+  // What a file system keeps for itself, and for root.
+  constexpr double kOverhead = 1.1;
+  // Amazon and Azure sell no more IOPS than this for each GiB, beyond the baseline.
+  constexpr double kMostOperationsPerGiB = 500;
+  if (!file.data_bytes) return;
+  const double new_pages =
+      file.mean.value_or(file.peak).new_pages.value_or(workload::new_pages_per_second(file));
+  const Space& space = sizing.space.emplace(
+      Space{*file.data_bytes,
+            static_cast<double>(std::max(settings.max_wal_bytes, settings.min_wal_bytes)),
+            new_pages * kPageBytes * Seconds(kGrowthTime).count()});
+  const double gib = std::max(
+      kOverhead * (space.data_bytes + space.wal_bytes + space.growth_bytes) / kGiB,
+      std::max(sizing.need.caps.iops, sizing.best().iops).value_or(0) / kMostOperationsPerGiB);
+  const double unit = std::pow(10, std::max(std::floor(std::log10(gib)) - 1, 0.0));
+  sizing.space_bytes = std::ceil(gib / unit) * unit * kGiB;
 }
 
 }  // namespace
 
 VolumeNeed need_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal) {
-  const database::Trial trial = trial_of(model, settings, goal);
-  if (holds_uncapped(trial)) return {goal, caps_for(model, settings, goal, Contents::everything)};
+  const database::Trial trial = database::trial_of(model, settings, goal);
+  if (const auto caps = least_caps(trial)) return {goal, as_order(caps)};
   // A cure that only just met the target would leave the volume no time for a queue.
   database::Trial stricter = trial;
   stricter.target /= 2;
@@ -82,29 +111,50 @@ VolumeNeed need_of(const DatabaseModel& model, const Settings& settings, const V
   return {goal, {}, slowest_latency(stricter), clients ? clients : fewest_clients(trial)};
 }
 
-Sizing size_volume(const WorkloadFile& file, const Settings& settings, const VolumeGoal& goal) {
+std::optional<TunedOrder> tuned_order(const WorkloadFile& file, const Settings& settings,
+                                      VolumeNeed& as_it_is, std::vector<std::string> fixed) {
+  const VolumeGoal& goal = as_it_is.goal;
+  const auto [changes, caps] =
+      database::tune(workload::fit(file, settings), settings, goal,
+                     {kBaselineVolume, std::move(fixed), file.advised_max_wal_bytes()});
+  VolumeCaps& order = as_it_is.caps;
+  if (changes.empty() || !caps ||
+      (order.iops && database::price_of(*caps) >= database::price_of(as_caps(order))))
+    return std::nullopt;
+  // Writes that are spread out merge less. The larger order must hold with the changes, too.
+  if (order.iops)
+    order = {std::max(order.iops, caps->operations), std::max(order.bytes_per_second, caps->bytes)};
+  return TunedOrder{
+      .caps = as_order(caps),
+      .settings = explain_changes(file, settings, changes, {*caps, goal.sync_time}, goal.headroom)};
+}
+
+Sizing size_volume(const WorkloadFile& file, const Settings& settings, const VolumeGoal& goal,
+                   std::vector<std::string> fixed) {
   constexpr double kMostCommits = 1e6;
   if (*file.peak.commits * goal.headroom > kMostCommits)
     throw UsageError("size models up to a million commits a second, with the headroom",
                      "check commits_per_second, or lower --headroom");
   const DatabaseModel model = workload::fit(file, settings);
-  const database::Trial trial = trial_of(model, settings, goal);
-  const database::Demand demand = demand_of(trial.stretch.cycle, goal.sync_time);
   Sizing sizing{.commits_per_second = *model.commits_per_second,
                 .need = need_of(model, settings, goal),
-                .operations = split_by(demand, &DiskUse::operations),
-                .bytes = split_by(demand, &DiskUse::bytes),
+                .server_major = file.server_major,
                 .findings = doubts_about(file, settings)};
   std::ranges::copy(doubts_about(model, goal.sync_time, goal.target_p99),
                     std::back_inserter(sizing.findings));
-  if (!sizing.need.caps.iops) return sizing;
-  sizing.wal = caps_for(model, settings, goal, Contents::wal);
-  sizing.data = caps_for(model, settings, goal, Contents::data);
-  const VolumeCaps cheaper =
-      need_of(fit(file, settings, workload::Reading::cheaper), settings, goal).caps;
-  sizing.cheaper = {std::min(cheaper.iops, sizing.need.caps.iops),
-                    std::min(cheaper.bytes_per_second, sizing.need.caps.bytes_per_second)};
-  sizing.next = how_to_shrink(sizing, model, trial.stretch.cycle);
+  sizing.tuned = tuned_order(file, settings, sizing.need, std::move(fixed));
+  if (!sizing.best().iops) return sizing;
+  const Settings best = settings_with(settings, sizing.tuned);
+  std::future<OrderDetails> as_it_is = std::async([&] {
+    return sizing.need.caps.iops ? details_of(file, settings, goal, sizing.need.caps)
+                                 : OrderDetails{};
+  });
+  if (sizing.tuned) sizing.tuned->details = details_of(file, best, goal, sizing.tuned->caps);
+  sizing.details = as_it_is.get();
+  sizing.baseline_is_enough = seconds_for(as_caps(sizing.best()), kBaselineVolume) <= 1;
+  add_space(file, best, sizing);
+  sizing.other_ways = other_ways_of(file, best, sizing);
+  sizing.next = how_to_shrink(sizing);
   return sizing;
 }
 

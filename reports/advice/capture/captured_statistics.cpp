@@ -27,6 +27,20 @@ void add_gaps(const workload::Sampled& sampled, unsigned missed, WorkloadFile& f
       "the figures leave the gaps out; capture again if your peak fell in one"));
 }
 
+void add_others(const workload::OthersIo& others, WorkloadFile& file) {
+  std::vector<std::string> parts;
+  for (const auto& [bytes, what] :
+       {std::pair{others.bytes_read, " of reads"}, {others.bytes_written, " of writes"}}) {
+    if (bytes > 0) parts.push_back(format_size(static_cast<std::uint64_t>(bytes)) + what);
+  }
+  if (parts.empty()) return;
+  file.findings.push_back(
+      raised("others_left_out",
+             "the disk had " + join(parts, " and ") +
+                 " a second that were not the server's, and are left out",
+             "if those programs will share the new volume, it needs room for them too"));
+}
+
 // Each is worth telling once it could move the answer by a tenth.
 void add_doubts(const workload::Sampled& sampled, WorkloadFile& file) {
   const WorkloadRates& peak = file.peak;
@@ -37,9 +51,10 @@ void add_doubts(const workload::Sampled& sampled, WorkloadFile& file) {
         fmt::format("from {} to {} reads a second reach the disk; the kernel's cache hides which. "
                     "The higher figure is played",
                     format_number(*peak.least_page_reads), format_number(*peak.page_reads)),
-        "capture on the server's host, or set page_reads_per_second to the disk's own figure"));
+        "capture on the server's host, or put the disk's own figures in the file's keys for "
+        "reads"));
   }
-  if (*peak.backend_writes >= matters / 10 && !file.burst_neighbours && !peak.read_bytes) {
+  if (*peak.backend_writes >= matters / 10 && !sampled.on_host) {
     file.findings.push_back(
         raised("bursts_may_merge",
                fmt::format("backends write {} pages a second, which are played as scattered. If "
@@ -73,6 +88,7 @@ WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSett
   const workload::Sampled sampled = workload::from_statistics(samples, shown);
   WorkloadFile file{sampled.capture};
   add_gaps(sampled, missed, file);
+  add_others(sampled.others, file);
   add_doubts(sampled, file);
   if (file.peak.commits == 0)
     file.findings.push_back(raised(

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "database/dry_run.hpp"
+#include "reports/advice/capacity/changes.hpp"
 #include "reports/advice/capacity/sizing.hpp"
 #include "reports/model/findings.hpp"
 #include "wal/setting_table.hpp"
@@ -28,15 +30,6 @@ std::uint64_t size_for(double wal_per_second, const Settings& settings,
 std::string with_price(const std::string& text, const std::string& price) {
   constexpr const char* kBegins = ". Adds ";
   return text.substr(0, text.find(kBegins)) + (price.empty() ? "" : kBegins + price);
-}
-
-std::string price_of(const Restart& before, const Restart& after, const RestartSpeeds& speeds) {
-  const double more_wal = after.work.wal_bytes - before.work.wal_bytes;
-  if (more_wal <= 0) return "nothing to a restart";
-  const bool has_disk = !std::isinf(speeds.wal_bytes_per_second);
-  return (has_disk ? "about " + describe_roughly(after.phases.total() - before.phases.total())
-                   : format_size(static_cast<std::uint64_t>(more_wal)) + " of WAL") +
-         " to a restart";
 }
 
 void advise_wal_size(WorkloadFile& file, double wal_per_second, bool keeps_two_checkpoints) {
@@ -74,6 +67,27 @@ bool are_far_fewer(double page_writes, double than) {
   return kPoor * page_writes + kFewPages < than;
 }
 
+// Checksums are on by default from version 18, and Patroni and CloudNativePG turn wal_log_hints on.
+void add_hint_images(const Capture& capture, const Settings& settings,
+                     std::vector<Finding>& findings) {
+  constexpr double kMatters = 1.1;
+  const auto wal_under = [&](const Settings& these) {
+    const database::Cycle cycle =
+        database::dry_run(workload::fit(capture, these), these, *capture.peak.commits).cycle;
+    return cycle.wal_bytes(cycle.mean());
+  };
+  Settings with_hints = settings;
+  with_hints.wal_log_hints = true;
+  if (settings.logs_hints() || !with_hints.logs_hints()) return;
+  if (const double times = wal_under(with_hints) / wal_under(settings); times >= kMatters)
+    findings.push_back(raised(
+        "hints_log_images",
+        fmt::format("checksums or wal_log_hints would change the WAL by {}. Version 18, Patroni "
+                    "and CloudNativePG turn one of them on",
+                    format_change(times)),
+        "if the new server will have either, add -c data_checksums=on"));
+}
+
 }  // namespace
 
 void advise_on(WorkloadFile& file, std::optional<double> wal_per_second,
@@ -105,14 +119,12 @@ void advise_on(WorkloadFile& file, std::optional<double> wal_per_second,
 
 AdvisedSetting priced(AdvisedSetting max_wal_size, const Capture& capture, const Settings& settings,
                       const RestartSpeeds& speeds, const std::string& where) {
-  const auto restart_under = [&](const Settings& these) {
-    return database::restart_of(workload::fit(capture, these), these, speeds);
-  };
   Settings advised = settings;
   apply_setting(advised, max_wal_size.name, max_wal_size.value);
-  const std::string price = advised.max_wal_bytes > settings.max_wal_bytes
-                                ? price_of(restart_under(settings), restart_under(advised), speeds)
-                                : "";
+  const std::string price =
+      advised.max_wal_bytes > settings.max_wal_bytes
+          ? added_to_restart(capture, settings, advised, speeds) + " to a restart"
+          : "";
   max_wal_size.reason = with_price(max_wal_size.reason, price.empty() ? "" : price + where);
   if (max_wal_size.brief) max_wal_size.brief = with_price(*max_wal_size.brief, price);
   return max_wal_size;
@@ -128,8 +140,12 @@ void add_volume_and_price(WorkloadFile& file) {
     return;  // Its findings say what it lacks.
   }
   const Settings settings = workload::settings_of(capture);
-  if (file.peak.commits > 0) file.needs = need_of(workload::fit(file, settings), settings, {});
-  const VolumeCaps caps = file.needs.value_or(VolumeNeed{}).caps;
+  if (file.peak.commits > 0) {
+    file.needs = need_of(workload::fit(file, settings), settings, {});
+    if (const auto tuned = tuned_order(file, settings, *file.needs))
+      file.needs_when_tuned = tuned->caps;
+  }
+  const VolumeCaps caps = file.needs_when_tuned.value_or(file.needs.value_or(VolumeNeed{}).caps);
   const RestartSpeeds speeds =
       database::restart_speeds_of({caps.iops, caps.bytes_per_second}, VolumeGoal{}.sync_time);
   for (AdvisedSetting& setting : file.settings)
@@ -161,6 +177,7 @@ std::vector<Finding> doubts_about(const WorkloadFile& file, const Settings& sett
         "need a much faster disk",
         "capture with --dbname, or give new_pages_per_second"));
   }
+  add_hint_images(file, settings, findings);
   return findings;
 }
 

@@ -165,7 +165,8 @@ Doubt unfinished_search(const Figure& capacity, const std::string& why) {
 
 // Doubts only ever keep a limit from passing: with more work, a miss would still be a miss.
 void weigh_capacity(const Figure& capacity, LimitResult& limit) {
-  weigh(capacity, "limited by " + capacity.limited_by + capacity.conditions, limit);
+  weigh(capacity, "limited by " + capacity.limited_by + capacity.proviso + capacity.conditions,
+        limit);
   if (capacity.bound > Bound::at_least) limit.measured_value.reset();
   if (capacity.bound == Bound::none) {
     limit.status = LimitStatus::missed;

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "database/tuning.hpp"
+#include "reports/advice/capacity/changes.hpp"
 #include "stats/judge.hpp"
+#include "wal/setting_table.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -114,9 +117,17 @@ void pick_trial(Sweep& sweep) {
 
 // `probes` may be const or not.
 void for_each_sweep(auto& probes, auto visit) {
-  if (probes.capacity) std::ranges::for_each(probes.capacity->sweeps, visit);
   if (probes.writer) std::ranges::for_each(probes.writer->sweeps, visit);
   if (probes.checkpoint) std::ranges::for_each(probes.checkpoint->sweeps, visit);
+}
+
+std::vector<AdvisedSetting> changes_played(const Report& report, const CapacityResult& capacity) {
+  const RunRecord& run = *report.run;
+  DiskAtHand disk{capacity.wal_ceiling, capacity.sync_time.value_or(VolumeGoal{}.sync_time)};
+  if (const RecoveryResult* recovery = if_ok(report.probes.recovery))
+    disk.speeds = recovery->speeds;
+  return explain_changes(*run.workload, run.settings, capacity.changes, disk,
+                         std::max(run.options.min_headroom.value_or(1), VolumeGoal{}.headroom));
 }
 
 }  // namespace
@@ -137,17 +148,27 @@ void pick_winners(Probes& probes) {
 }
 
 void advise_settings(const Report& report, Recommendation& advice) {
+  const auto add = [&](const AdvisedSetting& setting) {
+    if (std::ranges::count(advice.settings, setting.name, &AdvisedSetting::name) == 0)
+      advice.settings.push_back(setting);
+  };
+  const bool has_workload = report.run && report.run->workload;
+  const CapacityResult* capacity = has_workload ? if_ok(report.probes.capacity) : nullptr;
+  if (capacity != nullptr) std::ranges::for_each(changes_played(report, *capacity), add);
   for_each_sweep(report.probes, [&](const Sweep& sweep) {
     if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
     for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings) {
-      // If two sweeps advise the same setting, keep the first: it ran the user's own workload.
-      if (std::ranges::count(advice.settings, setting.name, &AdvisedSetting::name) == 0)
-        advice.settings.push_back({setting.name, setting.value, sweep.conclusion});
+      // A gain flat out says nothing of the user's own load, at which these were judged.
+      if (capacity == nullptr || !database::is_tuned(setting.name))
+        add({setting.name, setting.value, sweep.conclusion});
     }
   });
-  if (!report.run || !report.run->workload) return;
+  if (!has_workload) return;
   for (const AdvisedSetting& setting : report.run->workload->settings) {
-    if (setting.name == "max_wal_size") advice.settings.push_back(setting);
+    // A capacity holds only under the value with which it was played.
+    const bool was_played =
+        capacity == nullptr || setting.value == show_setting(report.run->settings, "max_wal_size");
+    if (setting.name == "max_wal_size" && was_played) add(setting);
   }
 }
 

@@ -37,12 +37,32 @@ Headline enough_headline(const CapacityResult& result) {
   if (result.no_room) return {"Enough?", "No", *result.no_room, Tone::bad};
   const std::string narrowly = result.enough_is_close ? ", narrowly" : "";
   if (result.enough == Enough::yes)
-    return {"Enough?", "Yes" + narrowly, holds + target,
+    return {"Enough?",
+            "Yes" + narrowly + (result.depends_on_changes() ? ", with the changes below" : ""),
+            result.depends_on_changes() ? holds : holds + target,
             result.enough_is_close ? Tone::warning : Tone::good};
   return {"Enough?", "No" + narrowly,
           (headroom > 0 ? holds : "it cannot hold " + peak) +
               (needed.empty() || headroom <= 0 ? target : needed),
           Tone::bad};
+}
+
+Headline unchanged_headline(const CapacityResult& result) {
+  const double own_rate = result.workload.commits_per_second.value_or(1);
+  const auto times_peak = [&](double rate) {
+    return rate == own_rate ? "your peak"
+           : rate > own_rate
+               ? format_number(rate / own_rate) + " times your peak"
+               : fmt::format("{:.0f}% of your peak", std::floor(100 * rate / own_rate));
+  };
+  const auto& step = result.unchanged;
+  if (!step)
+    return {"As it is", fmt::format("Without the changes below it holds {}, by the model",
+                                    times_peak(*result.unchanged_per_second))};
+  return {"As it is",
+          fmt::format("Without the changes below it {} {}", step->met ? "holds" : "misses at",
+                      times_peak(step->offered_per_second)),
+          "the p99 was " + cell(step->latency.p99 ? step->latency.p99 : step->latency.max)};
 }
 
 Headline works_headline(const Report& report) {
@@ -154,6 +174,8 @@ std::vector<Headline> lines_of(const Report& report, bool in_full) {
   if (capacity != nullptr) {
     const bool own_workload = !capacity->workload.is_built_in();
     if (own_workload) answer.push_back(enough_headline(*capacity));
+    if (capacity->unchanged || capacity->unchanged_per_second)
+      answer.push_back(unchanged_headline(*capacity));
     if (!own_workload || in_full) answer.push_back(capacity_headline(*capacity));
     answer.push_back(limit_headline(*capacity));
   }
@@ -219,6 +241,7 @@ std::vector<std::string> next_steps(const Report& report) {
   if (capacity == nullptr || report.durability.verdict == Verdict::unsafe) return {};
   if (capacity->why_unproven) return {"To prove it, " + capacity->why_unproven->proof};
   if (capacity->no_room) return {"Use a larger volume"};
+  if (capacity->enough == Enough::yes && capacity->depends_on_changes()) return {kHowToChange};
   if (capacity->enough == Enough::yes) return {};
   if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
     return {"To learn if that is enough, run `walprobe capture`, and give its file to --workload"};

@@ -5,6 +5,9 @@
 
 namespace walprobe::formats {
 
+constexpr const char* kHowToChange =
+    "Make the changes: --format sql or conf has them, with what to run";
+
 // One screen's worth, with the line that matters most first.
 std::vector<Headline> answer_of(const Report& report);
 // The same, and then the figures that the screen leaves out.

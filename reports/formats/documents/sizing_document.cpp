@@ -2,34 +2,90 @@
 
 #include <fmt/format.h>
 
+#include "reports/formats/documents/report_answer.hpp"
+#include "reports/formats/documents/report_document.hpp"
+
 namespace walprobe::formats {
+namespace {
+
+std::string in_gib(double bytes) { return format_number(std::ceil(bytes / kGiB)) + " GiB"; }
+
+Headline order_headline(const Sizing& sizing) {
+  const VolumeCaps& caps = sizing.best();
+  const std::string order =
+      sizing.space_bytes
+          ? fmt::format("{} IOPS, {} MiB/s and {}", format_number(*caps.iops),
+                        format_number(*caps.bytes_per_second / kMiB), in_gib(*sizing.space_bytes))
+          : describe(caps);
+  return {"Buy", order + (sizing.tuned ? ", with the changes below" : ""), "", Tone::good};
+}
+
+Headline space_headline(const std::optional<Space>& space) {
+  if (!space) return {"The space", "Not known", "give data_bytes in the file"};
+  return {"The space",
+          fmt::format("{} of data, {} of WAL, and {} for {} days of growth at this rate",
+                      in_gib(space->data_bytes), in_gib(space->wal_bytes),
+                      in_gib(space->growth_bytes), kGrowthTime.count())};
+}
+
+Headline as_it_is_headline(const Sizing& sizing) {
+  if (!sizing.need.caps.iops)
+    return {"As it is", "No number of IOPS will do", "it takes " + describe(sizing.need)};
+  const VolumeCaps& caps = sizing.need.caps;
+  const bool by_bytes =
+      *caps.bytes_per_second / *sizing.best().bytes_per_second >= *caps.iops / *sizing.best().iops;
+  return {"As it is", describe(caps),
+          describe(by_bytes ? sizing.details.bytes : sizing.details.operations, 2)};
+}
+
+std::vector<Headline> lines_after_order(const Sizing& sizing) {
+  const OrderDetails& details = sizing.best_details();
+  std::vector<Headline> lines;
+  if (sizing.baseline_is_enough == true)
+    lines.push_back(
+        {"Baseline", "The 3,000 IOPS and 125 MiB/s that cloud volumes start at are enough"});
+  lines.push_back({"The IOPS", describe(details.operations)});
+  lines.push_back({"The bytes", describe(details.bytes)});
+  lines.push_back(space_headline(sizing.space));
+  if (sizing.tuned) lines.push_back(as_it_is_headline(sizing));
+  if (sizing.baseline_is_enough == false)
+    lines.push_back({"To need less", as_sentence(sizing.next)});
+  lines.push_back({"Two volumes", fmt::format("WAL: {}. Data: {}", describe(details.wal),
+                                              describe(details.data))});
+  for (const OtherWay& way : sizing.other_ways)
+    lines.push_back({"Or", describe(way.caps) + ", with " + way.change});
+  if (details.cheaper.iops < sizing.best().iops)
+    lines.push_back({"At best", describe(details.cheaper) +
+                                    ", if all that the file leaves open goes your way"});
+  return lines;
+}
+
+}  // namespace
 
 Document document_of(const Sizing& sizing) {
   const VolumeGoal& goal = sizing.need.goal;
   Document document{.title = "Volume",
                     .subtitle = "modelled, for a sync of " + format_duration(goal.sync_time),
                     .findings = sizing.findings};
-  const Headline holds{
-      "To hold",
-      fmt::format("{} peak of {} commits/s, with p99 under {}",
-                  goal.headroom == 1 ? "Your" : format_number(goal.headroom) + " times your",
-                  format_number(sizing.commits_per_second), format_duration(goal.target_p99))};
-  if (!sizing.need.caps.iops) {
+  document.answer = {
+      {"To hold",
+       fmt::format("{} peak of {} commits/s, with p99 under {}",
+                   goal.headroom == 1 ? "Your" : format_number(goal.headroom) + " times your",
+                   format_number(sizing.commits_per_second), format_duration(goal.target_p99))}};
+  if (!sizing.best().iops) {
     document.verdict = {"Buy", "Nothing yet", "no number of IOPS will do", Tone::bad};
-    document.answer = {holds, {"It takes", as_sentence(describe(sizing.need))}};
+    document.answer.push_back({"It takes", as_sentence(describe(sizing.need))});
     return document;
   }
-  document.verdict = {"Buy", describe(sizing.need.caps), "", Tone::good};
-  document.answer = {holds,
-                     {"The IOPS", describe(sizing.operations)},
-                     {"The bytes", describe(sizing.bytes)},
-                     {"Two volumes", fmt::format("WAL: {}. Data: {}", describe(sizing.wal),
-                                                 describe(sizing.data))}};
-  if (sizing.cheaper.iops && sizing.cheaper.iops < sizing.need.caps.iops)
-    document.answer.push_back(
-        {"At best", describe(sizing.cheaper) + ", if all that the file leaves open goes your way"});
-  document.answer.push_back({"To need less", as_sentence(sizing.next)});
-  document.next = {"Try the real volume: `walprobe run DIR --workload FILE`"};
+  document.verdict = order_headline(sizing);
+  std::ranges::move(lines_after_order(sizing), std::back_inserter(document.answer));
+  if (sizing.tuned) {
+    for (const AdvisedSetting& setting : sizing.tuned->settings)
+      document.answer.push_back(setting_headline(setting));
+    document.sections.push_back(advice_section(sizing.tuned->settings));
+    document.next.emplace_back(kHowToChange);
+  }
+  document.next.emplace_back("Try the real volume: `walprobe run DIR --workload FILE`");
   return document;
 }
 

@@ -57,10 +57,14 @@ Document document_of(const WorkloadFile& file) {
   if (file.observed) document.subtitle += ", over " + format_duration(*file.observed);
   for (const AdvisedSetting& setting : file.settings)
     document.answer.push_back(setting_headline(setting));
-  if (const auto& need = file.needs)
-    document.answer.push_back({need->caps.iops ? "Buy" : "It takes", as_sentence(describe(*need)),
-                               fmt::format("for {} times this peak, modelled. See `walprobe size`",
-                                           format_number(need->goal.headroom))});
+  if (const auto& need = file.needs) {
+    const auto& tuned = file.needs_when_tuned;
+    document.answer.push_back({tuned || need->caps.iops ? "Buy" : "It takes",
+                               as_sentence(tuned ? describe(*tuned) : describe(*need)),
+                               fmt::format("for {} times this peak, {} `walprobe size`",
+                                           format_number(need->goal.headroom),
+                                           tuned ? "with the changes from" : "modelled. See")});
+  }
   if (file.mean) {
     Table table{
         {{"per second", Align::left}, {"commits"}, {"WAL"}, {"page writes"}, {"page reads"}}};

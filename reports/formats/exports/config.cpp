@@ -44,6 +44,21 @@ Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
   return settings;
 }
 
+// As comments, since it writes that much WAL, which a standby or an archive then has to take. The
+// slot keeps a checkpoint from recycling the segments before all are made.
+std::string how_to_fill_wal(const Settings& settings, std::string_view comment) {
+  return fmt::format(
+      "{0} min_wal_size creates no segment. Before the load arrives, fill pg_wal once, in one "
+      "session:\n"
+      "{0}   SELECT pg_create_physical_replication_slot('fill_pg_wal', true, true);\n"
+      "{0}   SELECT count(pg_logical_emit_message(false, '', '') < pg_switch_wal())\n"
+      "{0}     FROM generate_series(1, pg_size_bytes('{1}') /\n"
+      "{0}       pg_size_bytes(current_setting('wal_segment_size')));\n"
+      "{0}   SELECT pg_drop_replication_slot('fill_pg_wal');\n"
+      "{0}   CHECKPOINT;\n",
+      comment, show_setting(settings, "min_wal_size"));
+}
+
 }  // namespace
 
 std::string config_text(const Recommendation& advice, Format format, std::optional<unsigned> major,
@@ -75,7 +90,10 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
     if (row.exists_in(major) && std::ranges::count(advised, row.name, &AdvisedSetting::name) > 0)
       out += fmt::format(fmt::runtime(syntax.line), row.name, show_setting(settings, row.name));
   }
-  return out.append(syntax.tail);
+  out += syntax.tail;
+  if (std::ranges::count(advised, "min_wal_size", &AdvisedSetting::name) > 0)
+    out += how_to_fill_wal(settings, comment);
+  return out;
 }
 
 std::vector<std::string> problems_of(const Report& report) {

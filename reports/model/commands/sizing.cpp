@@ -4,13 +4,17 @@
 
 namespace walprobe {
 
-std::string describe(const Split& split) {
-  std::array shares{std::pair{split.wal, "WAL"}, std::pair{split.page_writes, "page writes"},
-                    std::pair{split.reads, "reads"}};
+std::string describe(const Split& split, std::size_t most_parts) {
+  const double segments = split.new_segments.value_or(0);
+  const double bursts = split.bursts.value_or(0);
+  std::array shares{std::pair{split.wal - segments, "WAL"}, std::pair{segments, "new WAL segments"},
+                    std::pair{split.page_writes - bursts, "page writes"},
+                    std::pair{bursts, "bursts of pages"}, std::pair{split.reads, "reads"}};
   std::ranges::sort(shares, std::greater{}, &decltype(shares)::value_type::first);
   std::vector<std::string> parts;
   for (const auto& [share, what] : shares) {
-    if (share >= 0.005) parts.push_back(fmt::format("{:.0f}% {}", 100 * share, what));
+    if (share >= 0.005 && parts.size() < most_parts)
+      parts.push_back(fmt::format("{:.0f}% {}", 100 * share, what));
   }
   return join(parts, ", ");
 }

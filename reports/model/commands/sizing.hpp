@@ -2,16 +2,10 @@
 #pragma once
 
 #include "base/version.hpp"
-#include "database/modelled_volume.hpp"
+#include "database/sizing.hpp"
 #include "reports/model/settings_and_findings.hpp"
 
 namespace walprobe {
-
-struct VolumeGoal {
-  double headroom = 2;
-  Micros target_p99 = 20ms;
-  Micros sync_time = 1ms;
-};
 
 // Both are null if no volume with that sync time will do.
 struct VolumeCaps {
@@ -27,11 +21,33 @@ struct VolumeNeed {
   std::optional<unsigned> needed_clients;
 };
 
-// Shares of what is asked of a disk.
-struct Split {
-  double wal = 0;
-  double page_writes = 0;
-  double reads = 0;
+// What else is known of an order.
+struct OrderDetails {
+  VolumeCaps wal;
+  VolumeCaps data;
+  VolumeCaps cheaper;  // Under the cheaper reading of the capture.
+  Split operations;
+  Split bytes;
+};
+
+struct TunedOrder {
+  VolumeCaps caps;
+  OrderDetails details;
+  std::vector<AdvisedSetting> settings;
+};
+
+// A change that no config file should make, and the order that it would allow.
+struct OtherWay {
+  std::string change;
+  VolumeCaps caps;
+};
+
+constexpr std::chrono::days kGrowthTime{30};
+
+struct Space {
+  double data_bytes = 0;
+  double wal_bytes = 0;
+  double growth_bytes = 0;
 };
 
 struct Sizing {
@@ -39,18 +55,24 @@ struct Sizing {
   unsigned schema_version = kSchemaVersion;
   bool modelled = true;
   double commits_per_second = 0;
-  VolumeNeed need;
-  VolumeCaps wal;
-  VolumeCaps data;
-  VolumeCaps cheaper;  // Under the cheaper reading of the capture.
-  Split operations;
-  Split bytes;
+  VolumeNeed need;  // As the server is set today.
+  OrderDetails details;
+  std::optional<TunedOrder> tuned;
+  std::optional<double> space_bytes;
+  std::optional<Space> space;
+  std::optional<bool> baseline_is_enough;
+  std::vector<OtherWay> other_ways;
+  std::optional<unsigned> server_major;
   std::string next;
   std::vector<Finding> findings;
+
+  // The order to place.
+  const VolumeCaps& best() const { return tuned ? tuned->caps : need.caps; }
+  const OrderDetails& best_details() const { return tuned ? tuned->details : details; }
 };
 
 // "55% reads, 30% page writes, 15% WAL"
-std::string describe(const Split& split);
+std::string describe(const Split& split, std::size_t most_parts = SIZE_MAX);
 // "2,400 IOPS and 85 MiB/s"
 std::string describe(const VolumeCaps& caps);
 // The same, or else what stands in the way: "a sync of 2 ms or less, or 24 connections".

@@ -13,6 +13,10 @@ struct WorkloadFile : Capture {
   std::vector<AdvisedSetting> settings;
   std::vector<Finding> findings;
   std::optional<VolumeNeed> needs;
+  std::optional<VolumeCaps> needs_when_tuned;
+
+  // 0 if `settings` has none.
+  std::uint64_t advised_max_wal_bytes() const;
 };
 
 }  // namespace walprobe

@@ -46,6 +46,13 @@ bool was_starved(const CapacityResult& result, const CapacityStep& step) {
   return !step.met && step.checkpoint_in_time && step.cpu_wait >= worst / 2;
 }
 
+double strain_of(const CapacityResult& result, const CapacityStep& step) {
+  const double strain = std::max(step.latency.p99.value_or(step.latency.max.value_or(0us)),
+                                 step.read_p99.value_or(0us)) /
+                        result.target_p99;
+  return step.met || strain > 1 ? strain : HUGE_VAL;
+}
+
 bool is_unsettled(const CapacityResult& result) {
   if (result.commits_per_second) return false;
   const CapacityStep* bound = bounding_step(result);
@@ -64,6 +71,7 @@ void name_figures(const CapacityResult& result, Figures& figures) {
   if (!result.workload.is_built_in()) figure.own_rate = result.workload.commits_per_second;
   if (result.at_least) figure.bound = Bound::at_least;
   if (!result.commits_per_second) figure.bound = is_unsettled(result) ? Bound::under : Bound::none;
+  if (result.depends_on_changes()) figure.proviso = ", with the advised settings";
   figure.doubt = result.doubt;
   figure.no_room = result.no_room;
   figures.add(figure, Quantity::capacity,

@@ -43,8 +43,11 @@ struct CapacityStep {
   bool is_long = false;
   std::optional<Micros> cpu_wait;  // The p99 of how late a free client woke for its commit.
 
+  std::optional<Seconds> making_segments;  // No commit could end meanwhile.
+
   // Its sync takes half of the hundredth of the time that a p99 allows, or more.
   bool has_long_burst() const { return burst && burst->sync >= duration.value_or(0s) / 200; }
+  bool has_slow_segments() const { return duration && making_segments >= *duration / 200; }
 };
 
 enum class LimitedBy {
@@ -98,7 +101,11 @@ struct CapacityResult {
   std::optional<DiskUse> data_ceiling;  // If the pages are on another disk.
   std::vector<CapacityStep> steps;      // In the order in which they ran.
 
-  std::vector<Sweep> sweeps;  // With --workload, where a setting could matter.
+  // With --workload, the steps are played with these changes to the run's settings.
+  std::vector<SettingValue> changes;
+  std::optional<CapacityStep> unchanged;       // A long step without them, at the required rate.
+  std::optional<double> unchanged_per_second;  // The capacity without them. Modelled.
+  std::vector<Sweep> sweeps;                   // Only in the reports of earlier releases.
 
   // From the advice.
   LimitedBy limited_by = LimitedBy::unknown;
@@ -116,6 +123,9 @@ struct CapacityResult {
   std::optional<double> required_headroom;
   std::optional<std::string> unplayed;  // Why the database may ask for more than was played.
   std::optional<VolumeNeed> needs;
+
+  // Unless the disk was seen to hold the required rate without them.
+  bool depends_on_changes() const { return !changes.empty() && !(unchanged && unchanged->met); }
 };
 
 // The lightest step above the capacity that missed; or, if none did, the heaviest. It is a long one
@@ -126,6 +136,8 @@ const CapacityStep* bounding_step(const CapacityResult& result);
 double processors_needed(const CapacityResult& result, const CapacityStep& step);
 // Whether waiting for a processor explains the step's miss, which then says nothing of the disk.
 bool was_starved(const CapacityResult& result, const CapacityStep& step);
+// The step's p99 as a share of the target. It is above 1 if the step missed, for whatever reason.
+double strain_of(const CapacityResult& result, const CapacityStep& step);
 // No rate held, and yet the disk may hold one.
 bool is_unsettled(const CapacityResult& result);
 void name_figures(const CapacityResult& result, Figures& figures);

@@ -31,7 +31,7 @@ constexpr auto kSizeOptions = std::to_array<Option<SizeRequest>>({
      [](SizeRequest& to, Given given) { to.goal.target_p99 = latency_within(given, 100us); }},
     {"--sync-time", "TIME", "How long the volume takes for a sync or a read (default: 1ms)",
      [](SizeRequest& to, Given given) { to.goal.sync_time = latency_within(given, 10us); }},
-    {"-c", "NAME=VALUE", "A PostgreSQL setting, written as in postgresql.conf; repeatable",
+    {"-c", "NAME=VALUE", "A PostgreSQL setting, which is then not tuned; repeatable",
      [](SizeRequest& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
 });
 
@@ -49,15 +49,18 @@ Action define_size(Parser& parser) {
               [request] { request->output.prefer(formats::Format::text); });
   parser.examples(
       "  walprobe size shop.json\n"
+      "  walprobe size shop.json --output 90-walprobe.conf\n"
       "  walprobe size shop.json --headroom 3 --sync-time 2ms -c shared_buffers=16GB --format "
       "json");
   return [request] {
     request->output.prepare({request->path});
     const WorkloadFile file = load_workload(request->path);
     Settings settings = workload::settings_of(file);
+    std::vector<std::string> fixed;
+    fixed.reserve(request->assignments.size());
     for (const std::string& assignment : request->assignments)
-      apply_assignment(settings, assignment);
-    const Sizing sizing = advice::size_volume(file, settings, request->goal);
+      fixed.push_back(apply_assignment(settings, assignment));
+    const Sizing sizing = advice::size_volume(file, settings, request->goal, fixed);
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(sizing, format, style); });
     return printed && sizing.need.caps.iops ? Exit::ok : Exit::negative;

@@ -137,13 +137,14 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
 
 }  // namespace
 
-void apply_assignment(Settings& settings, const std::string& assignment) {
+std::string apply_assignment(Settings& settings, const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) {
     throw UsageError("-c: '" + assignment + "' has no value", "write it as in -c wal_buffers=16MB");
   }
   apply_setting(settings, std::string_view(assignment).substr(0, equals),
                 std::string_view(assignment).substr(equals + 1));
+  return lower_case(trim(std::string_view(assignment).substr(0, equals)));
 }
 
 Seconds time_within(Given given) {
@@ -180,7 +181,8 @@ RunRecord RunArguments::resolve() const {
                                                   options.directory);
     run.settings = run.cluster->settings;
   }
-  for (const std::string& assignment : assignments) apply_assignment(run.settings, assignment);
+  for (const std::string& assignment : assignments)
+    run.options.fixed_settings.push_back(apply_assignment(run.settings, assignment));
   return run;
 }
 

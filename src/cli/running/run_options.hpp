@@ -8,7 +8,8 @@ namespace walprobe::cli {
 
 // These throw UsageError.
 // Applies "NAME=VALUE", as given to -c.
-void apply_assignment(Settings& settings, const std::string& assignment);
+// Returns the setting's name.
+std::string apply_assignment(Settings& settings, const std::string& assignment);
 // Parses a duration from 100 ms to 30 days.
 Seconds time_within(Given given);
 // Parses a time with a unit, up to a second.

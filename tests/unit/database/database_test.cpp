@@ -71,22 +71,70 @@ TEST_CASE("beyond the pool the bgwriter writes what it may, and the backends the
   CHECK(database::dry_run(model, {}, 400).misses_per_commit == Approx(1).epsilon(0.02));
 }
 
-TEST_CASE("vacuum writes again a minute's new pages, but for those still in the pool",
+DatabaseModel inserts(double pool_pages, Seconds interval = 30s) {
+  return {.commits_per_second = 100,
+          .checkpoint_interval = interval,
+          .record_bytes_per_commit = 6000,
+          .new_pages_per_commit = 1,
+          .data_pages = 1e7,
+          .pool_pages = pool_pages};
+}
+
+Settings with_pool_of(std::uint64_t pages) { return {.shared_buffers_bytes = pages * kPageBytes}; }
+
+TEST_CASE("vacuum writes each new page once, at its cost limit, however short the checkpoints",
           "[database]") {
-  Settings settings;
-  settings.shared_buffers_bytes = 12'000 * kPageBytes;
-  const auto burst_at = [&](double rate, Seconds interval) {
-    const DatabaseModel inserts{.commits_per_second = 100,
-                                .checkpoint_interval = interval,
-                                .record_bytes_per_commit = 6000,
-                                .new_pages_per_commit = 1,
-                                .pool_pages = 12'000};
-    return cycle_of(inserts, rate, settings).burst().pages;
+  const database::Cycle cycle =
+      cycle_of(inserts(20'000, GENERATE(5s, 30s, 300s)), 400, with_pool_of(20'000));
+  CHECK(cycle.mean().vacuumed == Approx(400).epsilon(0.02));
+  const database::Cycle played = long_stretch(cycle).cycle;
+  CHECK(played.mean().vacuumed == Approx(400).epsilon(0.02));
+  CHECK(played.at(0s).vacuumed == database::kVacuumPagesPerSecond);
+  CHECK(played.at(played.length / 5).vacuumed == 0);
+  // A fifth of growth never leaves this pool.
+  CHECK(cycle_of(inserts(3e6), 400, with_pool_of(3'000'000)).mean().vacuumed == 0);
+}
+
+TEST_CASE("a new page reaches the disk as zeros only if it stays in the pool", "[database]") {
+  CHECK(cycle_of(inserts(20'000), 400, with_pool_of(20'000)).mean().new_pages == Approx(400));
+  CHECK(cycle_of(inserts(3000), 400, with_pool_of(3000)).mean().new_pages == Approx(100));
+  // Of a COPY, only the 16 MiB of its ring are.
+  DatabaseModel copy = evenly_used(1e6, std::nullopt);
+  copy.bulk_pages_per_commit = copy.copied_pages_per_commit = 10;
+  CHECK(cycle_of(copy, 100, {.backend_flush_after_bytes = 256 * kKiB}).burst().pages ==
+        Approx(2048));
+}
+
+TEST_CASE("with checksums or wal_log_hints, hinted and vacuumed pages log images", "[database]") {
+  const auto wal_of = [](const DatabaseModel& model, const Settings& settings) {
+    const database::Cycle cycle = cycle_of(moved_to(model, {}, settings), 100, settings);
+    return cycle.wal_bytes(cycle.mean());
   };
-  CHECK(burst_at(200, 30s) == Approx(200 * 30.0).epsilon(0.01));
-  CHECK(burst_at(400, 30s) == Approx(400 * 30.0 + (400 * 60 - 12'000)).epsilon(0.01));
-  // The kernel writes back twice in such a cycle, and a visit may fall in either.
-  CHECK(burst_at(400, 70s) == Approx(400 * 70.0 + 2 * (400 * 60 - 12'000)).epsilon(0.01));
+  const Settings with = GENERATE(Settings{.wal_log_hints = true}, Settings{.data_checksums = true});
+  CHECK(wal_of(inserts(16'384), with) - wal_of(inserts(16'384), {}) ==
+        Approx(100 * kUsualImageBytes).epsilon(0.02));
+  DatabaseModel hinted = evenly_used(1e9, std::nullopt);
+  hinted.image_share = 0.25;
+  CHECK(wal_of(hinted, with) - wal_of(hinted, {}) == Approx(75 * kUsualImageBytes).epsilon(0.02));
+}
+
+TEST_CASE("all WAL goes to new segments, until pg_wal has been filled far enough", "[database]") {
+  // 4 MB a second, of which 60 s are in use at most.
+  DatabaseModel model = evenly_used(1e9, std::nullopt);
+  const auto new_bytes = [&](const Settings& settings) {
+    const database::NewSegments made = long_stretch(cycle_of(model, 500, settings)).new_segments();
+    CHECK(made.bytes_each <= settings.wal_segment_bytes);
+    return static_cast<double>(made.positions.size() * made.bytes_each);
+  };
+  CHECK(new_bytes({}) == Approx(30 * 4e6).epsilon(0.01));
+  CHECK(new_bytes({.min_wal_bytes = 512 * kMiB}) == Approx(30 * 4e6).epsilon(0.01));
+  CHECK(new_bytes({.min_wal_bytes = 512 * kMiB, .wal_is_filled = true}) == 0);
+  CHECK(new_bytes({.min_wal_bytes = 128 * kMiB, .wal_is_filled = true}) ==
+        Approx(15 * 4e6).epsilon(0.1));
+  CHECK(new_bytes({.wal_recycle = false, .min_wal_bytes = 512 * kMiB, .wal_is_filled = true}) > 0);
+  CHECK(new_bytes({.wal_init_zero = false}) == 0);
+  model.source = "built_in";
+  CHECK(new_bytes({}) == 0);
 }
 
 TEST_CASE("a database of 1 TB fares as a small one of the same shape does", "[database]") {
@@ -122,7 +170,7 @@ TEST_CASE("a bulk load is a stream beside small commits", "[database]") {
   const database::Cycle cycle = cycle_of(model, 2);
   Random random(1);
   CHECK(cycle.commits_per_second == 10);
-  CHECK(cycle.draw(0s, random).wal_bytes < 200 * kKiB);
+  CHECK(database::Transaction(cycle, 0s, random).wal_bytes() < 200 * kKiB);
   CHECK(cycle.mean().record_bytes == Approx(6e6));
 }
 
@@ -143,7 +191,8 @@ TEST_CASE("a long stretch lasts 35 s, with a burst as large as the kernel lets i
 
 TEST_CASE("a modelled volume holds a load that its caps have room for, and no more", "[database]") {
   const auto holds_on = [](const DatabaseModel& model, DiskUse caps, Micros sync = 1ms) {
-    return holds({sync, {caps, 1s}}, long_stretch(cycle_of(model, 300)), 20ms);
+    const Settings filled{.min_wal_bytes = kGiB, .wal_is_filled = true};
+    return holds({sync, {caps, 1s}}, long_stretch(cycle_of(model, 300, filled)), 20ms);
   };
   // A sync for each commit, and a page in nine tenths of the time.
   DatabaseModel model = evenly_used(1e7, std::nullopt);
@@ -157,6 +206,33 @@ TEST_CASE("a modelled volume holds a load that its caps have room for, and no mo
   // 9,000 scattered pages at once take ten seconds.
   model.bulk_pages_per_commit = 1;
   CHECK_FALSE(holds_on(model, {1500}));
+}
+
+TEST_CASE("a commit waits behind one queue of a burst, and not behind all of it", "[database]") {
+  // 45,000 scattered pages take 20,000 IOPS over a second, and a queue of them 10 ms.
+  DatabaseModel model = evenly_used(1e7, std::nullopt);
+  model.bulk_pages_per_commit = 5;
+  const database::Stretch stretch =
+      long_stretch(cycle_of(model, 300, {.min_wal_bytes = kGiB, .wal_is_filled = true}));
+  const database::Storage storage{1ms, {{20'000}, 1s}};
+  CHECK(holds(storage, stretch, 30ms));
+  CHECK_FALSE(holds(storage, stretch, 8ms));
+  CHECK(split_of_lateness(storage, stretch, 8ms).value().bursts > 0.8);
+}
+
+TEST_CASE("a checkpointer that wakes late catches up, and syncs once in each cycle", "[database]") {
+  const database::Cycle cycle = cycle_of(evenly_used(1e7, std::nullopt), 100);
+  database::Pacer pacer(cycle, 0s, 60s);
+  const Seconds nap = GENERATE(Seconds(0.1), Seconds(1.7));
+  double pages = 0;
+  std::vector<double> deadlines;
+  for (Seconds now{}; !pacer.is_done(); now += nap) {
+    const database::Pacer::Turn turn = pacer.wake_at(now);
+    pages += turn.pages.pages;
+    if (turn.sync_by) deadlines.push_back(std::round(turn.sync_by->count()));
+  }
+  CHECK(pages == Approx(2 * cycle.total().checkpointer.pages));
+  CHECK(deadlines == std::vector<double>{30, 60, 90});
 }
 
 TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
@@ -181,6 +257,10 @@ TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
     ++calls[call.name + " " + call.file];
     if (call.name == "pwrite" && call.file == "relation.0") offsets.insert(call.offset);
   };
+  std::atomic<int> segments_removed = 0;
+  wal_disk.before_call = [&](const DiskCall& call) {
+    if (call.name == "unlink" && call.file == "new-segment") ++segments_removed;
+  };
   database::Cycle cycle = database::steady_cycle(
       {.record_bytes = 4e5, .checkpointer = {100, 100}, .backends = {40, 40}, .new_pages = 30}, 2s);
   cycle.commits_per_second = 50;
@@ -188,13 +268,18 @@ TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
   cycle.share_in_transactions = 0.5;
   cycle.waited_reads_per_second = 50;
   cycle.other_reads_per_second = 100;
-  database::Play play({clock, log, store, sessions, tables}, cycle, {.until = 2s});
+  const bool backends_hint = GENERATE(false, true);
+  cycle.backend_flush_after_bytes = backends_hint ? kPageBytes : 0;
+  database::Play play({clock, log, store, sessions, tables}, cycle,
+                      {.until = 2s, .new_segments = {{500ms, 1500ms}, kMiB}});
   experiment::Arrivals(50, 1, 2s).take_turn(clock, {.clients = 4}, 2s,
                                             [&](unsigned client) { play.transact(client); });
   const database::Played played = play.finish();
 
   CHECK(played.checkpoints.at(0).pages_written == Approx(200).margin(1));
-  CHECK(calls["sync_file_range relation.0"] == Approx(200).margin(1));
+  CHECK(calls["sync_file_range relation.0"] ==
+        Approx(backends_hint ? calls["pwrite relation.0"] : 200).margin(1));
+  CHECK(segments_removed == 2);
   CHECK(calls["pwrite relation.0"] == Approx(280).epsilon(0.1));
   CHECK(calls["pwrite growth"] == Approx(60).epsilon(0.25));
   CHECK(calls["pread relation.0"] == Approx(300).epsilon(0.15));

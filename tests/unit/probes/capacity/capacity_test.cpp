@@ -2,14 +2,12 @@
 
 #include "base/bytes.hpp"
 #include "os/files/wear.hpp"
-#include "probes/capacity/settings.hpp"
 #include "reports/advice/gate/check.hpp"
 #include "reports/formats/render.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 #include "tests/support/probe_rig.hpp"
 #include "tests/support/simulated_clock.hpp"
-#include "workload/fit.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -209,40 +207,28 @@ TEST_CASE("a sync that leaves no room for a row lock gets no yes", "[probes][cap
   CHECK(rig.raised("locks_would_miss"));
 }
 
-TEST_CASE("a checkpoint_flush_after that makes the checkpoint late does not win",
+TEST_CASE("a yes that depends on the changes says so, and one that does not is shown to hold",
           "[probes][capacity]") {
-  // Small batches spare the commits, and each hint takes the checkpointer longer than it has.
-  std::atomic<int> in_a_row = 0;
-  std::atomic<Nanos> busy_until{};
-  os::Clock* clock = nullptr;
+  // The disk syncs a new segment at 10 MB a second, or in no time.
+  const bool segments_are_slow = GENERATE(true, false);
+  std::atomic<std::uint64_t> unsynced = 0;
   ProbeRig<SimulatedClock> rig([&](const DiskCall& call) -> Nanos {
-    if (is_write(call) && call.file.starts_with("relation")) in_a_row = 0;
-    if (call.name != "sync_file_range")
-      return is_flush(call) || call.mode.direct
-                 ? std::max<Nanos>(busy_until.load() - clock->now(), 2ms)
-                 : 0ns;
-    if (++in_a_row > 8) busy_until = clock->now() + 12ms;
-    return in_a_row == 1 ? 60ms : 0ms;
+    const bool is_new_segment = segments_are_slow && call.file.starts_with("xlogtemp");
+    if (is_new_segment && is_write(call)) unsynced += call.bytes;
+    if (is_new_segment && is_flush(call)) return 100ns * unsynced.exchange(0);
+    return is_flush(call) || call.mode.direct ? 2ms : 0ms;
   });
-  clock = &rig.clock;
-  rig.space_bytes = 32 * kMiB;
+  rig.space_bytes = 128 * kMiB;
   rig.report.run->workload =
-      WorkloadFile{{.peak = {.commits = 300, .page_writes = 230}, .clients = 4}};
-  // With room in the pool, the checkpointer writes every page.
-  rig.report.probes.capacity =
-      CapacityResult{.workload = workload::fit(*rig.report.run->workload,
-                                               workload::settings_of(*rig.report.run->workload)),
-                     .commits_per_second = 400};
-  const probes::Context context{
-      rig.report, {rig.disk, rig.data, rig.space_bytes}, rig.clock, rig.system, rig.waits, 20s,
-      kGiB};
-  probes::Stage stage(context, rig.report.probes.capacity->workload, 200ms, 1s);
-  const Sweep sweep =
-      probes::sweep_flush_after(context, *rig.report.probes.capacity, stage, 1s).value();
-  REQUIRE(sweep.trials.at(1).settings.at(0).value == "64kB");
-  CHECK(sweep.trials[1].latency.p99 < *sweep.trials[0].latency.p99 / 2);
-  CHECK(sweep.trials[0].fair);
-  CHECK_FALSE(sweep.trials[1].fair);
+      WorkloadFile{{.peak = {.commits = 20, .wal_bytes = 200'000, .page_writes = 0}, .clients = 1}};
+  const CapacityResult& result = rig.run(&Probes::capacity, 190s);
+  REQUIRE(result.enough == Enough::yes);
+  CHECK(result.changes.at(0).name == "min_wal_size");
+  CHECK(result.unchanged.value().met != segments_are_slow);
+  CHECK(contains(formats::render(rig.report, formats::Format::summary),
+                 "Yes, with the changes below") == segments_are_slow);
+  CHECK(contains(advice::check(rig.report, {.min_headroom = 1}).limits.at(1).note,
+                 "with the advised settings") == segments_are_slow);
 }
 
 }  // namespace

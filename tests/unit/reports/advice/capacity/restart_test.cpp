@@ -88,6 +88,40 @@ TEST_CASE("syncfs is advised for many files, unless it is set or the version lac
   CHECK(*with_syncfs.probes.recovery->time < *report.probes.recovery->time - 1min);
 }
 
+TEST_CASE("a limit on the restart counts on syncfs where that is advised", "[recovery]") {
+  WorkloadFile file = scattered_updates();
+  file.data_files = 2'000'000;
+  const Report report = after_recovery_probe(file, 3000, 30min);
+  REQUIRE(report.probes.recovery->time > 30min);
+  CHECK(advised(report, "recovery_init_sync_method") != nullptr);
+  CHECK(finding_of(report, "restart_over_limit") == nullptr);
+  file.server_major = 13;
+  CHECK(finding_of(after_recovery_probe(file, 3000, 30min), "restart_over_limit") != nullptr);
+}
+
+TEST_CASE("redo reads a page in vain only for an update that takes two records", "[recovery]") {
+  WorkloadFile file = scattered_updates();
+  file.peak.rows_changed = file.peak.rows_inserted = 100;
+  const auto redo_with = [&](double records) {
+    file.peak.wal_records = records;
+    return after_recovery_probe(file, 500).probes.recovery->phases.redo.count();
+  };
+  CHECK(redo_with(500) - redo_with(300) == Approx(190 * 100 / 500).epsilon(0.05));
+}
+
+TEST_CASE("checkpoints that a log shows as forced have a price when they are spaced",
+          "[recovery]") {
+  WorkloadFile file{{.source = WorkloadSource::log,
+                     .peak = {.wal_bytes = 22e6, .page_writes = 1},
+                     .checkpoint_interval = 30s,
+                     .checkpoints = CheckpointHistory{3, 3}}};
+  advice::advise_on(file, file.peak.wal_bytes);
+  advice::add_volume_and_price(file);
+  // Nearly two intervals of 300 s in place of 30.
+  CHECK(contains(file.settings.at(0).reason, "Adds 10"));
+  CHECK(file.settings.at(0).reason.ends_with("GiB of WAL to a restart"));
+}
+
 TEST_CASE("a larger max_wal_size comes with what it adds to a restart", "[recovery]") {
   WorkloadFile file = scattered_updates();
   file.checkpoint_interval = 40s;
@@ -95,7 +129,7 @@ TEST_CASE("a larger max_wal_size comes with what it adds to a restart", "[recove
   advice::advise_on(file, file.peak.wal_bytes);
   advice::add_volume_and_price(file);
   CHECK(contains(file.settings.at(0).reason,
-                 "to a restart on a volume of " + describe(file.needs.value())));
+                 "to a restart on a volume of " + describe(file.needs_when_tuned.value())));
   const Report report = after_recovery_probe(file, 500);
   const std::string& reason = advised(report, "max_wal_size")->reason;
   CHECK((reason.ends_with("to a restart") && !contains(reason, "on a volume")));

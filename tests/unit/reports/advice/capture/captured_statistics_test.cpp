@@ -37,6 +37,11 @@ std::vector<ServerSample> busy_server() {
   return samples;
 }
 
+void move_to_host(ServerSample& sample) {
+  sample.own_bytes_read = sample.own_bytes_written = sample.device_reads =
+      sample.device_bytes_read = sample.device_writes = sample.device_bytes_written = 0;
+}
+
 TEST_CASE("the busiest checkpoint interval is the peak, and only commits that write count",
           "[capture]") {
   const WorkloadFile file = advice::workload_of(busy_server(), {}, 0);
@@ -138,7 +143,8 @@ TEST_CASE("savepoints are not counted as commits", "[capture]") {
 
 TEST_CASE("reads are the disk's own on its host, and a range from afar", "[capture]") {
   std::vector<ServerSample> samples = busy_server();
-  for (ServerSample& sample : samples) sample.reads = 176 * sample.time.count();
+  for (ServerSample& sample : samples)
+    sample.reads = sample.allocations = 176 * sample.time.count();
   const WorkloadFile afar = advice::workload_of(samples, {}, 0);
   CHECK((afar.peak.page_reads == 176 && afar.peak.least_page_reads == 0));
   CHECK(has_finding(afar, "reads_may_be_cached"));
@@ -147,12 +153,63 @@ TEST_CASE("reads are the disk's own on its host, and a range from afar", "[captu
   CHECK(workload::fit(afar, settings, workload::Reading::cheaper).page_reads_per_second == 0);
 
   for (ServerSample& sample : samples) {
+    move_to_host(sample);
     sample.device_reads = 26 * sample.time.count();
-    sample.device_bytes_read = *sample.device_reads * kPageBytes;
+    sample.own_bytes_read = sample.device_bytes_read = *sample.device_reads * kPageBytes;
   }
   const WorkloadFile on_host = advice::workload_of(samples, {}, 0);
   CHECK(on_host.peak.page_reads == 26);
   CHECK_FALSE(has_finding(on_host, "reads_may_be_cached"));
+}
+
+TEST_CASE("from afar a scan is played whole, in requests as the kernel reads ahead", "[capture]") {
+  std::vector<ServerSample> samples = busy_server();
+  for (ServerSample& sample : samples) {
+    sample.reads = 500.0 * kMiB / kPageBytes * sample.time.count();
+    sample.read_milliseconds = 100 * sample.time.count();
+  }
+  const WorkloadFile file =
+      advice::workload_of(samples, {{"track_io_timing", GENERATE("on", "off")}}, 0);
+  CHECK(file.peak.page_reads.value() == Approx(4000));
+  CHECK(file.peak.read_bytes.value() == Approx(500 * kMiB));
+  CHECK(has_finding(file, "reads_may_be_cached"));
+}
+
+TEST_CASE("a neighbour's reads and writes are left out of a capture, which says so", "[capture]") {
+  // Beside one long INSERT of 100 pages a second.
+  const auto capture_beside = [](double neighbour) {
+    std::vector<ServerSample> samples = busy_server();
+    samples.resize(31);
+    for (ServerSample& sample : samples) {
+      const double time = sample.time.count();
+      move_to_host(sample);
+      sample.wal_flushes = sample.transaction_ids;
+      sample.wal_position += 8e5 * time;
+      sample.data_bytes = 100 * kPageBytes * time;
+      sample.own_bytes_written =
+          sample.wal_position +
+          kPageBytes * (*sample.wal_flushes + sample.checkpoint_writes + 100 * time);
+      sample.device_reads = neighbour * time;
+      sample.device_bytes_read = kPageBytes * neighbour * time;
+      sample.device_writes =
+          *sample.wal_flushes + sample.checkpoint_writes + (4 + neighbour) * time;
+      sample.device_bytes_written = *sample.own_bytes_written + *sample.device_bytes_read;
+    }
+    return advice::workload_of(samples, {}, 0);
+  };
+  const WorkloadFile alone = capture_beside(0);
+  const WorkloadFile shared = capture_beside(300);
+  CHECK(shared.peak.page_reads == 0);
+  CHECK(shared.peak.page_writes.value() == Approx(alone.peak.page_writes.value()).margin(1));
+  CHECK((has_finding(shared, "others_left_out") && !has_finding(alone, "others_left_out")));
+}
+
+TEST_CASE("a manual checkpoint does not make a short capture a whole interval", "[capture]") {
+  std::vector<ServerSample> samples = busy_server();
+  samples.resize(3);
+  samples.back().checkpoint_started = 12s;
+  samples.back().redo_position = 1e6;
+  CHECK(has_finding(advice::workload_of(samples, {}, 0), "no_whole_checkpoint"));
 }
 
 TEST_CASE("the kernel's counters show which pages are neighbours", "[capture]") {
@@ -160,10 +217,11 @@ TEST_CASE("the kernel's counters show which pages are neighbours", "[capture]") 
   std::vector<ServerSample> samples = busy_server();
   samples.resize(31);
   for (ServerSample& sample : samples) {
+    move_to_host(sample);
     const double bursts = std::floor(sample.time / 30s);
     sample.wal_flushes = sample.transaction_ids;
     sample.device_writes = *sample.wal_flushes + sample.checkpoint_writes / 2 + 300 * bursts;
-    sample.device_bytes_written =
+    sample.own_bytes_written = sample.device_bytes_written =
         sample.wal_position +
         kPageBytes * (*sample.wal_flushes + sample.checkpoint_writes + 9600 * bursts);
   }
