@@ -162,10 +162,9 @@ class Miniature {
 };
 
 // Pages that are written together are neighbours by chance, once they are much of the database.
-// They take most operations when they are half of it, and a rising load has to pass that point.
+// No more than half count as such, or a heavier load would seem to need less than a lighter one.
 double neighbours_among(double pages, const DatabaseModel& model) {
-  const double share = pages / model.data_pages.value_or(HUGE_VAL);
-  return std::min(share <= 0.5 ? share : 1 - 0.25 / share, kMostNeighbours);
+  return std::min(pages / model.data_pages.value_or(HUGE_VAL), 0.5);
 }
 
 // The bgwriter cleans pages ahead of the hand, up to its limit. Backends write the rest.
@@ -210,11 +209,14 @@ void follow_new_pages(const DatabaseModel& model, const Settings& settings, doub
   const double growth = rate * model.new_pages_per_commit;
   if (!model.pool_pages || growth == 0) return;
   const double entering = growth + rate * (model.other_misses_per_commit + run.misses_per_commit);
-  const Seconds in_pool(static_cast<double>(settings.shared_buffers_bytes) / kPageBytes / entering);
+  const double pool = static_cast<double>(settings.shared_buffers_bytes) / kPageBytes;
+  // The dearer reading for each: it stays long for its zeros, and leaves soon for the vacuum.
+  const Seconds longest_stay(pool / growth);
+  const Seconds in_pool(pool / entering);
   const Seconds between_vacuums = std::max(
       kAutovacuumNap, Seconds(kGrowthBeforeVacuum * model.data_pages.value_or(HUGE_VAL) / growth));
   for (Work& work : run.cycle.slices) {
-    work.new_pages *= std::min(in_pool / std::min(run.cycle.length, kLongTimed), 1.0);
+    work.new_pages *= std::min(longest_stay / std::min(run.cycle.length, kLongTimed), 1.0);
     work.vacuumed =
         std::min(growth * std::max(1 - in_pool / between_vacuums, 0.0), kVacuumPagesPerSecond);
   }

@@ -6,6 +6,11 @@
 
 namespace walprobe::workload {
 
+bool has_too_little_wal(const Capture& capture) {
+  const WorkloadRates& peak = capture.peak;
+  return peak.wal_bytes && peak.commits && *peak.wal_bytes < kLeastCommitBytes * *peak.commits;
+}
+
 void check_figures(const Capture& capture, const std::string& source) {
   constexpr double kMostClients = 1024;
   constexpr double kMostPages = 1e7;
@@ -26,7 +31,8 @@ void check_figures(const Capture& capture, const std::string& source) {
         fmt::format("give a number from {} to {}", format_number(least), format_number(most)));
   };
   within("commits_per_second", peak.commits, 0.001, 1e7);
-  within("wal_bytes_per_second", peak.wal_bytes, kLeastCommitBytes * *peak.commits, 1e11);
+  within("wal_bytes_per_second", peak.wal_bytes,
+         capture.source == WorkloadSource::log ? 0 : kLeastCommitBytes * *peak.commits, 1e11);
   within("page_writes_per_second", peak.page_writes, 0, kMostPages);
   within("page_reads_per_second", peak.page_reads, 0, kMostPages);
   within("images_per_second", peak.images, 0, kMostPages);

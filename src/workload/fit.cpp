@@ -21,8 +21,9 @@ struct Peak {
     constexpr double kUsualCommitBytes = 500;
     const WorkloadRates& peak = capture.peak;
     commits = *peak.commits;
-    wal = peak.wal_bytes.value_or(commits * kUsualCommitBytes +
-                                  peak.page_writes.value_or(0) * kUsualImageBytes);
+    wal = peak.wal_bytes && !has_too_little_wal(capture)
+              ? *peak.wal_bytes
+              : commits * kUsualCommitBytes + peak.page_writes.value_or(0) * kUsualImageBytes;
     pages = peak.page_writes.value_or(std::max(wal - commits * kUsualCommitBytes, 0.0) /
                                       kUsualImageBytes);
     of_backends = std::min(peak.backend_writes.value_or(0), pages);

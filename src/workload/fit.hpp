@@ -8,6 +8,9 @@ namespace walprobe::workload {
 
 constexpr double kLeastCommitBytes = 24;  // A record's header.
 
+// Whether it has less WAL than its commits need, as when a rate is given for a quiet log.
+bool has_too_little_wal(const Capture& capture);
+
 // Throws a UsageError that names `source`, for a figure that is missing or impossible. The
 // functions below take only a capture that has passed.
 void check_figures(const Capture& capture, const std::string& source);

@@ -96,10 +96,10 @@ TEST_CASE("with --rate, capture writes no file that size would refuse", "[captur
     return run_walprobe({"capture", "--log", "-", "--rate", rate, "--format", "json"}, log);
   };
   const std::string two = line("10:00:00") + line("10:05:00");
-  CHECK(run_walprobe({"size", "-"}, capture(two, "2").out).status == 0);
-  for (const auto& [refused, cause] : {std::pair{capture(two, "400"), "too little for 400 commits"},
-                                       {capture(line("10:00:00"), "2"), "two checkpoints"}})
-    CHECK((refused.status == 2 && refused.out.empty() && contains(refused.err, cause)));
+  const Finished sized = run_walprobe({"size", "-"}, capture(two, "400").out);
+  CHECK((sized.status == 0 && contains(sized.out, "too little for 400 commits")));
+  const Finished refused = capture(line("10:00:00"), "400");
+  CHECK((refused.status == 2 && refused.out.empty() && contains(refused.err, "two checkpoints")));
 }
 
 TEST_CASE("a capture that cannot start says why", "[capture][untimed]") {

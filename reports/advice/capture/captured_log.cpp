@@ -8,22 +8,6 @@
 #include "workload/from_log.hpp"
 
 namespace walprobe::advice {
-namespace {
-
-// --rate asks for a file that `size` and `run` can play.
-void require_playable(const WorkloadRates& peak) {
-  if (!peak.wal_bytes && !peak.page_writes)
-    throw UsageError("with --rate, the log must have two checkpoints in a row, with timestamps",
-                     "give more of the log, or leave out --rate to see what this part shows");
-  if (peak.wal_bytes && *peak.wal_bytes < workload::kLeastCommitBytes * *peak.commits)
-    throw UsageError(
-        fmt::format("the log's peak of {} of WAL a second is too little for {} commits",
-                    format_size(static_cast<std::uint64_t>(*peak.wal_bytes)),
-                    format_number(*peak.commits)),
-        "give a log from a busy time, and count only the commits that write in --rate");
-}
-
-}  // namespace
 
 std::optional<Finding> unread_lines_finding(const ServerLog& log) {
   if (log.translated)
@@ -48,10 +32,18 @@ WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per
   const auto [capture, wal_to_hold] = workload::from_log(log);
   WorkloadFile file{capture};
   file.peak.commits = commits_per_second;
-  if (commits_per_second) {
-    require_playable(file.peak);
-    workload::check_figures(file, "the log");
-  }
+  // --rate asks for a file that `size` and `run` can play.
+  if (commits_per_second && !file.peak.page_writes)
+    throw UsageError("with --rate, the log must have two checkpoints in a row, with timestamps",
+                     "give more of the log, or leave out --rate to see what this part shows");
+  if (commits_per_second) workload::check_figures(file, "the log");
+  if (workload::has_too_little_wal(file))
+    file.findings.push_back(raised(
+        "commits_uncertain",
+        fmt::format("the log's {} of WAL a second is too little for {} commits, so more is played",
+                    format_size(static_cast<std::uint64_t>(*file.peak.wal_bytes)),
+                    format_number(*commits_per_second)),
+        "give a log from a busy time, and count only the commits that write in --rate"));
   if (unread) file.findings.push_back(*unread);
   if (!file.peak.wal_bytes) {
     file.findings.push_back(raised(

@@ -51,11 +51,12 @@ TEST_CASE("pages that a table grows by keep in proportion to the commits", "[wor
   const DatabaseModel model = typed(
       R"({"commits_per_second": 500, "wal_bytes_per_second": 3e6, "page_writes_per_second": 500, "images_per_second": 0})");
   const database::Work work = work_at(2, model);
-  // Vacuum's part: a minute's pages less the 16,384 in the pool, in a burst of 35 s.
-  CHECK(work.page_writes() == Approx(1000 + (60'000 - 16'384) / 35.0).epsilon(0.02));
+  // Vacuum writes each once more.
+  CHECK(work.page_writes() == Approx(2000).epsilon(0.02));
   CHECK(*model.played_page_writes_per_second == Approx(500).epsilon(0.02));
   CHECK(work.record_bytes == Approx(6e6));
-  CHECK(work.new_pages == Approx(1000));
+  // Only as many as the pool holds are still zeros at a checkpoint's sync.
+  CHECK(work.new_pages == Approx(16'384 / 30.0));
 }
 
 TEST_CASE("evictions merge where a checkpoint alone cannot account for the merging", "[workload]") {

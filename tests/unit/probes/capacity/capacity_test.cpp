@@ -220,7 +220,7 @@ TEST_CASE("a yes that depends on the changes says so, and one that does not is s
   });
   rig.space_bytes = 128 * kMiB;
   rig.report.run->workload =
-      WorkloadFile{{.peak = {.commits = 20, .wal_bytes = 200'000, .page_writes = 0}, .clients = 1}};
+      WorkloadFile{{.peak = {.commits = 20, .wal_bytes = 500'000, .page_writes = 0}, .clients = 1}};
   const CapacityResult& result = rig.run(&Probes::capacity, 190s);
   REQUIRE(result.enough == Enough::yes);
   CHECK(result.changes.at(0).name == "min_wal_size");

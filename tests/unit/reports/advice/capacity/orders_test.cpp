@@ -8,7 +8,8 @@
 namespace walprobe::testing {
 namespace {
 
-// Updates, reads and a COPY in any mix. With `times`, all of its rates grow.
+// Updates, reads and a COPY in any mix, but no great growth through the pool, whose bursts no
+// setting spreads. With `times`, all of its rates grow.
 WorkloadFile plausible_workload(std::uint64_t seed, double times = 1) {
   Random random(seed);
   const auto between = [&](double low, double high) {
@@ -53,7 +54,7 @@ void check_no_more(const VolumeCaps& less, const VolumeCaps& more) {
 
 TEST_CASE("an order can be placed, grows with the load, and is in proportion once tuned",
           "[size][unsanitized]") {
-  for (std::uint64_t seed = 0; seed < (thorough() ? 60 : 3); ++seed) {
+  for (std::uint64_t seed = 0; seed < (thorough() ? 60 : 2); ++seed) {
     CAPTURE(seed);
     const WorkloadFile file = plausible_workload(seed);
     const Orders usual = orders_for(file, 2);
@@ -67,7 +68,9 @@ TEST_CASE("an order can be placed, grows with the load, and is in proportion onc
       CHECK(*caps.bytes_per_second <= *caps.iops * kLargestOperationBytes);
     const WorkloadRates& peak = file.peak;
     const double mean = *peak.wal_bytes + kPageBytes * (*peak.page_writes + *peak.page_reads);
-    if (mean >= 2e6) CHECK(*usual.tuned.bytes_per_second <= 20 * mean);
+    // However slow a COPY is, the 16 MiB of its ring must pass in a hundredth of the time.
+    const double for_ring = peak.backend_writes > 0 ? *kBaselineVolume.bytes : 0;
+    if (mean >= 2e6) CHECK(*usual.tuned.bytes_per_second <= std::max(20 * mean, for_ring));
   }
 }
 

@@ -23,7 +23,7 @@ TEST_CASE("the volume to buy has room for the headroom, and little more", "[size
   CHECK(sizing.need.caps.iops.value() < 1.5 * mean);
   CHECK(sizing.details.operations.reads == Approx(4.0 / 6).margin(0.08));
   CHECK(contains(sizing.next, "more memory"));
-  CHECK(sizing.details.wal.iops.value() < sizing.details.data.iops.value() / 2);
+  CHECK(sizing.best_details().wal.iops.value() < sizing.best_details().data.iops.value() / 3);
   CHECK(sizing.details.data.iops.value() < sizing.need.caps.iops.value());
 }
 
@@ -47,7 +47,9 @@ WorkloadFile evicting(double commits) {
 
 TEST_CASE("each cause gets the setting that cures it, and no other default is touched", "[size]") {
   using Names = std::vector<std::string>;
-  const Sizing quiet = sized(scattered_updates());
+  WorkloadFile in_memory = scattered_updates();
+  in_memory.server_settings = {{"shared_buffers", "8GB"}};
+  const Sizing quiet = sized(in_memory);
   CHECK(changes_in(quiet) == Names{"min_wal_size"});
   CHECK(quiet.details.bytes.new_segments > 0.8);
   CHECK(quiet.tuned->details.bytes.new_segments == 0);

@@ -117,7 +117,8 @@ TEST_CASE("a statement that quotes a checkpoint's line is no checkpoint", "[capt
 }
 
 TEST_CASE("what a log cannot tell is said and not guessed", "[capture]") {
-  const WorkloadFile timeless = workload_in({join(lines_like("LOG:  {1}"), "")});
+  const WorkloadFile timeless =
+      advice::workload_of(log_of({join(lines_like("LOG:  {1}"), "")}), std::nullopt);
   CHECK(timeless.checkpoints->count == 3);
   CHECK_FALSE(timeless.peak.wal_bytes);
   CHECK(timeless.findings.at(0).code == "rate_unknown");
