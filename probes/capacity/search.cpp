@@ -127,22 +127,23 @@ void CapacitySearch::search_with_short_steps(double guess, double most) {
   }
 }
 
-void CapacitySearch::confirm(double guess, double most) {
+void CapacitySearch::confirm(double guess, double most, bool may_hold_unchanged) {
   stats::RateSearch search(guess, least_rate(), most);
   while (auto rate = search.next()) {
     // The last chance of an answer is not spent on a close call.
     if (result_.steps.back().is_long && !search.answer() && time_left() < 2 * kLongStep)
       rate = std::max(kProvenShare * *rate, least_rate());
     const database::Stretch stretch = stretch_at(*rate, Length::long_step, played_);
-    // Without a yes, nothing depends on the changes.
-    if (result_.steps.back().is_long && !(result_.commits_per_second >= required_rate()))
-      kept_ = 0ns;
     if (search.is_close() || !can_afford(stretch)) break;
     const CapacityStep* step = take_step(*rate, stretch);
     if (step == nullptr) continue;
     tell(search, *step);
     take_answer(search);
     result_.confirmed = result_.commits_per_second.has_value();
+    // Without a yes, nothing depends on the changes.
+    kept_ = may_hold_unchanged && result_.commits_per_second >= required_rate()
+                ? to_nanos(kLongStep)
+                : 0ns;
   }
 }
 
@@ -181,15 +182,11 @@ void CapacitySearch::widen_for_doubt(double most) {
   high = std::max(high, *result_.cheaper_per_second);
 }
 
-// Whether the answer depends on the changes, and by how much.
-void CapacitySearch::try_unchanged(double most) {
+// Whether the answer depends on the changes. `share` of the capacity is left without them, by the
+// model.
+void CapacitySearch::try_unchanged(const Subject& unchanged, double share) {
   const double capacity = *result_.commits_per_second;
-  const Subject unchanged{workload::fit(*context_.so_far.run->workload, context_.settings()),
-                          context_.settings()};
-  most = std::min(most, 30 * capacity);
-  double modelled = capacity * std::min(modelled_rate(Length::long_step, most, unchanged) /
-                                            modelled_rate(Length::long_step, most, played_),
-                                        1.0);
+  double modelled = share * capacity;
   kept_ = 0ns;
   const database::Stretch stretch = stretch_at(required_rate(), Length::long_step, unchanged);
   if (result_.confirmed && capacity >= required_rate() && stage_.has_room_for(stretch) &&
@@ -209,16 +206,20 @@ bool CapacitySearch::run() {
   search_with_short_steps(guess, most);
   if (!is_own() || !result_.commits_per_second) return true;
   const double most_long = most_rate(Length::long_step);
-  if (!result_.changes.empty() && time_left() >= 3 * kLongStep) kept_ = to_nanos(kLongStep);
+  const double modelled = modelled_rate(Length::long_step, most, played_);
+  const Subject unchanged{workload::fit(*context_.so_far.run->workload, context_.settings()),
+                          context_.settings()};
+  const bool has_changes = !result_.changes.empty();
+  const double without = has_changes ? modelled_rate(Length::long_step, most, unchanged) : modelled;
   if (time_left() >= kLongStep &&
       stage_.has_room_for(stretch_at(most_long, Length::long_step, played_))) {
     // The model knows what the longer run adds: bursts of their true size, and saved credits.
-    const double longer = modelled_rate(Length::long_step, most, played_) / guess;
-    confirm(*result_.commits_per_second * std::clamp(longer, 0.25, 4.0), most_long);
+    confirm(*result_.commits_per_second * std::clamp(modelled / guess, 0.25, 4.0), most_long,
+            has_changes && without >= required_rate() / 2);
   }
   if (!result_.commits_per_second) return true;
   widen_for_doubt(most);
-  if (!result_.changes.empty()) try_unchanged(most);
+  if (has_changes) try_unchanged(unchanged, std::min(without / modelled, 1.0));
   return true;
 }
 

@@ -37,10 +37,10 @@ class CapacitySearch {
   const CapacityStep* take_step(double rate, const database::Stretch& stretch);
   void tell(stats::RateSearch& search, const CapacityStep& step);
   void search_with_short_steps(double guess, double most);
-  void confirm(double guess, double most);
+  void confirm(double guess, double most, bool may_hold_unchanged);
   void take_answer(const stats::RateSearch& search);
   void widen_for_doubt(double most);
-  void try_unchanged(double most);
+  void try_unchanged(const Subject& unchanged, double share);
 
   const Context& context_;
   Stage& stage_;

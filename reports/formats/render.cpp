@@ -58,7 +58,10 @@ std::string report_config(const Report& report, const Request& request) {
   for (const std::string& failure :
        failures_of(request.check != nullptr ? request.check->limits : std::vector<LimitResult>{}))
     problems.push_back("check failed: " + failure);
-  return config_text(report.recommendation, request.format, advised_major(report), problems);
+  const Recommendation& advice = report.recommendation;
+  if (!advice.wal_sync_method && !advice.settings.empty() && is_sound(report))
+    return config_text(advice.settings, request.format, advised_major(report), problems);
+  return config_text(advice, request.format, advised_major(report), problems);
 }
 
 std::string fleet_config(const Fleet& fleet, const Request& request) {

@@ -137,6 +137,11 @@ std::vector<stats::Pairing> pairings_of(const std::vector<const MethodRow*>& row
   return pairings;
 }
 
+bool is_sound(const Report& report) {
+  return report.complete && report.durability.verdict != Verdict::unsafe &&
+         holds_a_cluster(report) != false;
+}
+
 Settings played_settings(const Report& report) {
   const CapacityResult* capacity = if_ok(report.probes.capacity);
   return capacity != nullptr ? with_changes(report.run->settings, capacity->changes)

@@ -48,6 +48,8 @@ inline std::string without_log(const std::string& error) {
   return error.substr(0, error.find("; the server's log ends"));
 }
 
+// Complete, not unsafe, and of a volume that was not refused.
+bool is_sound(const Report& report);
 // The run's settings, with the changes under which its capacity was measured. It must have a run.
 Settings played_settings(const Report& report);
 

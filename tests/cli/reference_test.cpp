@@ -149,7 +149,8 @@ std::string formats_page() {
                                            {"`check`", formats::check_formats()},
                                            {"`compare`", formats::comparison_formats()},
                                            {"`summarize`", formats::fleet_formats()},
-                                           {"`capture`", formats::workload_formats()}}) {
+                                           {"`capture`", formats::workload_formats()},
+                                           {"`size`", formats::sizing_formats()}}) {
       if (std::ranges::count(offered, format) > 0) others.emplace_back(command);
     }
     table += fmt::format("| `{}` | `{}` | {} | {} |\n", name(format),

@@ -133,9 +133,12 @@ Suspect the_sync(const CapacityResult& result, const CapacityStep& step) {
                     (sync > kQuickSync ? ", or " + quicker : "")};
 }
 
-// The checkpointer writes a nap's pages at once, and commits wait behind them.
+// The checkpointer writes a nap's pages at once, the bgwriter a batch of evicted ones, and commits
+// wait behind them.
 Suspect the_checkpointer(const CapacityResult& result, const CapacityStep& step,
                          std::uint64_t batch_bytes) {
+  if (result.workload.pool_pages && result.workload.hot_pages > result.workload.pool_pages)
+    batch_bytes = std::max(batch_bytes, database::kBgwriterFlushAfterBytes);
   const double at_once =
       std::max(static_cast<double>(batch_bytes),
                step.data.bytes.value_or(0) * Seconds(database::kCheckpointerNap).count());

@@ -35,8 +35,11 @@ bool suits_every_host(const Fleet& fleet, const std::string& name) {
   const auto has_the_method = [&](const Member& member) {
     return member.method == fleet.recommendation.wal_sync_method;
   };
+  const auto lacks_partner = [&](const Member& member) {
+    return is_only_a_minimum(member, find_setting(name)->partner);
+  };
   return may_advise(name, std::nullopt) && std::ranges::all_of(fleet.hosts, has_the_method) &&
-         hosts_agree_on(fleet.hosts, name) &&
+         std::ranges::none_of(fleet.hosts, lacks_partner) && hosts_agree_on(fleet.hosts, name) &&
          hosts_agree_on(fleet.hosts, find_setting(name)->partner);
 }
 

@@ -11,6 +11,8 @@ namespace {
 using stats::Ruling;
 
 // Why no method can be named, and the cure. Empty if one can.
+constexpr const char* kNotCompared = "the methods were not compared";
+
 std::vector<std::string> obstacles(const Report& report) {
   if (const FilesystemCheck* obstacle = first_obstacle(report))
     return {"PostgreSQL cannot run here", obstacle->detail + "; " + obstacle->cure};
@@ -37,8 +39,7 @@ std::vector<std::string> obstacles(const Report& report) {
   }
   if (const auto failures = failed_probes(report.probes); !failures.empty())
     return {"the methods could not be compared", failures.front()};
-  return {"the methods were not compared",
-          "to get a recommendation, run the `methods` probe on a directory"};
+  return {kNotCompared, "to get a recommendation, run the `methods` probe on a directory"};
 }
 
 std::string describe_gain(const Challenger& challenger) {
@@ -110,7 +111,13 @@ void choose(const Report& report, Recommendation& advice) {
 
 Recommendation recommend(const Report& report) {
   Recommendation advice{.basis = basis_of(report), .reasons = obstacles(report)};
-  if (!advice.reasons.empty()) return advice;
+  if (!advice.reasons.empty()) {
+    // A capacity that was measured with changes is no use without them.
+    if (advice.reasons.front() == kNotCompared && is_sound(report) &&
+        if_ok(report.probes.capacity) != nullptr)
+      advise_settings(report, advice);
+    return advice;
+  }
   choose(report, advice);
   advice.settings.push_back(
       {"wal_sync_method", name(*advice.wal_sync_method), advice.reasons.front()});

@@ -88,7 +88,9 @@ Document document_of(const Report& report) {
     document.subtitle = report.probes.fio ? "imported from fio" : "imported from pg_test_fsync";
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
-  if (report.recommendation.settings.size() > (report.run && report.run->cluster ? 0U : 1U))
+  const bool has_line =
+      report.recommendation.wal_sync_method && !(report.run && report.run->cluster);
+  if (report.recommendation.settings.size() > (has_line ? 1U : 0U))
     document.sections.push_back(advice_section(report.recommendation.settings));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
   if (Section why = reasons_section(report); !why.notes.empty() && !report.probes.watch)

@@ -75,7 +75,8 @@ Document illustrated_document_of(const Report& report) {
   auto& sections = document.sections;
 
   // `document_of` leaves out a table of only one setting, so add it here.
-  if (report.recommendation.settings.size() == 1 && !(report.run && report.run->cluster))
+  if (report.recommendation.settings.size() == 1 && report.recommendation.wal_sync_method &&
+      !(report.run && report.run->cluster))
     sections.push_back(advice_section(report.recommendation.settings));
   if (report.recommendation.basis != Basis::imported)
     sections.push_back(stack_section("Device stack, from the top down", report.target));

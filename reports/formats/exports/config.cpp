@@ -91,6 +91,10 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
       out += fmt::format(fmt::runtime(syntax.line), row.name, show_setting(settings, row.name));
   }
   out += syntax.tail;
+  const auto wal_size = std::ranges::find(advised, "max_wal_size", &AdvisedSetting::name);
+  if (wal_size != advised.end() && !wal_size->current &&
+      std::ranges::count(advised, "checkpoint_timeout", &AdvisedSetting::name) == 0)
+    out += fmt::format("{} If your max_wal_size is larger than this, keep yours.\n", comment);
   if (std::ranges::count(advised, "min_wal_size", &AdvisedSetting::name) > 0)
     out += how_to_fill_wal(settings, comment);
   return out;
