@@ -126,11 +126,9 @@ NewSegments Stretch::new_segments() const {
       cycle.new_segment_share * cycle.wal_bytes(cycle.between(start, start + timed));
   if (bytes < kPageBytes) return {};
   const double count = std::ceil(bytes / static_cast<double>(cycle.segment_bytes));
-  NewSegments segments{.bytes_each =
-                           static_cast<std::uint64_t>(bytes / count) / kPageBytes * kPageBytes};
-  for (double made = 0; static_cast<double>(segments.positions.size()) < count; ++made)
-    segments.positions.push_back(start + (made + 0.5) / count * timed);
-  return segments;
+  return {static_cast<std::uint64_t>(count),
+          static_cast<std::uint64_t>(bytes / count) / kPageBytes * kPageBytes,
+          start + timed / count / 2, timed / count};
 }
 
 Cycle steady_cycle(const Work& each_second, Seconds writing) {

@@ -90,8 +90,14 @@ Cycle steady_cycle(const Work& each_second, Seconds writing);
 
 // A commit that needs a new segment fills and syncs it, and all other commits wait for that.
 struct NewSegments {
-  std::vector<Seconds> positions;
+  std::uint64_t count = 0;
   std::uint64_t bytes_each = 0;
+  Seconds first{};
+  Seconds apart{};
+
+  Seconds position_of(std::uint64_t number) const {
+    return first + static_cast<double>(number) * apart;
+  }
 };
 
 // The part of a database's life that one trial plays.

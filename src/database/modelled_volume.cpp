@@ -210,8 +210,7 @@ class Simulation {
   void flush() {
     // The new file is synced, and so are its old and its new name.
     constexpr double kSyncsForSegment = 3;
-    if (segments_made_ < segments_.positions.size() &&
-        segments_.positions[segments_made_] <= now_) {
+    if (segments_made_ < segments_.count && segments_.position_of(segments_made_) <= now_) {
       ++segments_made_;
       const auto bytes = static_cast<double>(segments_.bytes_each);
       return at(wal_.admit(now_ + kSyncsForSegment * storage_.latency, Cause::new_segments,
@@ -309,7 +308,7 @@ class Simulation {
   bool flushing_ = false;
   double unflushed_bytes_ = 0;
   NewSegments segments_ = stretch_.new_segments();
-  std::size_t segments_made_ = 0;
+  std::uint64_t segments_made_ = 0;
 
   Pacer pacer_;
   Writes of_checkpointer_;
@@ -325,7 +324,11 @@ class Simulation {
 }  // namespace
 
 bool holds(const Storage& storage, const Stretch& stretch, Micros target) {
-  return Simulation(storage, stretch, target).holds();
+  // Clients that fall hopelessly behind would only take long to show it.
+  const Cycle& cycle = stretch.cycle;
+  const Seconds each = cycle.client_time + storage.latency;
+  return cycle.commits_per_second * each.count() <= cycle.clients &&
+         Simulation(storage, stretch, target).holds();
 }
 
 std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& stretch,

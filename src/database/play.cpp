@@ -89,7 +89,7 @@ Play::Play(const Parts& parts, Cycle cycle, const PlayPlan& plan)
   start(&Play::run_checkpointer);
   if (cycle_.total().bgwriter.pages > 0) start(&Play::run_bgwriter);
   if (cycle_.other_reads_per_second > 0) start(&Play::run_queries);
-  if (!plan.new_segments.positions.empty()) start(&Play::run_new_segments);
+  if (plan.new_segments.count > 0) start(&Play::run_new_segments);
   const Work stream = cycle_.streamed(cycle_.total());
   if (cycle_.wal_bytes(stream) + stream.page_writes() + stream.new_pages > 0)
     start(&Play::run_stream);
@@ -232,7 +232,8 @@ void Play::run_wal_writer() {
 void Play::run_new_segments() {
   constexpr const char* kName = "new-segment";
   os::Directory& directory = parts_.segments.directory();
-  for (const Seconds due : plan_.new_segments.positions) {
+  for (std::uint64_t made = 0; made < plan_.new_segments.count; ++made) {
+    const Seconds due = plan_.new_segments.position_of(made);
     while (position() < due) {
       if (!nap(std::min<Nanos>(to_nanos(due - position()) + 1us, kCheckpointerNap))) return;
     }

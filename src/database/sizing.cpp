@@ -13,14 +13,13 @@ constexpr double kPrecision = 0.03;
 // Amazon and Azure sell no more than a quarter of a MiB/s for each IOPS.
 constexpr double kLeastOperationsPerMiB = 4;
 
-// An order is made of round figures about a ninth apart, so that a rerun seldom changes it.
+// An order is made of round figures from 10 up, about a ninth apart, so that a rerun seldom changes
+// it.
 double rung(int number) {
   constexpr std::array kDecade{10, 11, 12, 14, 16, 18, 20, 22, 25, 27, 30,
                                33, 36, 40, 45, 50, 55, 60, 70, 80, 90};
   constexpr int kRungs = kDecade.size();
-  constexpr int kSingleDigits = 9;
-  if (number < kSingleDigits) return number + 1;
-  const auto [decades, within] = std::div(number - kSingleDigits, kRungs);
+  const auto [decades, within] = std::div(number, kRungs);
   const double value = kDecade.at(static_cast<std::size_t>(within)) * std::pow(10, decades);
   return value == 120 ? *kBaselineVolume.bytes / kMiB : value;
 }

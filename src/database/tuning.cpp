@@ -133,11 +133,13 @@ class Search {
     best_ = settings_for(made_);
     caps_ = least_caps(trial_under(best_));
     try_each(Kind::saves);
-    const std::optional<DiskUse> free = caps_;
+    const Moves free_moves = made_;
+    std::optional<DiskUse> before_costs = caps_;
     try_each(Kind::costs);
+    if (made_ == free_moves) before_costs.reset();
     take_back_what_is_needless();
     if (!caps_) return {changes_between(subject_.own, settings_for({})), std::nullopt};
-    return {changes_between(subject_.own, best_), no_less_than_at_hand(*caps_, free)};
+    return {changes_between(subject_.own, best_), no_less_than_at_hand(*caps_, before_costs)};
   }
 
  private:
@@ -163,10 +165,10 @@ class Search {
 
   // Nothing is gained by going below what is at hand, and a lighter load would then need more.
   DiskUse no_less_than_at_hand(DiskUse caps, const std::optional<DiskUse>& before) const {
+    if (!before) return caps;
     for (const auto measure : {&DiskUse::operations, &DiskUse::bytes}) {
-      const std::optional<double> at_hand = limits_.at_hand.*measure;
-      if (before && at_hand && (*before).*measure > at_hand)
-        caps.*measure = std::max(caps.*measure, at_hand);
+      const double at_hand = (limits_.at_hand.*measure).value_or(HUGE_VAL);
+      caps.*measure = std::max(*(caps.*measure), std::min(*((*before).*measure), at_hand));
     }
     return caps;
   }

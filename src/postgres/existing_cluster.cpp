@@ -67,9 +67,10 @@ std::string data_directory_of(const std::string& configuration,
   return ask_setting(all.front(), configuration, "data_directory");
 }
 
-// For this one, `postgres -C` would write a lock file, or fail beside a running server.
-std::optional<std::string> segment_size_of(const Installation& installation,
-                                           const std::string& data) {
+// For those that initdb fixes, `postgres -C` would write a lock file, or fail beside a running
+// server.
+std::optional<std::string> ask_control_file(const Installation& installation,
+                                            const std::string& data, std::string_view name) {
   const std::string program = installation.program("pg_controldata");
   if (!os::is_program(program)) return std::nullopt;
   const os::Process control({.arguments = {program, "-D", data}});
@@ -78,7 +79,10 @@ std::optional<std::string> segment_size_of(const Installation& installation,
   // Another version's control file is printed as garbage, under a warning.
   if ((listing + control.errors()).find("untrustworthy") != std::string::npos) return std::nullopt;
   for (const std::string_view line : split(listing, '\n')) {
-    if (line.starts_with("Bytes per WAL segment:")) return std::string(words(line).back());
+    if (name == "wal_segment_size" && line.starts_with("Bytes per WAL segment:"))
+      return std::string(words(line).back());
+    if (name == "data_checksums" && line.starts_with("Data page checksum version:"))
+      return words(line).back() == "0" ? "off" : "on";
   }
   return std::nullopt;
 }
@@ -108,7 +112,7 @@ ExistingCluster read_existing_cluster(const std::string& directory,
   for (const SettingRow& row : setting_table()) {
     if (!row.is_settable() || !row.exists_in(installation.major)) continue;
     const auto value = row.applies_at == AppliesAt::initdb
-                           ? segment_size_of(installation, data)
+                           ? ask_control_file(installation, data, row.name)
                            : ask_setting(installation, configuration, row.name);
     if (value) apply_setting(cluster.settings, row.name, *value);
   }

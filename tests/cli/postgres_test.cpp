@@ -170,6 +170,7 @@ TEST_CASE("--settings-from reads a running cluster's files as the server does",
   const Settings& used = report.run->settings;
   CHECK(used.commit_delay == 8us);
   CHECK(used.wal_segment_bytes == 2 * kMiB);
+  CHECK(used.data_checksums == (plan.installation.major >= 18));
   CHECK(used.wal_buffers_bytes == 2 * kMiB);
   CHECK(report.run->cluster.value().settings.wal_buffers_bytes == kMiB);
   CHECK(finding_of(report, "fsync_off") != nullptr);

@@ -71,7 +71,7 @@ std::vector<OtherWay> other_ways_of(const WorkloadFile& file, const Settings& se
 }
 
 std::string how_to_shrink(const Sizing& sizing) {
-  if (sizing.best_details().bytes.bursts > 0.5)
+  if (sizing.best_details().bytes.bursts > 0.4)
     return "no setting spreads out the bursts of a growing table, but two volumes avoid them";
   if (!sizing.other_ways.empty()) return "use " + sizing.other_ways.front().change;
   const Split& split = sizing.best_details().operations;
@@ -119,7 +119,7 @@ std::optional<TunedOrder> tuned_order(const WorkloadFile& file, const Settings& 
                      {kBaselineVolume, std::move(fixed), file.advised_max_wal_bytes()});
   VolumeCaps& order = as_it_is.caps;
   if (changes.empty() || !caps ||
-      (order.iops && database::price_of(*caps) >= database::price_of(as_caps(order))))
+      (order.iops && database::price_of(*caps) > database::price_of(as_caps(order))))
     return std::nullopt;
   // Writes that are spread out merge less. The larger order must hold with the changes, too.
   if (order.iops)

@@ -124,7 +124,7 @@ TEST_CASE("all WAL goes to new segments, until pg_wal has been filled far enough
   const auto new_bytes = [&](const Settings& settings) {
     const database::NewSegments made = long_stretch(cycle_of(model, 500, settings)).new_segments();
     CHECK(made.bytes_each <= settings.wal_segment_bytes);
-    return static_cast<double>(made.positions.size() * made.bytes_each);
+    return static_cast<double>(made.count * made.bytes_each);
   };
   CHECK(new_bytes({}) == Approx(30 * 4e6).epsilon(0.01));
   CHECK(new_bytes({.min_wal_bytes = 512 * kMiB}) == Approx(30 * 4e6).epsilon(0.01));
@@ -271,7 +271,7 @@ TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
   const bool backends_hint = GENERATE(false, true);
   cycle.backend_flush_after_bytes = backends_hint ? kPageBytes : 0;
   database::Play play({clock, log, store, sessions, tables}, cycle,
-                      {.until = 2s, .new_segments = {{500ms, 1500ms}, kMiB}});
+                      {.until = 2s, .new_segments = {2, kMiB, 500ms, 1s}});
   experiment::Arrivals(50, 1, 2s).take_turn(clock, {.clients = 4}, 2s,
                                             [&](unsigned client) { play.transact(client); });
   const database::Played played = play.finish();
