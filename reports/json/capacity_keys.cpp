@@ -167,9 +167,9 @@ void list_keys(CapacityResult& result, FieldList& field) {
   field.since(3, "writeback_seconds", result.writeback, "How long this kernel keeps a page dirty");
   field.since(4, "changes", result.changes,
               "With `--workload`, the advised settings. All steps were played with them");
-  field.since(4, "unchanged", result.unchanged,
-              "A long step without them, at `required_headroom`. Unless it is `met`, `enough` "
-              "depends on them");
+  field.since(4, "unchanged", result.unchanged, "A long step without them, at `required_headroom`");
+  field.since(4, "enough_needs_changes", result.enough_needs_changes,
+              "Whether `enough` is `yes` only with them");
   field.since(4, "unchanged_per_second", result.unchanged_per_second,
               "The capacity without them. It is modelled");
   field.since(4, "slowed", result.slowed,

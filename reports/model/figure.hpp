@@ -66,9 +66,9 @@ struct Figure {
 
   Bound bound = Bound::exact;
   std::string limited_by;
-  std::optional<double> own_rate;      // For a capacity: the workload's own commit rate.
-  std::optional<std::string> no_room;  // For such a capacity: why the database does not fit.
-  std::string proviso;                 // For such a capacity: the changes that it counts on.
+  std::optional<double> own_rate;          // For a capacity: the workload's own commit rate.
+  std::optional<std::string> no_room;      // For such a capacity: why the database does not fit.
+  double most_without_changes = HUGE_VAL;  // Above it, a capacity counts on advised settings.
   std::optional<Doubt> doubt;
   bool beside_other_io = false;  // Other programs used a real share of the disk meanwhile.
   bool watched = false;          // Of a disk at its own work, with no load added.

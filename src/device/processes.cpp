@@ -28,16 +28,20 @@ namespace {
 
 std::string directory_of(std::uint64_t pid) { return "/proc/" + std::to_string(pid); }
 
-std::optional<ThreadIo> read_io(const System& system, std::uint64_t pid, const std::string& file) {
-  const auto lines = system.text(directory_of(pid) + file);
+std::optional<ThreadIo> read_thread(const System& system, std::uint64_t pid,
+                                    const std::string& thread) {
+  const auto lines = system.text(directory_of(pid) + "/task/" + thread + "/io");
   if (!lines) return std::nullopt;
   return ThreadIo{pid, counter_in(*lines, "read_bytes:").value_or(0),
                   counter_in(*lines, "write_bytes:").value_or(0)};
 }
 
-std::optional<ThreadIo> read_thread(const System& system, std::uint64_t pid,
-                                    const std::string& thread) {
-  return read_io(system, pid, "/task/" + thread + "/io");
+// `write_bytes` would count all of a large folio for each page that is changed in it.
+std::optional<ThreadIo> read_process(const System& system, std::uint64_t pid) {
+  const auto lines = system.text(directory_of(pid) + "/io");
+  if (!lines) return std::nullopt;
+  return ThreadIo{pid, counter_in(*lines, "read_bytes:").value_or(0),
+                  counter_in(*lines, "wchar:").value_or(0)};
 }
 
 // Bytes a second, by pid.
@@ -95,15 +99,15 @@ std::optional<ThreadIo> read_family_io(const System& system, std::uint64_t pid) 
   }
   // A child that is reaped meanwhile would be missed, and then come back as a leap.
   for (int tries = 1;; ++tries) {
-    const std::optional<ThreadIo> before = read_io(system, pid, "/io");
+    const std::optional<ThreadIo> before = read_process(system, pid);
     if (!before) return std::nullopt;
     ThreadIo sum = *before;
     for (const std::uint64_t child : children) {
-      const ThreadIo io = read_io(system, child, "/io").value_or(ThreadIo{});
+      const ThreadIo io = read_process(system, child).value_or(ThreadIo{});
       sum.read += io.read;
       sum.written += io.written;
     }
-    const ThreadIo after = read_io(system, pid, "/io").value_or(*before);
+    const ThreadIo after = read_process(system, pid).value_or(*before);
     if (tries == kTries || (after.read == before->read && after.written == before->written))
       return sum;
   }

@@ -32,7 +32,8 @@ struct ThreadIo {
 using ProcessTotals = std::map<std::uint64_t, ThreadIo>;
 // Of all processes but this one.
 ProcessTotals read_process_totals(const System& system);
-// Of a process and all its children, those that have ended among them. Null if it is gone, or is
+// Of a process and all its children, those that have ended among them. `written` is
+// what they gave to write calls. Null if it is gone, or is
 // another user's.
 std::optional<ThreadIo> read_family_io(const System& system, std::uint64_t pid);
 std::optional<std::uint64_t> parent_process(const System& system, const std::string& pid);

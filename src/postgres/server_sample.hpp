@@ -37,7 +37,7 @@ struct ServerSample {
   std::optional<double> active_milliseconds;  // Of all sessions together.
   std::optional<double> data_bytes;           // Not in every sample, where asking takes long.
 
-  // On the server's own host: what its processes read from any disk, and dirtied for one.
+  // On the server's own host: what its processes read from any disk, and wrote to any file.
   std::optional<double> own_bytes_read;
   std::optional<double> own_bytes_written;
   // And the kernel's counters for the disk that holds the data, whoever used it.

@@ -266,16 +266,14 @@ class Fitter {
   }
 
   // Each commit and each row takes one record. Of the rest, an update may have one for its own
-  // page.
+  // page. Any more than one for each commit are likelier to be those of indexes.
   void count_second_records() {
-    constexpr double kMostPerCommit = 4;
     const WorkloadRates& peak = capture_.peak;
     if (!peak.wal_records || !peak.rows_changed || !peak.rows_inserted) return;
     const double rest =
         *peak.wal_records - seen_.commits - *peak.rows_changed - *peak.rows_inserted;
     model_.second_records_per_commit =
-        std::min(std::clamp(rest, 0.0, std::min(*peak.rows_changed, seen_.changed)) / seen_.commits,
-                 kMostPerCommit);
+        std::clamp(rest, 0.0, std::min(*peak.rows_changed, seen_.commits)) / seen_.commits;
   }
 
   const Capture& capture_;

@@ -41,18 +41,20 @@ OthersIo WindowRates::others() const {
                  last_.device_has_wal ? flushes * kPageBytes / 2 : 0)};
 }
 
-// Pages a second that the server dirtied, and that are neither WAL nor a background writer's.
-std::optional<double> WindowRates::unhinted_pages() const {
-  if (!on_host_) return std::nullopt;
+// The pages a second of statements that have reported none, going by their WAL or by the kernel.
+double WindowRates::unreported_pages(double wal_bytes) const {
+  const double by_wal = wal_bytes / kPageBytes;
+  if (!on_host_) return by_wal;
   const auto rate = [&](auto counter) {
     return std::optional(counters_.rate(counter, counters_.all())).value_or(0);
   };
-  const double dirtied =
-      (rate(&ServerSample::own_bytes_written) - rate(&ServerSample::wal_position)) / kPageBytes -
-      rate(&ServerSample::wal_flushes) - rate(&ServerSample::checkpoint_writes) -
-      rate(&ServerSample::background_writes);
-  if (steady_.pages + bursts_.pages == 0) return dirtied;
-  return std::min(dirtied,
+  const double wal_pages = rate(&ServerSample::wal_position) / kPageBytes;
+  const double written = rate(&ServerSample::own_bytes_written) / kPageBytes - wal_pages -
+                         rate(&ServerSample::wal_flushes) - rate(&ServerSample::checkpoint_writes) -
+                         rate(&ServerSample::background_writes);
+  // Without the disk's counters, the zeros of new WAL segments would pass for scattered pages.
+  if (steady_.pages + bursts_.pages == 0) return std::max(by_wal, written - wal_pages);
+  return std::min(written,
                   (bursts_.pages - bursts_.hinted_pages) / counters_.time(counters_.all()).count());
 }
 
@@ -179,8 +181,7 @@ void WindowRates::add_writes(Window window, double timely, WorkloadRates& rates)
     backends -= rates.new_pages.value_or(
         std::max(backends + hinted - rates.images.value_or(hinted), 0.0) / 2);
   if (const double unreported = unreported_wal(window, *rates.wal_bytes); unreported > 0)
-    backends = std::max(
-        backends, unhinted_pages().value_or(unreported / kPageBytes) - rates.new_pages.value_or(0));
+    backends = std::max(backends, unreported_pages(unreported) - rates.new_pages.value_or(0));
   rates.backend_writes = std::max(backends, 0.0);
   rates.page_writes = hinted + *rates.backend_writes;
 }

@@ -34,7 +34,7 @@ class WindowRates {
     double operations = 0;
     double hinted_pages = 0;  // By the server's count.
   };
-  std::optional<double> unhinted_pages() const;
+  double unreported_pages(double wal_bytes) const;
   void add_disk_writes(Window window);
   double commits(Window window) const;
   void add_reads(Window window, double timely, WorkloadRates& rates) const;

@@ -78,6 +78,7 @@ void decide_enough(Report& report) {
   const LimitResult limit = figure_limits(report, {.min_headroom = result.required_headroom}).at(0);
   const bool unproven = limit.status == LimitStatus::unproven;
   result.enough = unproven ? Enough::unproven : limit.passed() ? Enough::yes : Enough::no;
+  result.enough_needs_changes = result.enough == Enough::yes && result.most_without_changes() == 0;
   result.enough_is_close = limit.too_close;
   result.why_unproven =
       unproven ? std::optional(Doubt{limit.note, limit.proof.value_or("")}) : std::nullopt;

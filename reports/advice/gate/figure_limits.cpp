@@ -165,7 +165,11 @@ Doubt unfinished_search(const Figure& capacity, const std::string& why) {
 
 // Doubts only ever keep a limit from passing: with more work, a miss would still be a miss.
 void weigh_capacity(const Figure& capacity, LimitResult& limit) {
-  weigh(capacity, "limited by " + capacity.limited_by + capacity.proviso + capacity.conditions,
+  // A stored rate has been rounded.
+  const bool needs_changes = limit.allowed_value > 1.001 * capacity.most_without_changes;
+  weigh(capacity,
+        "limited by " + capacity.limited_by + (needs_changes ? ", with the advised settings" : "") +
+            capacity.conditions,
         limit);
   if (capacity.bound > Bound::at_least) limit.measured_value.reset();
   if (capacity.bound == Bound::none) {

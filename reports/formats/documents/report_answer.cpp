@@ -30,7 +30,9 @@ Headline enough_headline(const CapacityResult& result) {
       headroom >= 1
           ? fmt::format("{}{} times {}", least, format_number(headroom), peak)
           : fmt::format("it holds {}{:.0f}% of {}", least, std::floor(100 * headroom), peak);
-  const std::string target = ", with p99 under " + format_duration(result.target_p99);
+  const std::string target = result.changes.empty()
+                                 ? ", with p99 under " + format_duration(result.target_p99)
+                                 : ", with the changes below";
   if (result.why_unproven)
     return {"Enough?", "Cannot tell",
             (headroom > 0 ? holds + ", but " : "") + result.why_unproven->why, Tone::warning};
@@ -38,8 +40,8 @@ Headline enough_headline(const CapacityResult& result) {
   const std::string narrowly = result.enough_is_close ? ", narrowly" : "";
   if (result.enough == Enough::yes)
     return {"Enough?",
-            "Yes" + narrowly + (result.depends_on_changes() ? ", with the changes below" : ""),
-            result.depends_on_changes() ? holds : holds + target,
+            "Yes" + narrowly + (result.enough_needs_changes ? ", with the changes below" : ""),
+            result.enough_needs_changes ? holds : holds + target,
             result.enough_is_close ? Tone::warning : Tone::good};
   return {"Enough?", "No" + narrowly,
           (headroom > 0 ? holds : "it cannot hold " + peak) +
@@ -57,10 +59,10 @@ Headline unchanged_headline(const CapacityResult& result) {
   };
   const auto& step = result.unchanged;
   if (!step)
-    return {"As it is", fmt::format("Without the changes below it holds {}, by the model",
+    return {"As it is", fmt::format("Without the changes it holds {}, by the model",
                                     times_peak(*result.unchanged_per_second))};
   return {"As it is",
-          fmt::format("Without the changes below it {} {}", step->met ? "holds" : "misses at",
+          fmt::format("Without the changes it {} {}", step->met ? "holds" : "misses at",
                       times_peak(step->offered_per_second)),
           "the p99 was " + cell(step->latency.p99 ? step->latency.p99 : step->latency.max)};
 }
@@ -241,7 +243,7 @@ std::vector<std::string> next_steps(const Report& report) {
   if (capacity == nullptr || report.durability.verdict == Verdict::unsafe) return {};
   if (capacity->why_unproven) return {"To prove it, " + capacity->why_unproven->proof};
   if (capacity->no_room) return {"Use a larger volume"};
-  if (capacity->enough == Enough::yes && capacity->depends_on_changes()) return {kHowToChange};
+  if (capacity->enough_needs_changes) return {kHowToChange};
   if (capacity->enough == Enough::yes) return {};
   if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
     return {"To learn if that is enough, run `walprobe capture`, and give its file to --workload"};

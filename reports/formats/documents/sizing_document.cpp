@@ -32,10 +32,12 @@ Headline as_it_is_headline(const Sizing& sizing) {
   if (!sizing.need.caps.iops)
     return {"As it is", "No number of IOPS will do", "it takes " + describe(sizing.need)};
   const VolumeCaps& caps = sizing.need.caps;
-  const bool by_bytes =
-      *caps.bytes_per_second / *sizing.best().bytes_per_second >= *caps.iops / *sizing.best().iops;
-  return {"As it is", describe(caps),
-          describe(by_bytes ? sizing.details.bytes : sizing.details.operations, 2)};
+  const std::string of_operations = largest_part_of(sizing.details.operations);
+  const std::string of_bytes = largest_part_of(sizing.details.bytes);
+  if (of_operations == of_bytes) return {"As it is", describe(caps) + ", mostly for " + of_bytes};
+  return {"As it is",
+          fmt::format("{} IOPS for {}, and {} MiB/s for {}", format_number(*caps.iops),
+                      of_operations, format_number(*caps.bytes_per_second / kMiB), of_bytes)};
 }
 
 std::vector<Headline> lines_after_order(const Sizing& sizing) {

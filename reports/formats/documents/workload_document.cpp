@@ -59,11 +59,11 @@ Document document_of(const WorkloadFile& file) {
     document.answer.push_back(setting_headline(setting));
   if (const auto& need = file.needs) {
     const auto& tuned = file.needs_when_tuned;
-    document.answer.push_back({tuned || need->caps.iops ? "Buy" : "It takes",
-                               as_sentence(tuned ? describe(*tuned) : describe(*need)),
-                               fmt::format("for {} times this peak, {} `walprobe size`",
-                                           format_number(need->goal.headroom),
-                                           tuned ? "with the changes from" : "modelled. See")});
+    document.answer.push_back(
+        {tuned || need->caps.iops ? "Buy" : "It takes",
+         as_sentence(tuned ? describe(*tuned) : describe(*need)),
+         fmt::format("for {} times this peak, {}. See `walprobe size`",
+                     format_number(need->goal.headroom), tuned ? "once tuned" : "modelled")});
   }
   if (file.mean) {
     Table table{

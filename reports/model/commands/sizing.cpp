@@ -4,20 +4,30 @@
 
 namespace walprobe {
 
-std::string describe(const Split& split, std::size_t most_parts) {
+namespace {
+
+// The largest first.
+auto parts_of(const Split& split) {
   const double segments = split.new_segments.value_or(0);
   const double bursts = split.bursts.value_or(0);
   std::array shares{std::pair{split.wal - segments, "WAL"}, std::pair{segments, "new WAL segments"},
                     std::pair{split.page_writes - bursts, "page writes"},
                     std::pair{bursts, "bursts of pages"}, std::pair{split.reads, "reads"}};
   std::ranges::sort(shares, std::greater{}, &decltype(shares)::value_type::first);
+  return shares;
+}
+
+}  // namespace
+
+std::string describe(const Split& split) {
   std::vector<std::string> parts;
-  for (const auto& [share, what] : shares) {
-    if (share >= 0.005 && parts.size() < most_parts)
-      parts.push_back(fmt::format("{:.0f}% {}", 100 * share, what));
+  for (const auto& [share, what] : parts_of(split)) {
+    if (share >= 0.005) parts.push_back(fmt::format("{:.0f}% {}", 100 * share, what));
   }
   return join(parts, ", ");
 }
+
+std::string largest_part_of(const Split& split) { return parts_of(split).front().second; }
 
 std::string describe(const VolumeCaps& caps) {
   return fmt::format("{} IOPS and {} MiB/s", format_number(caps.iops.value_or(0)),

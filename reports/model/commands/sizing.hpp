@@ -72,7 +72,9 @@ struct Sizing {
 };
 
 // "55% reads, 30% page writes, 15% WAL"
-std::string describe(const Split& split, std::size_t most_parts = SIZE_MAX);
+std::string describe(const Split& split);
+// "reads"
+std::string largest_part_of(const Split& split);
 // "2,400 IOPS and 85 MiB/s"
 std::string describe(const VolumeCaps& caps);
 // The same, or else what stands in the way: "a sync of 2 ms or less, or 24 connections".

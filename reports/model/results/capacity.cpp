@@ -71,7 +71,7 @@ void name_figures(const CapacityResult& result, Figures& figures) {
   if (!result.workload.is_built_in()) figure.own_rate = result.workload.commits_per_second;
   if (result.at_least) figure.bound = Bound::at_least;
   if (!result.commits_per_second) figure.bound = is_unsettled(result) ? Bound::under : Bound::none;
-  if (result.depends_on_changes()) figure.proviso = ", with the advised settings";
+  figure.most_without_changes = result.most_without_changes();
   figure.doubt = result.doubt;
   figure.no_room = result.no_room;
   figures.add(figure, Quantity::capacity,

@@ -123,9 +123,13 @@ struct CapacityResult {
   std::optional<double> required_headroom;
   std::optional<std::string> unplayed;  // Why the database may ask for more than was played.
   std::optional<VolumeNeed> needs;
+  bool enough_needs_changes = false;
 
-  // Unless the disk was seen to hold the required rate without them.
-  bool depends_on_changes() const { return !changes.empty() && !(unchanged && unchanged->met); }
+  // The rate that the disk was seen to hold with the run's own settings.
+  double most_without_changes() const {
+    if (changes.empty()) return HUGE_VAL;
+    return unchanged && unchanged->met ? unchanged->offered_per_second : 0;
+  }
 };
 
 // The lightest step above the capacity that missed; or, if none did, the heaviest. It is a long one

@@ -230,6 +230,8 @@ TEST_CASE("a yes that depends on the changes says so, and one that does not is s
                  "Yes, with the changes below") == segments_are_slow);
   CHECK(contains(advice::check(rig.report, {.min_headroom = 1}).limits.at(1).note,
                  "with the advised settings") == segments_are_slow);
+  CHECK(contains(advice::check(rig.report, {.min_headroom = 2}).limits.at(1).note,
+                 "with the advised settings"));
 }
 
 }  // namespace

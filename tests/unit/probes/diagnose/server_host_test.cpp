@@ -44,7 +44,7 @@ TEST_CASE("the server's I/O is that of its own processes, and a mirror's writes 
         fmt::format("/proc/{}/stat", pid),
         fmt::format("{} (a) b) S {} 1 1 0 0 0 0 0 0 0 0 0 0 0 0 0 1 0 5000 0", pid, parent));
     system.write(fmt::format("/proc/{}/io", pid),
-                 fmt::format("read_bytes: {}\nwrite_bytes: {}\n", bytes, 2 * bytes));
+                 fmt::format("read_bytes: {}\nwchar: {}\n", bytes, 2 * bytes));
   }
   FakeClock clock;
   ServerSample sample;
