@@ -2,6 +2,8 @@
 // `check`, `compare`, `summarize`, CSV and Prometheus read the list, and know no probe.
 #pragma once
 
+#include <cmath>
+
 #include "os/files/sync_method.hpp"
 #include "recovery/read_back.hpp"
 #include "reports/model/commit_pattern.hpp"

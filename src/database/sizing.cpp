@@ -1,6 +1,7 @@
 #include "database/sizing.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "database/dry_run.hpp"

@@ -1,5 +1,6 @@
 #include "database/volume_queue.hpp"
 
+#include <functional>
 #include <numeric>
 
 namespace walprobe::database {

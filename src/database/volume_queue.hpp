@@ -1,6 +1,7 @@
 // The queue of a modelled volume, in simulated time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 

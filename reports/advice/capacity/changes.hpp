@@ -1,6 +1,8 @@
 // The settings that the model chose, each with its gain and its price in words.
 #pragma once
 
+#include <span>
+
 #include "database/restart.hpp"
 #include "database/sizing.hpp"
 #include "reports/model/commands/workload_file.hpp"
