@@ -41,6 +41,7 @@ void try_capacity(RealServer& server, const NamedDisk& disk) {
       fmt::format("{}: {}, {}", trial, describe_capacity(result), name(result.limited_by));
   if (!result.confirmed) return print_result(measure, "not tried", "a confirmed capacity", false);
   std::vector<AdvisedSetting> changes;
+  changes.reserve(result.changes.size());
   for (const auto& [name, value] : result.changes) changes.push_back({name, value});
   const auto p99_at = [&](double share) {
     server.move_in(changes.empty() ? "" : formats::config_text(changes, formats::Format::sql, {}));
