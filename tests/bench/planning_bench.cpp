@@ -71,6 +71,23 @@ TEST_CASE("size: long checkpoints", "[size]") {
   try_size(in_memory_load(30), Binding::operations, 5min);
 }
 
+TEST_CASE("size is quick and small", "[sizing]") {
+  for (const auto& [name, workload] :
+       {std::pair{"3,000 inserts a second",
+                  R"({"commits_per_second": 3000, "clients": 50, "wal_bytes_per_second": 3e6,
+                      "page_writes_per_second": 300, "new_pages_per_second": 280})"},
+        {"8,000 commits and 20,000 reads a second, 5 TB",
+         R"({"commits_per_second": 8000, "clients": 128, "wal_bytes_per_second": 8e7,
+             "page_writes_per_second": 8000, "page_reads_per_second": 2e4, "data_bytes": 5e12,
+             "server_settings": [{"name": "shared_buffers", "value": "64GB"}]})"}}) {
+    const Finished run = run_walprobe({"size", "-"}, workload);
+    REQUIRE(run.status == 0);
+    print_result(std::string("`size` for ") + name,
+                 format_duration(run.wall) + ", " + format_size(run.peak_memory_bytes),
+                 "10 s, 100 MB", run.wall < 10s && run.peak_memory_bytes < 100'000'000);
+  }
+}
+
 void try_restart(RealServer& server, const NamedDisk& disk, Seconds interval = 30s) {
   const Report report = server.run(disk.model, {"--probe", "recovery"});
   const RecoveryResult& predicted = report.probes.recovery.value();
