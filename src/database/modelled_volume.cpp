@@ -24,11 +24,24 @@ double batch_for(double per_second, double clients = HUGE_VAL) {
   return std::max(std::floor(std::min(per_second / kUsualEventsPerSecond, most)), 1.0);
 }
 
+// Rare reads come in fractions, as often as the commits, or chance would decide how many are late.
+double query_batch_for(const Cycle& cycle) {
+  const double share = cycle.other_reads_per_second / std::min(cycle.commits_per_second, 1000.0);
+  return share < 1 ? share : batch_for(cycle.other_reads_per_second);
+}
+
 // How many of one kind of request were late.
 struct Lateness {
   double batch = 1;
   double allowed = 0;
   double late = 0;
+};
+
+// A request stands for the time until the next. How many happen to meet a burst then does not
+// matter.
+struct Arrival {
+  Seconds due{};
+  double weight = 1;  // 1 on average.
 };
 
 class Simulation {
@@ -44,7 +57,7 @@ class Simulation {
         data_(storage.data ? own_data_ : wal_),
         commits_{batch_for(cycle_.commits_per_second, cycle_.clients),
                  0.01 * cycle_.commits_per_second * stretch.timed.count()},
-        queries_{batch_for(cycle_.other_reads_per_second),
+        queries_{query_batch_for(cycle_),
                  0.01 * cycle_.other_reads_per_second * stretch.timed.count()},
         clients_(static_cast<std::size_t>(cycle_.clients / commits_.batch)),
         pacer_(cycle_, now_, stretch.until()) {
@@ -87,9 +100,8 @@ class Simulation {
     bool operator<(const Scheduled& other) const { return time > other.time; }
   };
   struct Client {
-    Seconds due{};
+    Arrival arrival;
     Transaction transaction;
-    Writes unhinted;
   };
   struct Sync {
     std::size_t after;  // This many calls of `write_back`.
@@ -106,9 +118,14 @@ class Simulation {
     const bool goes_on = stretch_.waits_for_sync && (!pacer_.is_done() || !syncs_.empty());
     if (goes_on || now_ + after < until_) at(now_ + after, event);
   }
-  void note(Lateness& kind, Seconds due, Seconds done) {
-    if (due < stretch_.from + stretch_.lead_in || done - due <= target_) return;
-    kind.late += kind.batch;
+  Arrival arrive(Event event, Random& random, double per_second) {
+    const double weight = random.exponential();
+    again(event, Seconds(weight / per_second));
+    return {now_, weight};
+  }
+  void note(Lateness& kind, const Arrival& arrival, Seconds done) {
+    if (arrival.due < stretch_.from + stretch_.lead_in || done - arrival.due <= target_) return;
+    kind.late += kind.batch * arrival.weight;
     wal_.take_blame();
   }
   Seconds read(double count) {
@@ -122,9 +139,8 @@ class Simulation {
     now_ = next.time;
     switch (next.event) {
       case Event::arrival:
-        waiting_.push_back(now_);
-        again(Event::arrival,
-              Seconds(commits_.batch * arrivals_.exponential() / cycle_.commits_per_second));
+        waiting_.push_back(
+            arrive(Event::arrival, arrivals_, cycle_.commits_per_second / commits_.batch));
         return begin_transactions();
       case Event::step:
         return step(next.client);
@@ -133,9 +149,9 @@ class Simulation {
       case Event::flushed:
         return end_flush();
       case Event::query:
-        again(Event::query,
-              Seconds(queries_.batch * reads_.exponential() / cycle_.other_reads_per_second));
-        return note(queries_, now_, read(queries_.batch));
+        return note(queries_,
+                    arrive(Event::query, reads_, cycle_.other_reads_per_second / queries_.batch),
+                    read(queries_.batch));
       case Event::checkpointer:
         return wake_checkpointer();
       case Event::bgwriter:
@@ -156,7 +172,7 @@ class Simulation {
   void begin_transactions() {
     while (!idle_.empty() && !waiting_.empty()) {
       const std::size_t client = idle_.front();
-      clients_[client].due = waiting_.front();
+      clients_[client].arrival = waiting_.front();
       clients_[client].transaction = Transaction(cycle_, now_, draws_);
       idle_.pop_front();
       waiting_.pop_front();
@@ -172,8 +188,8 @@ class Simulation {
         case Transaction::Act::think:
           return at(now_ + cycle_.client_time, Event::step, client);
         case Transaction::Act::evict:
-          own.unhinted.add(Writes::of(commits_.batch, cycle_.at(now_).backends.neighbours()));
-          hint(own.unhinted, cycle_.backend_flush_after_bytes);
+          of_backends_.add(Writes::of(commits_.batch, cycle_.at(now_).backends.neighbours()));
+          hint(of_backends_, cycle_.backend_flush_after_bytes);
           break;
         case Transaction::Act::extend:
           leave_dirty(Writes::of(commits_.batch, kMostNeighbours));
@@ -225,7 +241,7 @@ class Simulation {
 
   void end_flush() {
     for (const std::size_t client : in_flush_) {
-      note(commits_, clients_[client].due, now_);
+      note(commits_, clients_[client].arrival, now_);
       idle_.push_back(client);
     }
     in_flush_.clear();
@@ -251,15 +267,23 @@ class Simulation {
       write_back(Cause::bursts, std::exchange(dirty_, {}));
   }
 
+  // Each backend has a batch of its own, which is half full on average.
+  Writes unfinished_batches() const {
+    const Writes all = cycle_.total().backends;
+    const double half = static_cast<double>(cycle_.backend_flush_after_bytes) / kPageBytes / 2;
+    return Writes::of(std::min(cycle_.clients * half, cycle_.share_in_transactions * all.pages),
+                      all.neighbours());
+  }
+
   void wake_checkpointer() {
     const Pacer::Turn turn = pacer_.wake_at(now_);
     if (!pacer_.is_done()) at(now_ + kCheckpointerNap, Event::checkpointer);
     of_checkpointer_.add(turn.pages);
     hint(of_checkpointer_, cycle_.flush_after_bytes);
     if (!turn.sync_by) return;
-    for (Writes* rest : {&of_checkpointer_, &of_bgwriter_, &of_stream_})
+    for (Writes* rest : {&of_checkpointer_, &of_bgwriter_, &of_backends_, &of_stream_})
       dirty_.add(std::exchange(*rest, {}));
-    for (Client& client : clients_) dirty_.add(std::exchange(client.unhinted, {}));
+    dirty_.add(unfinished_batches());
     syncs_.push_back({written_back_ + 1, *turn.sync_by});
     write_back(Cause::bursts, std::exchange(dirty_, {}));
   }
@@ -302,7 +326,7 @@ class Simulation {
   Lateness queries_;
   std::vector<Client> clients_;
   std::deque<std::size_t> idle_;
-  std::deque<Seconds> waiting_;  // When each transaction was due that has no client yet.
+  std::deque<Arrival> waiting_;  // For a client.
   std::vector<std::size_t> committing_;
   std::vector<std::size_t> in_flush_;
   bool flushing_ = false;
@@ -313,6 +337,7 @@ class Simulation {
   Pacer pacer_;
   Writes of_checkpointer_;
   Writes of_bgwriter_;
+  Writes of_backends_;
   Writes of_stream_;
   Writes dirty_;
   std::size_t written_back_ = 0;
