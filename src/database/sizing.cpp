@@ -11,6 +11,8 @@ namespace walprobe::database {
 namespace {
 
 constexpr double kPrecision = 0.03;
+// No volume is sold with less, and below it a single batch of pages would decide.
+constexpr double kLeastMiB = 14;
 // Amazon and Azure sell no more than a quarter of a MiB/s for each IOPS.
 constexpr double kLeastOperationsPerMiB = 4;
 
@@ -81,9 +83,9 @@ std::optional<DiskUse> least_caps(const Trial& trial, Contents contents) {
   const DiskUse mean = contents == Contents::wal    ? demand.wal
                        : contents == Contents::data ? demand.data()
                                                     : demand.all();
-  const int mib = lowest_rung_that(first_rung_from(*mean.bytes / kMiB), [&](int number) {
-    return holds_with(trial, {.bytes = rung(number) * kMiB}, contents);
-  });
+  const int mib = lowest_rung_that(
+      first_rung_from(std::max(*mean.bytes / kMiB, kLeastMiB)),
+      [&](int number) { return holds_with(trial, {.bytes = rung(number) * kMiB}, contents); });
   const int operations = lowest_rung_that(first_rung_from(*mean.operations), [&](int number) {
     return holds_with(trial, {.operations = rung(number)}, contents);
   });
