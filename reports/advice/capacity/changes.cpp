@@ -75,12 +75,12 @@ class Explainer {
       return {"room for the WAL of that time", "pg_wal may take that much space"};
     const RestartSpeeds speeds =
         disk_.speeds.value_or(database::restart_speeds_of(disk_.caps, disk_.sync_time));
-    return {fmt::format("{} page writes; adds {} to a restart",
-                        format_change(std::max(new_.mean().page_writes(), 1.0) /
-                                      std::max(old_.mean().page_writes(), 1.0)),
-                        added_to_restart(file_, before_, after_, speeds)),
-            fmt::format("Checkpoints come every {} instead of {}", describe_roughly(new_.length),
-                        describe_roughly(old_.length))};
+    return {
+        fmt::format("a checkpoint every {}; adds {} to a restart", describe_roughly(new_.length),
+                    added_to_restart(file_, before_, after_, speeds)),
+        fmt::format("Without it they come every {}. Page writes go from {} to {} a second",
+                    describe_roughly(old_.length), format_number(old_.mean().page_writes()),
+                    format_number(new_.mean().page_writes()))};
   }
 
   const WorkloadFile& file_;
