@@ -75,12 +75,13 @@ class Explainer {
       return {"room for the WAL of that time", "pg_wal may take that much space"};
     const RestartSpeeds speeds =
         disk_.speeds.value_or(database::restart_speeds_of(disk_.caps, disk_.sync_time));
-    return {
-        fmt::format("a checkpoint every {}; adds {} to a restart", describe_roughly(new_.length),
-                    added_to_restart(file_, before_, after_, speeds)),
-        fmt::format("Without it they come every {}. Page writes go from {} to {} a second",
-                    describe_roughly(old_.length), format_number(old_.mean().page_writes()),
-                    format_number(new_.mean().page_writes()))};
+    return {fmt::format("rarer checkpoints; adds {} to a restart",
+                        added_to_restart(file_, before_, after_, speeds)),
+            fmt::format("With the headroom, they come every {} instead of {}, and page writes go "
+                        "from {} to {} a second",
+                        describe_roughly(new_.length), describe_roughly(old_.length),
+                        format_number(old_.mean().page_writes()),
+                        format_number(new_.mean().page_writes()))};
   }
 
   const WorkloadFile& file_;
