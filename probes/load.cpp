@@ -1,8 +1,8 @@
 // Commit latency at a fixed rate: on an idle disk, through checkpoints, and beside other I/O. The
 // three take turns, so that one bad second is not the whole sample of any.
 #include "os/processes/threads.hpp"
-#include "probes/background_io.hpp"
 #include "probes/load_row.hpp"
+#include "probes/queued_io.hpp"
 #include "probes/scratch_database.hpp"
 
 namespace walprobe::probes {
@@ -13,6 +13,15 @@ constexpr double kFillShare = 0.1;
 constexpr double kReadBackShare = 0.04;
 constexpr double kQuietRowShare = 0.17;  // Of `idle`, and of `background`.
 constexpr double kLoadCheckpointShare = 0.36;
+
+constexpr unsigned kBackgroundDepth = 16;
+constexpr double kBackgroundWriteShare = 0.3;
+
+BackgroundFigures background_figures(const QueuedIo& io) {
+  const double seconds = std::max<Seconds>(io.time(), 1ns).count();
+  return {io.is_direct() ? kBackgroundDepth : 1, io.is_direct(),
+          static_cast<double>(io.reads()) / seconds, static_cast<double>(io.writes()) / seconds};
+}
 
 class LoadProbe {
  public:
@@ -28,7 +37,9 @@ class LoadProbe {
 
   LoadResult run() {
     plan_checkpoints();
-    const Outcome background = open_background();
+    const Outcome background =
+        open_queued_io(background_, context_.workspace.data, database_.shape(),
+                       !direct_io_refusal(context_.workspace.data), context_.seed());
     // If earlier probes ran too briefly to see the disk's stalls, `idle` gets the spare time.
     const double spare = Seconds(context_.left()) / context_.budget - kReadBackShare -
                          kQuietRowShare - kLoadCheckpointShare;
@@ -80,7 +91,7 @@ class LoadProbe {
     }
     add_checkpoints(result.results[1]);
     result.results[2].outcome = background;
-    if (background_) result.results[2].background = background_->figures();
+    if (background_) result.results[2].background = background_figures(*background_);
     return result;
   }
 
@@ -100,18 +111,6 @@ class LoadProbe {
         });
     const double feasible = 0.5 * Seconds(time).count() * rate;
     pages_each_ = std::max(feasible_pages(context_, database_.shape(), feasible, 1) / rounds_, 1U);
-  }
-
-  Outcome open_background() {
-    const bool direct = !direct_io_refusal(context_.workspace.data);
-    try {
-      background_.emplace(context_.workspace.data, database_.shape(), direct, context_.seed());
-      return {};
-    } catch (const IoError& error) {
-      if (error.code() != ENOSYS && error.code() != EPERM && error.code() != EAGAIN) throw;
-      return skipped(std::string(error.what()) +
-                     "; allow asynchronous I/O, or raise fs.aio-max-nr");
-    }
   }
 
   void time_commits(experiment::Turn& turn, experiment::TurnWork load,
@@ -158,8 +157,12 @@ class LoadProbe {
   void beside_other_io(experiment::Turn& turn) {
     get_ready(context_, database_.wal(), turn, commits_.commit_bytes);
     std::atomic<bool> stop = false;
-    os::Task task([&] { background_->run(context_.clock, stop, context_.write_limit_bytes / 2); },
-                  [&] { stop = true; });
+    const IoPattern pattern{.depth = kBackgroundDepth,
+                            .write_share = kBackgroundWriteShare,
+                            .write_limit_bytes = context_.write_limit_bytes / 2};
+    os::Task task(
+        [&] { background_->run(context_.clock, pattern, [&](Nanos) { return stop.load(); }); },
+        [&] { stop = true; });
     time_plain_commits(turn, &task.failed());
     stop = true;
     task.finish();
@@ -179,7 +182,7 @@ class LoadProbe {
   std::uint64_t planned_bytes_;
   ScratchDatabase database_;
   std::uint32_t pages_each_ = 0;
-  std::optional<BackgroundIo> background_;
+  std::optional<QueuedIo> background_;
   std::vector<CheckpointFigures> checkpoints_;
   std::uint64_t images_ = 0;
 };

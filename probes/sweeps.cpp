@@ -21,8 +21,9 @@ struct SweepPlan {
   CommitPattern workload;
   std::vector<Choice> choices;
   Nanos time{};
-  // Each turn fills one small segment, making it first if the settings call for that.
-  bool includes_segment_creation = false;
+  // If set, each turn fills one segment of this size, making it first if the settings call for
+  // that.
+  std::optional<std::uint64_t> made_segment_bytes;
 };
 
 // One choice of settings, with a log of its own.
@@ -35,7 +36,7 @@ class Contender {
     for (const SettingValue& setting : choice) apply_setting(settings, setting.name, setting.value);
     const std::uint64_t share = context.workspace.space_bytes / plan.choices.size();
     const std::uint64_t space =
-        plan.includes_segment_creation ? 3 * kMiB : std::min(share, 24 * kMiB);
+        plan.made_segment_bytes ? 3 * *plan.made_segment_bytes : std::min(share, 24 * kMiB);
     wal::SegmentOptions segments = wal::segment_options(settings, method_in_use(context), space);
     segments.when_full = wal::WhenFull::reuse_oldest;
     wal::LogOptions options = wal::log_options(settings, scratch_log_options(context).ring.log_id);
@@ -43,11 +44,11 @@ class Contender {
     log_.emplace(context, *directory_, segments, options, plan.workload.clients);
     log_->prepare(log_->segment_bytes() / 2);
     // Recycling pays off only once there is an old segment to reuse.
-    if (plan.includes_segment_creation) fill_first_segment();
+    if (plan.made_segment_bytes) fill_first_segment();
   }
 
   void take_turn(experiment::Turn& turn) {
-    const wal::LogCounters counters = plan_.includes_segment_creation
+    const wal::LogCounters counters = plan_.made_segment_bytes
                                           ? fill_segment(turn)
                                           : log_->commit_flat_out(turn, plan_.workload).counters;
     trial_.ring_full_writes = trial_.ring_full_writes.value_or(0) + counters.ring_full_writes;
@@ -106,8 +107,7 @@ SweepOutcome run_sweep(const Context& context, const SweepPlan& plan,
         {.time = plan.time - (context.clock.running() - began),
          .write_bytes = context.write_limit_bytes / 8,
          .rounds = rounds,
-         .turn_time =
-             plan.includes_segment_creation ? std::optional(context.share(0.05)) : std::nullopt});
+         .turn_time = plan.made_segment_bytes ? std::optional(plan.time / 5) : std::nullopt});
     experiment.take_turns(
         [&](experiment::Turn& turn) { contenders[turn.candidate].take_turn(turn); });
     const std::vector<experiment::Result> results = experiment.finish();
@@ -142,19 +142,29 @@ Sweep sweep_ring(const Context& context, CommitPattern workload) {
   return run_sweep(context, plan).sweep;
 }
 
-Sweep sweep_segments(const Context& context, CommitPattern workload) {
-  const auto choice = [](bool init_zero, bool recycle) {
-    return Choice{{"wal_init_zero", init_zero ? "on" : "off"},
-                  {"wal_recycle", recycle ? "on" : "off"}};
-  };
+Choice segment_choice(bool init_zero, bool recycle) {
+  return {{"wal_init_zero", init_zero ? "on" : "off"}, {"wal_recycle", recycle ? "on" : "off"}};
+}
+
+// The run's own choice, and then those of `others` that differ from it.
+SweepPlan segment_plan(const Context& context, std::uint64_t segment_bytes,
+                       std::initializer_list<std::pair<bool, bool>> others) {
   const std::pair own(context.settings().wal_init_zero, context.settings().wal_recycle);
-  SweepPlan plan{workload, {choice(own.first, own.second)}, context.left(), true};
-  // With recycling, how a segment was first filled soon stops mattering.
-  for (const auto& other :
-       {std::pair(true, true), std::pair(true, false), std::pair(false, false)}) {
-    if (other != own) plan.choices.push_back(choice(other.first, other.second));
+  SweepPlan plan{workloads_of(context.options()).back(),
+                 {segment_choice(own.first, own.second)},
+                 context.left(),
+                 segment_bytes};
+  for (const auto& other : others) {
+    if (other != own) plan.choices.push_back(segment_choice(other.first, other.second));
   }
-  return run_sweep(context, plan).sweep;
+  return plan;
+}
+
+// With recycling, how a segment was first filled soon stops mattering.
+Sweep sweep_small_segments(const Context& context) {
+  return run_sweep(context,
+                   segment_plan(context, kMiB, {{true, true}, {true, false}, {false, false}}))
+      .sweep;
 }
 
 Sweep sweep_delay(const Context& context, CommitPattern workload) {
@@ -182,8 +192,19 @@ std::vector<Sweep> sweep_wal_settings(const Context& context) {
   sweeps.push_back(sweep_ring(context, after_checkpoint));
   if (context.left() > 0ns)
     sweeps.push_back(sweep_delay(context, busiest_workload(context.options())));
-  if (context.left() > 0ns) sweeps.push_back(sweep_segments(context, after_checkpoint));
+  if (context.left() > 0ns) sweeps.push_back(sweep_small_segments(context));
   return sweeps;
+}
+
+SegmentsResult measure(const Context& context, Ask<SegmentsResult>) {
+  if (const auto refusal = settings_refusal(context)) return {failed(*refusal)};
+  const std::uint64_t bytes = context.settings().wal_segment_bytes;
+  const SweepPlan plan = segment_plan(context, bytes, {{true, true}, {false, false}});
+  // Each choice has three segments, and a file system that copies on write needs as much again.
+  if (const std::uint64_t needed = 6 * bytes * plan.choices.size();
+      needed > context.workspace.space_bytes)
+    return {skipped("whole segments need " + format_size(needed) + " of space; raise --max-size")};
+  return {.sweeps = {run_sweep(context, plan).sweep}};
 }
 
 std::vector<std::uint64_t> flush_after_values(const Context& context) {

@@ -3,7 +3,6 @@
 #include "base/bytes.hpp"
 #include "os/files/wear.hpp"
 #include "probes/scratch_log.hpp"
-#include "stats/step.hpp"
 #include "wal/synced_writes.hpp"
 
 namespace walprobe::probes {
@@ -17,20 +16,6 @@ constexpr auto kLargeWriteBytes = static_cast<std::uint64_t>(kLargestOperationBy
 constexpr std::uint64_t kMostFloodClients = 16;
 constexpr std::uint64_t kMostBytesInFlight = 2 * kMiB;
 constexpr Nanos kFloodTurn = 100ms;
-constexpr std::size_t kSteadyRounds = 5;
-
-bool has_stepped_down(const std::vector<double>& rounds) {
-  return stats::find_step_down(rounds, kSteadyRounds).has_value();
-}
-
-// Over the rounds after the burst; or over the later half, which is as far past it as there is.
-double lasting_rate(const Rate& rate) {
-  const auto step = stats::find_step_down(rate.rounds, kSteadyRounds);
-  const auto first = static_cast<std::ptrdiff_t>(step ? step->at + 1 : rate.rounds.size() / 2);
-  return *rate_of({rate.rounds.begin() + first, rate.rounds.end()},
-                  {rate.lengths.begin() + first, rate.lengths.end()})
-              .per_second;
-}
 
 }  // namespace
 

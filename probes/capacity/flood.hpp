@@ -4,11 +4,9 @@
 #include "database/modelled_volume.hpp"
 #include "os/files/aligned_buffer.hpp"
 #include "probes/probe.hpp"
+#include "probes/token_bucket.hpp"
 
 namespace walprobe::probes {
-
-// A cap that is near may hold a request for a slice of time, or until the next second begins.
-constexpr Nanos kThrottledWait = 500ms;
 
 class Flood {
  public:

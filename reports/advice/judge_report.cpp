@@ -15,22 +15,16 @@ constexpr std::array kFindingRules{
     add_cluster_findings,    add_postgres_findings, add_fio_findings,        add_method_findings,
     add_load_findings,       add_stall_findings,    add_limit_findings,      add_workload_findings,
     add_slowdown_findings,   add_watch_findings,    add_other_io_findings,   add_noise_findings,
-    add_restart_findings,
+    add_restart_findings,    add_read_findings,
 };
-
-void drop_what_the_version_lacks(Report& report) {
-  std::erase_if(report.recommendation.settings, [&](const AdvisedSetting& setting) {
-    const SettingRow* row = find_setting(setting.name);
-    // A rule that advised anything else would leave its report without any config file.
-    invariant(row != nullptr && row->is(SettingRow::kAdvised));
-    return !row->exists_in(advised_major(report));
-  });
-}
 
 // What the formats and the gate rely on, whichever rules applied.
 void check_rulings(const Report& report) {
   const Recommendation& advice = report.recommendation;
   invariant(!report.durability.evidence.empty() && !advice.reasons.empty());
+  // A rule that advised anything else would leave its report without any config file.
+  for (const AdvisedSetting& setting : advice.settings)
+    invariant(may_advise(setting.name, advice.server_major));
   invariant(!advice.wal_sync_method || !advice.settings.empty());
   if (report.durability.verdict == Verdict::unsafe) invariant(advice.settings.empty());
   if (advice.wal_sync_method.value_or(SyncMethod::fdatasync) != SyncMethod::fdatasync)
@@ -47,13 +41,14 @@ void judge_report(Report& report) {
   if (report.run) report.run->other_io = judge_other_io(*report.run);
   judge_watch(report);
   judge_filesystem(report);
+  judge_reads(report);
   report.durability = judge_durability(report);
   report.recommendation = recommend(report);
   predict_restart(report);
   advise_on_restart(report);
-  drop_what_the_version_lacks(report);
-  compare_with_cluster(report);
   name_limit(report);
+  advise_for_version(report);
+  compare_with_cluster(report);
   decide_enough(report);
   size_the_shortfall(report);
   report.sync_range = place_sync_time(report);

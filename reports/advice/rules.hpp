@@ -15,6 +15,8 @@ constexpr double kBusyHost = 0.4;
 Durability judge_durability(const Report& report);
 std::optional<SyncRange> place_sync_time(const Report& report);
 Recommendation recommend(const Report& report);
+// Adds the settings whose names or values depend on the version, and drops those that it lacks.
+void advise_for_version(Report& report);
 // Adds to each advised setting its current value, and what a change needs.
 void compare_with_cluster(Report& report);
 
@@ -41,6 +43,7 @@ void add_cluster_findings(const Report& report, Findings& findings);
 void add_postgres_findings(const Report& report, Findings& findings);
 void add_fio_findings(const Report& report, Findings& findings);
 void add_watch_findings(const Report& report, Findings& findings);
+void add_read_findings(const Report& report, Findings& findings);
 void add_other_io_findings(const Report& report, Findings& findings);
 
 // The run's --time multiplied by `factor`, as in "--time 120s".
@@ -53,6 +56,11 @@ void classify(CacheResult& cache);
 void name_limit(Report& report);
 void decide_enough(Report& report);
 void lower_to_slowdown(Report& report);
+
+// Rules on whether a cache answered the `reads` probe, and picks its best depth.
+void judge_reads(Report& report);
+// Whether each depth from 1 up has its figures.
+bool is_whole_curve(const ReadsResult& result);
 
 // Rules on the `filesystem` probe's checks, and gives each that failed its cure.
 void judge_filesystem(Report& report);

@@ -54,11 +54,14 @@ std::string workload_summary(const WorkloadFile& file, const Request& request) {
 std::string report_config(const Report& report, const Request& request) {
   if (report.durability.verdict == Verdict::unsafe && report.recommendation.wal_sync_method)
     throw NothingToPrint("no setting to give: the target is unsafe, and no method makes it safe");
+  if (report.run && !report.complete && report.recommendation.wal_sync_method)
+    throw NothingToPrint("no setting to give: the run did not finish; run again");
   std::vector<std::string> problems = problems_of(report);
   for (const std::string& failure :
        failures_of(request.check != nullptr ? request.check->limits : std::vector<LimitResult>{}))
     problems.push_back("check failed: " + failure);
   const Recommendation& advice = report.recommendation;
+  if (advice.with_version) problems.push_back(*advice.with_version);
   if (!advice.wal_sync_method && !advice.settings.empty() && is_sound(report))
     return config_text(advice.settings, request.format, advised_major(report), problems);
   return config_text(advice, request.format, advised_major(report), problems);
@@ -69,10 +72,12 @@ std::string fleet_config(const Fleet& fleet, const Request& request) {
     throw NothingToPrint(
         "no setting to give: a report could not be read, and its host may need another method");
   }
+  std::vector<std::string> problems = problems_of(fleet);
+  if (fleet.recommendation.with_version) problems.push_back(*fleet.recommendation.with_version);
   return config_text({.wal_sync_method = fleet.recommendation.wal_sync_method,
                       .reasons = {fleet.recommendation.reason},
                       .settings = fleet.recommendation.settings},
-                     request.format, std::nullopt, problems_of(fleet));
+                     request.format, fleet.recommendation.server_major, problems);
 }
 
 std::string workload_config(const WorkloadFile& file, const Request& request) {

@@ -96,6 +96,8 @@ void list_keys(Member& member, FieldList& field) {
   field.since(3, "recovery_seconds", member.recovery, "The predicted restart after a crash");
   field.since(4, "capacity_unproven", member.capacity_unproven,
               "Why the capacity cannot be relied on, if so");
+  field.since(4, "read_us", member.read_time, "The mean time of one cold read");
+  field.since(4, "reads_per_second", member.reads_per_second, "At the host's best depth");
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {
@@ -107,7 +109,10 @@ void list_keys(FleetAdvice& advice, FieldList& field) {
   field("wal_sync_method", advice.wal_sync_method);
   field("reason", advice.reason);
   field.since(4, "settings", advice.settings,
-              "The other settings, where every report advises the same value");
+              "The other settings, where one value suits every host");
+  field.since(4, "server_major", advice.server_major,
+              "The major version that they are for. If null, each of 14 to 19 takes them");
+  field.since(4, "with_version", advice.with_version, "What `--pg-version` would add, in words");
 }
 
 void list_keys(BestHost& best, FieldList& field) {

@@ -82,6 +82,14 @@ void list_keys(Settings& settings, FieldList& field) {
   field.since(4, "wal_log_hints", settings.wal_log_hints);
   field.since(4, "data_checksums", settings.data_checksums);
   field.since(4, "recovery_init_sync_method", settings.recovery_init_sync_method);
+  field.since(4, "wal_compression", settings.wal_compression);
+  field.since(4, "effective_io_concurrency", settings.effective_io_concurrency,
+              "Null for the version's default");
+  field.since(4, "maintenance_io_concurrency", settings.maintenance_io_concurrency,
+              "Null for the version's default");
+  field.since(4, "io_method", settings.io_method);
+  field.since(4, "io_workers", settings.io_workers);
+  field.since(4, "io_max_workers", settings.io_max_workers);
 }
 
 void list_keys(ScheduleParameters& parameters, FieldList& field) {

@@ -63,7 +63,7 @@ void list_keys(Sizing& sizing, FieldList& field) {
   field.since(4, "baseline_is_enough", sizing.baseline_is_enough,
               "Whether 3,000 IOPS and 125 MiB/s will do, with the tuned settings");
   field.since(4, "other_ways", sizing.other_ways, "What no config file should do for you");
-  field.since(4, "server_major", sizing.server_major, "The workload's");
+  field.since(4, "server_major", sizing.server_major, "`--pg-version`, or the workload's");
   field("next", sizing.next, "What would shrink the largest part");
   field("findings", sizing.findings);
 }

@@ -231,6 +231,38 @@ void list_keys(FioResult& result, FieldList& field) {
               "From an import, in place of the other figures. See docs/import.md#fio");
 }
 
+void list_keys(DepthRow& row, FieldList& field) {
+  field.required("depth", row.depth, "How many reads were in flight");
+  list_keys(row.reads, field, "reads_per_second", "Of 8 kB at random, with nothing else running");
+  field("reads_beside_commits_per_second", row.reads_beside_commits);
+  field("commit_p99_us", row.commit_p99, "Of commits beside the reads. It needs 200 of them");
+  field("sync_us", row.sync_time, "The median of those commits' syncs");
+}
+
+void list_keys(ReadsResult& result, FieldList& field) {
+  list_keys(result.outcome, field);
+  field.since(4, "latency_us", result.latency, "Of one cold read at a time");
+  field.since(4, "sequential_bytes_per_second", result.sequential_bytes_per_second);
+  field.since(4, "depths", result.depths, "Rising from 1. See docs/settings.md#scans");
+  field.since(4, "file_bytes", result.file_bytes, "The size of the file that was read");
+  field.since(4, "offered_per_second", result.commits_per_second, "The commits beside the reads");
+  field.since(4, "device_share", result.device_share,
+              "The share of the reads that the device counted. Null if it has no counters");
+  field.since(4, "cache", result.cache, "Whether a cache under the file answered the reads");
+  field.since(4, "cache_evidence", result.cache_evidence, "The reason for `cache`, in words");
+  field.since(4, "best_depth", result.best_depth,
+              "The least depth that gets most of the disk's speed and does not harm commits");
+  field.since(4, "deepest_harmless_depth", result.deepest_harmless);
+  field.since(4, "random_to_sequential_ratio", result.random_to_sequential,
+              "How many times as long a page takes at random as in sequence");
+}
+
+void list_keys(SegmentsResult& result, FieldList& field) {
+  list_keys(result.outcome, field);
+  field.since(4, "sweeps", result.sweeps,
+              "The choices of wal_init_zero and wal_recycle that were tried");
+}
+
 void list_keys(Probes& results, FieldList& field) {
   for_each_result([&](auto member, const ProbeFacts& facts) {
     // Names and questions are string literals, so they end in a zero byte.

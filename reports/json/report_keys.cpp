@@ -10,6 +10,8 @@ void list_keys(ExistingCluster& cluster, FieldList& field) {
   field("wal_directory", cluster.wal_directory);
   field("wal_on_target", cluster.wal_on_target,
         "Whether its WAL is on the file system that was measured");
+  field.since(4, "wal_compression_methods", cluster.wal_compression_methods,
+              "Those that its server was built with");
 }
 
 void list_keys(AdvisedSetting& setting, FieldList& field) {
@@ -21,6 +23,13 @@ void list_keys(AdvisedSetting& setting, FieldList& field) {
   field.if_present("needs", setting.needs,
                    "With `--settings-from`, what it takes for the change to apply");
   field.if_present("brief", setting.brief, "The reason in a few words, if it is long");
+  field.if_present("kept", setting.kept,
+                   "True if no other value was better than the server's own, or than the default");
+}
+
+void list_keys(LeftAlone& setting, FieldList& field) {
+  field.required("name", setting.name, "A PostgreSQL setting");
+  field("reason", setting.reason);
 }
 
 void list_keys(Recommendation& recommendation, FieldList& field) {
@@ -32,6 +41,12 @@ void list_keys(Recommendation& recommendation, FieldList& field) {
         "Whose figures decided: walprobe's own engine, a real server or an import");
   field("reasons", recommendation.reasons, "In words, headline first");
   field("settings", recommendation.settings, "The settings to use, `wal_sync_method` first");
+  field.since(4, "server_major", recommendation.server_major,
+              "The major version that the settings are for. If null, each of 14 to 19 takes them");
+  field.since(4, "with_version", recommendation.with_version,
+              "What `--pg-version` would add, in words");
+  field.since(4, "not_advised", recommendation.not_advised,
+              "Settings that are left alone, and why");
 }
 
 void list_keys(Durability& durability, FieldList& field) {

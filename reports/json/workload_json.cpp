@@ -63,6 +63,8 @@ void list_keys(WorkloadFile& file, FieldList& field) {
         "The server's settings. A run uses them unless `-c` or `--settings-from` overrides them");
   field.since(4, "server_major", file.server_major,
               "The server's major version. No setting that it lacks is advised");
+  field.since(4, "wal_compression_methods", file.wal_compression_methods,
+              "Those that the server was built with. No other is advised");
   field("needs", file.needs, "The volume to buy, as `walprobe size` gives it by default");
   field.since(4, "needs_when_tuned", file.needs_when_tuned,
               "The same with the changes that `walprobe size` gives. Null if nothing helps");

@@ -21,6 +21,8 @@ enum class Quantity {
   capacity,
   offered_rate,
   achieved_rate,
+  read_rate,       // At one depth.
+  read_bandwidth,  // In bytes.
   // At a fixed rate of commits.
   commit_p50,
   commit_p99,
@@ -33,6 +35,8 @@ enum class Quantity {
   other_time,
   slowest_commit,
   restart,
+  read_time,
+  commit_p99_beside_reads,
 };
 
 // If a search ended without finding the figure, its value is only a lower or upper bound.
@@ -60,6 +64,7 @@ struct Figure {
   bool direct = false;
   std::optional<CommitPattern> workload;
   std::string load;
+  std::optional<unsigned> depth;  // Of a queue of reads.
   // The size of the work behind it, where that is never quite the same in two runs.
   std::optional<std::uint64_t> volume_bytes;
   const Latency* latency = nullptr;

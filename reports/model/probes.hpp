@@ -13,8 +13,10 @@
 #include "reports/model/results/load.hpp"
 #include "reports/model/results/methods.hpp"
 #include "reports/model/results/postgres.hpp"
+#include "reports/model/results/reads.hpp"
 #include "reports/model/results/recovery.hpp"
 #include "reports/model/results/rotation.hpp"
+#include "reports/model/results/segments.hpp"
 #include "reports/model/results/sizes.hpp"
 #include "reports/model/results/sustained.hpp"
 #include "reports/model/results/watch.hpp"
@@ -40,17 +42,21 @@ struct Probes {
   std::optional<WatchResult> watch;
   std::optional<RecoveryResult> recovery;
   std::optional<FilesystemResult> filesystem;
+  std::optional<ReadsResult> reads;
+  std::optional<SegmentsResult> segments;
 };
 
 struct ProbeFacts {
   static constexpr unsigned kDefault = 1;
   static constexpr unsigned kRaw = 2;      // It needs no file system.
   static constexpr unsigned kLeading = 4;  // Its tables are printed first.
-  // Under a given --time, the probe that borrows has only what the one that lends can spare.
+  // Under a given --time, the probes that borrow have only what the one that lends can spare.
   static constexpr unsigned kLends = 8;
   static constexpr unsigned kBorrows = 16;
   // Every run in a directory begins with it. It is brief, and has no share of --time.
   static constexpr unsigned kAlways = 32;
+  // A default run with a workload adds it on btrfs and ZFS.
+  static constexpr unsigned kForCopyOnWrite = 64;
 
   std::string_view name;
   // Lower stages run first. Later probes use what `alignment` and `cache` found, and run under the
@@ -104,6 +110,10 @@ void for_each_probe(auto visit) {
       {"recovery", 8, 20s, 0, "How long does a restart after a crash take?", 140, 20s});
   row(&Probes::filesystem, {"filesystem", 0, 1s, kDefault | ProbeFacts::kAlways,
                             "Can a cluster be made and run here? Always run", 12});
+  row(&Probes::reads, {"reads", 7, 6s, kDefault | kRaw | kLeading | ProbeFacts::kBorrows,
+                       "Cold random reads at rising depths, alone and beside commits"});
+  row(&Probes::segments, {"segments", 8, 25s, ProbeFacts::kForCopyOnWrite,
+                          "Should new WAL segments be zero-filled and recycled?"});
 }
 
 // The probes, and then the results of commands other than `run`.

@@ -19,12 +19,21 @@ constexpr auto names_of(Confidence) { return names("clear", "tie", "inconclusive
 enum class Basis { engine, postgres, imported };
 constexpr auto names_of(Basis) { return names("engine", "postgres", "imported"); }
 
+// A setting that tuners guess, and why walprobe gives no value for it.
+struct LeftAlone {
+  std::string name;
+  std::string reason;
+};
+
 struct Recommendation {
   std::optional<SyncMethod> wal_sync_method;
   Confidence confidence = Confidence::inconclusive;
   Basis basis = Basis::engine;
   std::vector<std::string> reasons;  // The first is short enough for a headline.
   std::vector<AdvisedSetting> settings;
+  std::optional<unsigned> server_major;
+  std::optional<std::string> with_version;  // What naming a version would add.
+  std::vector<LeftAlone> not_advised;
 };
 
 // From worst to best.

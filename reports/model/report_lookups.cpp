@@ -70,7 +70,7 @@ bool shared_disk(const Report& report, std::string_view probe) {
 }
 
 std::optional<unsigned> advised_major(const Report& report) {
-  if (!report.run) return std::nullopt;
+  if (report.recommendation.server_major || !report.run) return report.recommendation.server_major;
   const RunRecord& run = *report.run;
   if (run.settings.server_major) return run.settings.server_major;
   return run.workload ? run.workload->server_major : std::nullopt;

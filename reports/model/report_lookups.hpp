@@ -24,7 +24,8 @@ const FilesystemCheck* first_obstacle(const Report& report);
 // Whether other programs used a real share of the disk during that probe.
 bool shared_disk(const Report& report, std::string_view probe);
 
-// The major version that the advised settings are for: the cluster's, or else the workload's.
+// The major version that the advised settings are for: the one that was named, or the cluster's, or
+// the workload's.
 std::optional<unsigned> advised_major(const Report& report);
 
 Basis basis_of(const Report& report);

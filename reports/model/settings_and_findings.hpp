@@ -20,6 +20,7 @@ struct AdvisedSetting {
   std::optional<std::string> current;
   std::optional<Activation> needs;
   std::optional<std::string> brief;  // In place of a reason that is too long for one line.
+  std::optional<bool> kept;          // True if it only confirms the value that the server has.
 };
 
 enum class Severity { info, warning, critical };

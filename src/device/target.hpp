@@ -14,6 +14,7 @@ struct Filesystem {
   std::optional<std::string> source;
   std::optional<std::string> uuid;
 
+  bool copies_on_write() const { return type == "btrfs" || type == "zfs"; }
   bool has_option(std::string_view option) const;
   // What follows "key=".
   std::optional<std::string> option_value(std::string_view key) const;

@@ -50,10 +50,13 @@ Configuration configuration_for(const ClusterPlan& plan) {
       {"checkpoint_warning", "0"},
       {"lc_messages", "C"},
   };
-  for (const SettingRow& row : setting_table()) {
-    if (row.is_settable() && row.applies_at != AppliesAt::initdb &&
-        row.exists_in(plan.installation.major))
-      all[std::string(row.name)] = show_setting(plan.settings, row.name);
+  Settings settings = plan.settings;
+  settings.server_major = plan.installation.major;
+  for (const std::string_view name : setting_names()) {
+    const SettingValue setting{std::string(name), show_setting(settings, name)};
+    if (find_setting(name)->applies_at != AppliesAt::initdb &&
+        server_takes(setting, settings.server_major))
+      all[setting.name] = setting.value;
   }
   // The segments that were made before the timing must stay.
   all["min_wal_size"] = all["max_wal_size"];

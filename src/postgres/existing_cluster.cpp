@@ -25,6 +25,19 @@ std::string ask_setting(const Installation& installation, const std::string& con
       "correct them, or name that cluster's own version with --pg-bindir");
 }
 
+// A server that was built without a method refuses its name.
+std::vector<std::string> compression_methods(const Installation& installation,
+                                             const std::string& configuration) {
+  std::vector<std::string> methods;
+  for (const std::string method : {"pglz", "lz4", "zstd"}) {
+    const os::Process server(
+        {.arguments = {installation.program("postgres"), "-C", "wal_compression", "-D",
+                       configuration, "-c", "wal_compression=" + method}});
+    if (server.wait(kAnswerPatience) == 0) methods.push_back(method);
+  }
+  return methods;
+}
+
 std::optional<unsigned> major_of_cluster(const std::string& data) {
   const auto text = os::read_if_readable(data + "/PG_VERSION");
   const auto version = parse_number(trim(text.value_or("")));
@@ -116,6 +129,7 @@ ExistingCluster read_existing_cluster(const std::string& directory,
                            : ask_setting(installation, configuration, row.name);
     if (value) apply_setting(cluster.settings, row.name, *value);
   }
+  cluster.wal_compression_methods = compression_methods(installation, configuration);
   cluster.wal_directory = os::resolve_path(data + "/pg_wal");
   cluster.wal_on_target = os::on_same_filesystem(data + "/pg_wal", target);
   return cluster;

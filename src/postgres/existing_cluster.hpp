@@ -11,6 +11,7 @@ struct ExistingCluster {
   Settings settings;  // As its files have them, before any -c.
   std::optional<std::string> wal_directory;
   std::optional<bool> wal_on_target;  // On the file system that was measured.
+  std::vector<std::string> wal_compression_methods;
 };
 
 namespace postgres {

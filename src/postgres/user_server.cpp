@@ -140,15 +140,19 @@ UserServer::UserServer(const Address& address) : connection_(address) {
   std::string sql =
       "select to_regproc('aurora_version') is not null or exists (select from pg_settings where "
       "name = 'rds.extensions' and setting ~ 'aurora_stat_utils'), "
-      "has_function_privilege('pg_control_checkpoint()', 'execute')";
+      "has_function_privilege('pg_control_checkpoint()', 'execute'), "
+      "(select array_to_string(array_remove(array_remove(enumvals, 'on'), 'off'), ' ') "
+      "from pg_settings where name = 'wal_compression')";
   const std::vector<std::string_view> captured = captured_settings(traits_.major);
   for (const std::string_view name : captured)
     sql += fmt::format(", current_setting('{}', true)", name);
-  const std::vector<std::string> row = connection_.ask(sql, 2 + captured.size());
+  const std::vector<std::string> row = connection_.ask(sql, 3 + captured.size());
   traits_.aurora = row[0] == "t";
   traits_.shows_control_file = row[1] == "t" && !traits_.aurora;
+  for (const std::string_view method : words(row[2]))
+    traits_.wal_compression_methods.emplace_back(method);
   for (std::size_t at = 0; at < captured.size(); ++at) {
-    if (!row[at + 2].empty()) settings_.emplace(captured.at(at), row[at + 2]);
+    if (!row[at + 3].empty()) settings_.emplace(captured.at(at), row[at + 3]);
   }
 }
 

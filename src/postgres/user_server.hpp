@@ -14,6 +14,7 @@ struct ServerTraits {
   // fail.
   bool aurora = false;
   bool shows_control_file = true;
+  std::vector<std::string> wal_compression_methods;
 };
 
 // Enough to find the server among this host's processes, if it is there.

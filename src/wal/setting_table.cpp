@@ -20,12 +20,19 @@ constexpr SettingSyntax kChoiceSyntax{[](Settings& to, SettingText text) {
                                       },
                                       [](const Settings& from) { return name(from.*member); }};
 
-template <auto member, unsigned most>
+template <auto member, unsigned most, unsigned least = 0>
 constexpr SettingSyntax kCountSyntax{
     [](Settings& to, SettingText text) {
-      to.*member = static_cast<unsigned>(read_integer(text, {0, most}));
+      to.*member = static_cast<unsigned>(read_integer(text, {least, most}));
     },
     [](const Settings& from) { return std::to_string(from.*member); }};
+
+template <auto member, auto with_default>
+constexpr SettingSyntax kConcurrencySyntax{
+    [](Settings& to, SettingText text) {
+      to.*member = static_cast<unsigned>(read_integer(text, {0, 1000}));
+    },
+    [](const Settings& from) { return std::to_string(with_default(from)); }};
 
 template <auto member, std::uint64_t unit, std::uint64_t least, std::uint64_t most = 16384 * kGiB>
 constexpr SettingSyntax kMemorySyntax{
@@ -36,6 +43,17 @@ void read_wal_level(Settings& to, SettingText text) {
   const std::string value = lower_case(text.value);
   const bool old_name = value == "archive" || value == "hot_standby";
   to.wal_level = old_name ? WalLevel::replica : parse_name<WalLevel>(value, text.setting);
+}
+
+void read_compression(Settings& to, SettingText text) {
+  const auto method = from_name<WalCompression>(lower_case(text.value));
+  try {
+    to.wal_compression = method              ? *method
+                         : read_switch(text) ? WalCompression::on
+                                             : WalCompression::off;
+  } catch (const UsageError&) {
+    to.wal_compression = parse_name<WalCompression>(text.value, text.setting);
+  }
 }
 
 void read_io_direct(Settings& to, SettingText text) {
@@ -69,6 +87,9 @@ void read_segment_size(Settings& to, SettingText text) {
 
 constexpr SettingSyntax kWalLevelSyntax{read_wal_level,
                                         [](const Settings& from) { return name(from.wal_level); }};
+
+constexpr SettingSyntax kCompressionSyntax{
+    read_compression, [](const Settings& from) { return name(from.wal_compression); }};
 
 constexpr SettingSyntax kIoDirectSyntax{
     read_io_direct, [](const Settings& from) { return std::string(from.direct_wal ? "wal" : ""); }};
@@ -112,6 +133,7 @@ constexpr auto kSettingRows = [] {
   using enum AppliesAt;
   constexpr unsigned kAdvised = SettingRow::kAdvised;
   constexpr unsigned kCaptured = SettingRow::kCaptured;
+  constexpr unsigned kOfScans = SettingRow::kOfScans;
   return std::to_array<SettingRow>({
       {"wal_sync_method", kAdvised, kChoiceSyntax<SyncMethod, &Settings::wal_sync_method>},
       {"wal_buffers", kAdvised | kCaptured, kWalBuffersSyntax, restart},
@@ -154,6 +176,18 @@ constexpr auto kSettingRows = [] {
        .partner = "bgwriter_lru_maxpages"},
       {"backend_flush_after", kAdvised | kCaptured,
        kMemorySyntax<&Settings::backend_flush_after_bytes, kPageBytes, 0, 2 * kMiB>},
+      {"wal_compression", kAdvised | kCaptured, kCompressionSyntax},
+      {"effective_io_concurrency", kAdvised | kOfScans,
+       kConcurrencySyntax<&Settings::effective_io_concurrency, scan_concurrency>},
+      {"maintenance_io_concurrency", kAdvised | kOfScans,
+       kConcurrencySyntax<&Settings::maintenance_io_concurrency, maintenance_concurrency>, reload,
+       13},
+      {"io_workers", kAdvised | kOfScans, kCountSyntax<&Settings::io_workers, kMostIoWorkers, 1>,
+       reload, kFirstWithIoWorkers, kFirstWithGrowingPool - 1},
+      {"io_max_workers", kAdvised | kOfScans,
+       kCountSyntax<&Settings::io_max_workers, kMostIoWorkers, 1>, reload, kFirstWithGrowingPool},
+      {"io_method", kOfScans, kChoiceSyntax<IoMethod, &Settings::io_method>, restart,
+       kFirstWithIoWorkers},
       {"shared_buffers", kCaptured,
        kMemorySyntax<&Settings::shared_buffers_bytes, kPageBytes, 128 * kKiB>, restart},
       {"wal_segment_size", kCaptured, kSegmentSizeSyntax, initdb},
@@ -189,6 +223,20 @@ const SettingRow* find_setting(std::string_view name) {
 bool may_advise(std::string_view name, std::optional<unsigned> major) {
   const SettingRow* row = find_setting(name);
   return row != nullptr && row->is(SettingRow::kAdvised) && row->exists_in(major);
+}
+
+bool server_takes(const SettingValue& setting, std::optional<unsigned> major) {
+  const SettingRow* row = find_setting(setting.name);
+  if (row == nullptr || !row->exists_in(major)) return false;
+  return row->name != "wal_compression" || setting.value == "on" || setting.value == "off" ||
+         major >= kFirstWithCompressionMethods;
+}
+
+std::vector<std::string_view> played_setting_names() {
+  std::vector<std::string_view> list = setting_names();
+  std::erase_if(list,
+                [](std::string_view name) { return find_setting(name)->is(SettingRow::kOfScans); });
+  return list;
 }
 
 std::vector<std::string_view> setting_names() {

@@ -30,6 +30,8 @@ struct SettingRow {
   static constexpr unsigned kAdvised = 1;
   // It belongs to the database and not to its present host, so `capture` carries it over.
   static constexpr unsigned kCaptured = 2;
+  // It bears only on how many reads a scan keeps in flight, so no measurement depends on it.
+  static constexpr unsigned kOfScans = 4;
 
   std::string_view name;
   unsigned uses = 0;
@@ -54,9 +56,13 @@ std::span<const SettingRow> setting_table();
 const SettingRow* find_setting(std::string_view name);
 // Whether this setting may be advised to that major version.
 bool may_advise(std::string_view name, std::optional<unsigned> major);
+// Whether that version has both the setting and the value.
+bool server_takes(const SettingValue& setting, std::optional<unsigned> major);
 
 // Those that `Settings` holds.
 std::vector<std::string_view> setting_names();
+// Less those of scans.
+std::vector<std::string_view> played_setting_names();
 // Reads the value by the server's rules: its units, its ranges, its spellings of on and off. Throws
 // UsageError.
 void apply_setting(Settings& settings, std::string_view setting, std::string_view value);

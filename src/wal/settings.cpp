@@ -5,6 +5,24 @@
 
 namespace walprobe {
 
+unsigned scan_concurrency(const Settings& settings) {
+  return settings.effective_io_concurrency.value_or(
+      settings.server_major >= kFirstWithIoWorkers ? 16 : 1);
+}
+
+unsigned maintenance_concurrency(const Settings& settings) {
+  return settings.maintenance_io_concurrency.value_or(
+      settings.server_major >= kFirstWithIoWorkers ? 16 : 10);
+}
+
+std::optional<unsigned> io_pool_size(const Settings& settings) {
+  if (settings.server_major.value_or(0) < kFirstWithIoWorkers ||
+      settings.io_method != IoMethod::worker)
+    return std::nullopt;
+  return settings.server_major >= kFirstWithGrowingPool ? settings.io_max_workers
+                                                        : settings.io_workers;
+}
+
 std::uint64_t ring_bytes(const Settings& settings) {
   const std::uint64_t automatic = settings.shared_buffers_bytes / 32 / kPageBytes * kPageBytes;
   return settings.wal_buffers_bytes.value_or(

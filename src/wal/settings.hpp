@@ -13,6 +13,18 @@ constexpr auto names_of(WalLevel) { return names("minimal", "replica", "logical"
 enum class InitSyncMethod { fsync, syncfs };
 constexpr auto names_of(InitSyncMethod) { return names("fsync", "syncfs"); }
 
+enum class WalCompression { off, on, pglz, lz4, zstd };
+constexpr auto names_of(WalCompression) { return names("off", "on", "pglz", "lz4", "zstd"); }
+
+enum class IoMethod { worker, io_uring, sync };
+constexpr auto names_of(IoMethod) { return names("worker", "io_uring", "sync"); }
+
+// Before this major version, wal_compression is only on or off.
+constexpr unsigned kFirstWithCompressionMethods = 15;
+// From this one a pool of workers does a scan's reads, and from the next the pool grows by itself.
+constexpr unsigned kFirstWithIoWorkers = 18;
+constexpr unsigned kFirstWithGrowingPool = 19;
+constexpr unsigned kMostIoWorkers = 32;
 // The major version from which only debug_io_direct makes the server use O_DIRECT.
 constexpr unsigned kFirstWithDebugIoDirect = 16;
 
@@ -40,6 +52,13 @@ struct Settings {
   bool wal_log_hints = false;
   bool data_checksums = false;
   InitSyncMethod recovery_init_sync_method = InitSyncMethod::fsync;
+  WalCompression wal_compression = WalCompression::off;
+  // These two are null for the default, which depends on the version.
+  std::optional<unsigned> effective_io_concurrency;
+  std::optional<unsigned> maintenance_io_concurrency;
+  IoMethod io_method = IoMethod::worker;
+  unsigned io_workers = 3;
+  unsigned io_max_workers = 8;
   // The major version that these are meant for, where one is known.
   std::optional<unsigned> server_major;
   // Whether pg_wal was filled up to min_wal_size. The setting alone creates no segment.
@@ -53,6 +72,12 @@ struct SettingValue {
   std::string name;
   std::string value;
 };
+
+// effective_io_concurrency and maintenance_io_concurrency, with the version's defaults filled in.
+unsigned scan_concurrency(const Settings& settings);
+unsigned maintenance_concurrency(const Settings& settings);
+// How many reads the pool of workers can have in flight. Null if the server has no such pool.
+std::optional<unsigned> io_pool_size(const Settings& settings);
 
 // The size that the server would give its ring.
 std::uint64_t ring_bytes(const Settings& settings);

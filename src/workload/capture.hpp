@@ -49,6 +49,7 @@ struct Capture {
   std::optional<CheckpointHistory> checkpoints;
   std::vector<SettingValue> server_settings;
   std::optional<unsigned> server_major;
+  std::vector<std::string> wal_compression_methods;
 
   std::optional<double> data_bytes;
   std::optional<double> data_files;

@@ -37,8 +37,12 @@ TEST_CASE("each config format has every advised setting that the version has, an
       for (const std::string format : {"conf", "sql", "patroni", "cnpg"}) {
         const std::string config = saved.run({command, "r.json", "--format", format}).out;
         CAPTURE(major, command, config);
-        for (const AdvisedSetting& setting : report.recommendation.settings)
+        for (const AdvisedSetting& setting : report.recommendation.settings) {
+          // A fleet's come from its hosts' curves, which this report lacks.
+          if (command == "summarize" && find_setting(setting.name)->is(SettingRow::kOfScans))
+            continue;
           CHECK(contains(config, setting.name) == may_advise(setting.name, major));
+        }
         CHECK(contains(config, "recovery_init_sync_method") == (major >= 14));
       }
     }
@@ -71,7 +75,7 @@ TEST_CASE("a real server agrees with the table of settings", "[settings][postgre
     apply_setting(settings, row.name, server[2]);
     // In version 14, the usual 128MB comes from initdb.
     if (row.name != "shared_buffers" || major > 14)
-      CHECK(show_setting(settings, row.name) == show_setting({}, row.name));
+      CHECK(show_setting(settings, row.name) == show_setting({.server_major = major}, row.name));
   }
 }
 

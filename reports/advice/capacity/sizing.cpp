@@ -6,6 +6,7 @@
 #include <future>
 
 #include "reports/advice/capacity/changes.hpp"
+#include "reports/advice/capacity/compression.hpp"
 #include "reports/advice/capture/workload_advice.hpp"
 #include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
@@ -99,6 +100,17 @@ void add_space(const WorkloadFile& file, const Settings& settings, Sizing& sizin
   sizing.space_bytes = std::ceil(gib / unit) * unit * kGiB;
 }
 
+// It makes the order no smaller, since nothing counts on its saving.
+void offer_compression(const WorkloadFile& file, const Settings& settings, Sizing& sizing) {
+  if (sizing.best().bytes_per_second <= kBaselineVolume.bytes) return;
+  const auto setting =
+      advise_compression(workload::fit(file, settings), settings, sizing.best_details().bytes,
+                         file.wal_compression_methods, sizing.server_major);
+  if (!setting) return;
+  if (!sizing.tuned) sizing.tuned = {sizing.need.caps, sizing.details};
+  sizing.tuned->settings.push_back(*setting);
+}
+
 }  // namespace
 
 VolumeNeed need_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal) {
@@ -138,10 +150,11 @@ Sizing size_volume(const WorkloadFile& file, const Settings& settings, const Vol
   const DatabaseModel model = workload::fit(file, settings);
   Sizing sizing{.commits_per_second = *model.commits_per_second,
                 .need = need_of(model, settings, goal),
-                .server_major = file.server_major,
+                .server_major = settings.server_major ? settings.server_major : file.server_major,
                 .findings = doubts_about(file, settings)};
   std::ranges::copy(doubts_about(model, goal.sync_time, goal.target_p99),
                     std::back_inserter(sizing.findings));
+  const bool may_compress = std::ranges::count(fixed, "wal_compression") == 0;
   sizing.tuned = tuned_order(file, settings, sizing.need, std::move(fixed));
   if (!sizing.best().iops) return sizing;
   const Settings best = settings_with(settings, sizing.tuned);
@@ -151,6 +164,7 @@ Sizing size_volume(const WorkloadFile& file, const Settings& settings, const Vol
   });
   if (sizing.tuned) sizing.tuned->details = details_of(file, best, goal, sizing.tuned->caps);
   sizing.details = as_it_is.get();
+  if (may_compress) offer_compression(file, best, sizing);
   sizing.baseline_is_enough = seconds_for(as_caps(sizing.best()), kBaselineVolume) <= 1;
   add_space(file, best, sizing);
   sizing.other_ways = other_ways_of(file, best, sizing);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/advice/reads/scan_settings.hpp"
 #include "reports/model/findings.hpp"
 #include "reports/model/report_lookups.hpp"
 #include "wal/setting_table.hpp"
@@ -38,9 +39,42 @@ bool suits_every_host(const Fleet& fleet, const std::string& name) {
   const auto lacks_partner = [&](const Member& member) {
     return is_only_a_minimum(member, find_setting(name)->partner);
   };
-  return may_advise(name, std::nullopt) && std::ranges::all_of(fleet.hosts, has_the_method) &&
+  const std::optional<unsigned> major = fleet.recommendation.server_major;
+  const auto takes_the_value = [&](const Member& member) {
+    return server_takes({name, advised_value(member, name).value_or("")}, major);
+  };
+  return may_advise(name, major) && std::ranges::all_of(fleet.hosts, takes_the_value) &&
+         std::ranges::all_of(fleet.hosts, has_the_method) &&
          std::ranges::none_of(fleet.hosts, lacks_partner) && hosts_agree_on(fleet.hosts, name) &&
          hosts_agree_on(fleet.hosts, find_setting(name)->partner);
+}
+
+std::optional<unsigned> common_major(const std::vector<Member>& hosts) {
+  const auto is_alike = [&](const Member& member) {
+    return member.server_major == hosts.front().server_major;
+  };
+  return std::ranges::all_of(hosts, is_alike) ? hosts.front().server_major : std::nullopt;
+}
+
+// These come from the hosts' own curves, since the best depth of each may well differ.
+void add_scan_settings(Fleet& fleet, std::vector<std::string>& left_out) {
+  std::vector<ScanHost> hosts;
+  for (const Member& member : fleet.hosts) {
+    if (member.scans) hosts.push_back(*member.scans);
+  }
+  if (hosts.empty()) return;
+  FleetAdvice& advice = fleet.recommendation;
+  const ScanAdvice scans = advise_on_scans(hosts, advice.server_major);
+  std::ranges::copy(scans.left_out, std::back_inserter(left_out));
+  const bool has_all = hosts.size() == fleet.hosts.size();
+  if (has_all) advice.with_version = scans.with_version;
+  for (AdvisedSetting setting : scans.settings) {
+    if (!has_all && !setting.kept) left_out.push_back(setting.name);
+    if (!has_all || !may_advise(setting.name, advice.server_major)) continue;
+    if (!setting.kept && hosts.size() > 1)
+      setting.reason = "it suits every host. Where it gains most, " + setting.reason;
+    advice.settings.push_back(std::move(setting));
+  }
 }
 
 }  // namespace
@@ -50,7 +84,8 @@ std::vector<AdvisedSetting> settings_of_member(const Report& report) {
   for (const AdvisedSetting& setting : report.recommendation.settings) {
     const SettingRow* row = find_setting(setting.name);
     if (setting.name != "wal_sync_method" &&
-        (row == nullptr || row->exists_in(advised_major(report))))
+        (row == nullptr ||
+         (row->exists_in(advised_major(report)) && !row->is(SettingRow::kOfScans))))
       settings.push_back(
           {.name = setting.name, .value = setting.value, .current = setting.current});
   }
@@ -59,6 +94,7 @@ std::vector<AdvisedSetting> settings_of_member(const Report& report) {
 
 void advise_common_settings(Fleet& fleet) {
   if (!fleet.recommendation.wal_sync_method) return;
+  fleet.recommendation.server_major = common_major(fleet.hosts);
   std::set<std::string> advised;
   for (const Member& member : fleet.hosts) {
     for (const AdvisedSetting& setting : member.settings) advised.insert(setting.name);
@@ -78,6 +114,7 @@ void advise_common_settings(Fleet& fleet) {
       left_out.push_back(name);
     }
   }
+  add_scan_settings(fleet, left_out);
   if (left_out.empty()) return;
   fleet.findings.push_back(raised(
       "advice_differs", "left out, because no one value suits every host: " + join(left_out, ", "),

@@ -5,10 +5,10 @@
 
 namespace walprobe::advice {
 
-// What the report advises beside the method, less any setting that its version lacks.
+// What the report advises beside the method and the scans, less any setting that its version lacks.
 std::vector<AdvisedSetting> settings_of_member(const Report& report);
 
-// Advises each setting on which the hosts agree, and names the rest in a finding.
+// Advises each setting of which one value suits every host, and names the rest in a finding.
 void advise_common_settings(Fleet& fleet);
 
 }  // namespace walprobe::advice

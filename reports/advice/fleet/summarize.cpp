@@ -10,6 +10,7 @@
 
 #include "reports/advice/fleet/common_settings.hpp"
 #include "reports/advice/gate/check.hpp"
+#include "reports/advice/reads/scan_settings.hpp"
 #include "reports/model/findings.hpp"
 #include "reports/model/report_lookups.hpp"
 #include "stats/interval.hpp"
@@ -73,11 +74,19 @@ void take_tail(const std::vector<Figure>& figures, Member& member) {
   member.p99_workload = workload;
 }
 
+void take_reads(const Report& report, Member& member) {
+  const ReadsResult* reads = if_ok(report.probes.reads);
+  if (reads == nullptr) return;
+  member.read_time = reads->latency.mean;
+  if (const DepthRow* best = reads->at_depth(reads->best_depth))
+    member.reads_per_second = best->reads.per_second;
+}
+
 // Those that differ from the server's defaults. Each host may have its own best method.
 std::string own_settings(const Report& report) {
   std::string text;
   for (const std::string_view name :
-       report.run ? setting_names() : std::vector<std::string_view>{}) {
+       report.run ? played_setting_names() : std::vector<std::string_view>{}) {
     const std::string value = show_setting(report.run->settings, name);
     if (name != "wal_sync_method" && value != show_setting({}, name))
       text += fmt::format("{}{} = {}", text.empty() ? " with " : ", ", name, value);
@@ -152,6 +161,12 @@ void note_odd_tail(Member& member, double ratio, double usual) {
                                           format_duration(Micros(usual))));
 }
 
+void note_odd_reads(Member& member, double ratio, double usual) {
+  if (ratio < 1) return;
+  member.stands_out.push_back(fmt::format("a cold read takes {} times its peers' {}",
+                                          format_number(ratio), format_duration(Micros(usual))));
+}
+
 // Marks the hosts that differ from two thirds of their peers.
 void find_odd_facts(const Peers& peers, const char* what, std::string Member::* fact) {
   std::map<std::string, std::size_t> counts;
@@ -171,7 +186,9 @@ void find_odd_hosts(const Peers& peers) {
   constexpr double kOddTail = 3;
   std::map<std::string, std::vector<std::pair<Member*, double>>> rates;
   std::map<std::string, std::vector<std::pair<Member*, double>>> tails;
+  std::vector<std::pair<Member*, double>> reads;
   for (Member* peer : peers) {
+    if (peer->read_time > 0us) reads.emplace_back(peer, peer->read_time->count());
     if (peer->commits_per_second > 0.0)
       rates[peer->commits_workload].emplace_back(peer, *peer->commits_per_second);
     if (peer->p99 > Micros::zero())
@@ -179,6 +196,7 @@ void find_odd_hosts(const Peers& peers) {
   }
   for (const auto& alike : rates) find_odd_figures(alike.second, kOddRate, note_odd_rate);
   for (const auto& alike : tails) find_odd_figures(alike.second, kOddTail, note_odd_tail);
+  find_odd_figures(reads, kOddTail, note_odd_reads);
   find_odd_facts(peers, "firmware", &Member::firmware);
   find_odd_facts(peers, "cache mode", &Member::write_cache);
   find_odd_facts(peers, "file system", &Member::filesystem);
@@ -259,7 +277,10 @@ Member member_of(const Report& report, const Policy& policy, const std::string& 
       .filesystem = target.filesystem.type,
       .limits = std::move(checked.limits),
       .can_use_default = std::ranges::count(target.disabled_methods, SyncMethod::fdatasync) == 0,
-      .settings = settings_of_member(report)};
+      .settings = settings_of_member(report),
+      .server_major = advised_major(report),
+      .scans = scan_host_of(report)};
+  take_reads(report, member);
   const std::vector<Figure> figures = figures_of(report);
   take_commit_rate(report, figures, member);
   take_tail(figures, member);

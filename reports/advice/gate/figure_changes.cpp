@@ -140,6 +140,7 @@ void pair_figures(const Report& before, const Report& after, Comparison& compari
     const Figure& figure = pair.first;
     return !figure.load.empty() || figure.quantity == Quantity::capacity ||
            figure.quantity == Quantity::synced_write_rate || figure.quantity == Quantity::restart ||
+           (figure.quantity == Quantity::read_time && !figure.doubt) ||
            (figure.quantity == Quantity::commit_rate && in_use.contains(figure.method));
   };
   // Each method has its own floor, because one may slow down while another does not.

@@ -227,6 +227,16 @@ LimitResult recovery_limit(const Report& report, const Figure* restart, Micros m
   return limit;
 }
 
+// A cache only ever makes reads quicker, so a miss stands.
+LimitResult read_limit(const Report& report, const Figure* read, Micros most) {
+  LimitResult limit = unmeasured_limit("max_read_latency", most.count(), false,
+                                       lack_of(report, "reads", "the `reads` probe"));
+  if (read == nullptr || !read->value) return limit;
+  weigh(*read, "the mean, one read at a time", limit);
+  if (read->doubt && limit.passed()) leave_unproven(*read->doubt, limit);
+  return limit;
+}
+
 }  // namespace
 
 std::vector<LimitResult> figure_limits(const Report& report, const Policy& policy) {
@@ -248,6 +258,8 @@ std::vector<LimitResult> figure_limits(const Report& report, const Policy& polic
     limits.push_back(headroom_limit(report, figure_of(capacity, figures), *policy.min_headroom));
   if (policy.max_recovery)
     limits.push_back(recovery_limit(report, figure_of(restart, figures), *policy.max_recovery));
+  if (policy.max_read_latency)
+    limits.push_back(read_limit(report, figure_of(read_time, figures), *policy.max_read_latency));
   return limits;
 }
 

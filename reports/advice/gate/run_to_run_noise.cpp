@@ -44,8 +44,9 @@ double distance_to_quartile(const Figure& median, bool upwards) {
 
 bool is_comparable(const Figure& figure) {
   using enum Quantity;
-  constexpr std::array kCompared{commit_rate, other_rate, capacity,          commit_p50, commit_p99,
-                                 other_p99,   other_time, synced_write_rate, restart};
+  constexpr std::array kCompared{commit_rate, other_rate, capacity,      commit_p50,
+                                 commit_p99,  other_p99,  other_time,    synced_write_rate,
+                                 restart,     read_time,  read_bandwidth};
   // Syncs are compared through their commits, where there are any.
   const bool lone_sync =
       figure.latency == nullptr && (figure.quantity == sync_p50 || figure.quantity == sync_p99);
@@ -64,6 +65,7 @@ double noise_of(const Figure& figure, bool upwards) {
   // Its range is mostly doubt about the database, which two runs share.
   if (figure.quantity == Quantity::restart) return kLoneMeanNoise;
   const double wake_up = std::log1p(kWakeUp.count() / *figure.value);
+  if (figure.quantity == Quantity::read_time) return wake_up + kLoneMeanNoise;
   if (figure.quantity == Quantity::commit_p50 || figure.quantity == Quantity::sync_p50)
     return wake_up + kMedianNoise + distance_to_quartile(figure, upwards);
   return wake_up + kTailNoise;

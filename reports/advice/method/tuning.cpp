@@ -117,6 +117,7 @@ void pick_trial(Sweep& sweep) {
 
 // `probes` may be const or not.
 void for_each_sweep(auto& probes, auto visit) {
+  if (probes.segments) std::ranges::for_each(probes.segments->sweeps, visit);
   if (probes.writer) std::ranges::for_each(probes.writer->sweeps, visit);
   if (probes.checkpoint) std::ranges::for_each(probes.checkpoint->sweeps, visit);
 }
@@ -157,6 +158,11 @@ void advise_settings(const Report& report, Recommendation& advice) {
   if (capacity != nullptr) std::ranges::for_each(changes_played(report, *capacity), add);
   for_each_sweep(report.probes, [&](const Sweep& sweep) {
     if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
+    // Whole segments are the better test of the same settings.
+    if (const SegmentsResult* whole = if_ok(report.probes.segments);
+        whole != nullptr && &sweep != whole->sweeps.data() &&
+        sweep.trials.front().settings.front().name == "wal_init_zero")
+      return;
     for (const SettingValue& setting : sweep.trials.at(*sweep.winner).settings) {
       // A gain flat out says nothing of the user's own load, at which these were judged.
       if (capacity == nullptr || !database::is_tuned(setting.name))
@@ -164,6 +170,12 @@ void advise_settings(const Report& report, Recommendation& advice) {
     }
   });
   if (!has_workload) return;
+  // Without recycling, a filled pg_wal is used once and is then gone.
+  if (std::ranges::any_of(advice.settings, [](const AdvisedSetting& setting) {
+        return setting.name == "wal_recycle" && setting.value == "off";
+      }))
+    std::erase_if(advice.settings,
+                  [](const AdvisedSetting& setting) { return setting.name == "min_wal_size"; });
   for (const AdvisedSetting& setting : report.run->workload->settings) {
     // A capacity holds only under the value with which it was played.
     const bool was_played =

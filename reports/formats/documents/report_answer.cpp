@@ -113,6 +113,17 @@ Headline crash_headline(const RecoveryResult& result) {
                                describe_roughly(Seconds(high)), longest_phase(result.phases))};
 }
 
+Headline reads_headline(const ReadsResult& result) {
+  std::string text = cell(result.latency.mean) + " each";
+  if (result.cache == ReadCache::answered)
+    return {"Reads", text + ", but from a cache", "", Tone::warning};
+  if (result.cache == ReadCache::possible) return {"Reads", text + ", perhaps from a cache"};
+  if (const DepthRow* best = result.at_depth(result.best_depth))
+    text +=
+        fmt::format("; {} a second at a depth of {}", cell(best->reads.per_second), best->depth);
+  return {"Reads", text};
+}
+
 Headline limit_headline(const CapacityResult& result) {
   const bool is_shared_out =
       result.limited_by == LimitedBy::iops || result.limited_by == LimitedBy::bandwidth;
@@ -192,6 +203,8 @@ std::vector<Headline> lines_of(const Report& report, bool in_full) {
   if (range)
     answer.push_back({"Sync", cell(range->sync_time) + ", " + range->summary, "",
                       range->usual_for_device == false ? Tone::warning : Tone::plain});
+  if (const auto* reads = if_ok(report.probes.reads); with_speed && reads != nullptr)
+    answer.push_back(reads_headline(*reads));
   if (const auto* recovery = if_ok(report.probes.recovery);
       with_speed && recovery != nullptr && recovery->time)
     answer.push_back(crash_headline(*recovery));
@@ -229,6 +242,7 @@ std::string question_of(const Headline& line) {
                                         {"Commits", "How fast can this disk commit?"},
                                         {"p99", "How long do the slowest 1% of commits wait?"},
                                         {"Sync", "How long does this disk take to store a commit?"},
+                                        {"Reads", "How long does this disk take to read a page?"},
                                         {"Crash", "How long would a crash keep the database down?"},
                                         {"Check", "Does this disk meet the limits?"}}) {
     if (line.label == label) return question;
@@ -258,6 +272,23 @@ Headline setting_headline(const AdvisedSetting& setting) {
   // The method's reason says already whether to keep it.
   const bool said = setting.name == "wal_sync_method" && setting.current == setting.value;
   return {setting.name, setting.value, (said ? "" : now) + setting.brief.value_or(setting.reason)};
+}
+
+std::vector<Headline> setting_headlines(const std::vector<AdvisedSetting>& settings) {
+  std::vector<Headline> lines;
+  std::optional<Headline> kept;
+  for (const AdvisedSetting& setting : settings) {
+    if (!setting.kept) {
+      lines.push_back(setting_headline(setting));
+    } else if (kept) {
+      kept->value += fmt::format(", {} = {}", setting.name, setting.value);
+      kept->note = "keep these";
+    } else {
+      kept = {setting.name, setting.value, "keep it: " + setting.reason};
+    }
+  }
+  if (kept) lines.push_back(*kept);
+  return lines;
 }
 
 }  // namespace walprobe::formats

@@ -19,5 +19,7 @@ std::string question_of(const Headline& line);
 std::vector<std::string> next_steps(const Report& report);
 // "max_wal_size = 6GB   now 1GB; ..."
 Headline setting_headline(const AdvisedSetting& setting);
+// The values that stay share the last line.
+std::vector<Headline> setting_headlines(const std::vector<AdvisedSetting>& settings);
 
 }  // namespace walprobe::formats

@@ -27,6 +27,12 @@ Section reasons_section(const Report& report) {
   return section;
 }
 
+Section left_alone_section(const std::vector<LeftAlone>& settings) {
+  Table table{{{"setting", Align::left}, {"why", Align::left}}};
+  for (const auto& [name, reason] : settings) table.rows.push_back({name, reason});
+  return {"Not advised", {table}};
+}
+
 std::string provenance(const Report& report) {
   std::vector<std::string> parts{std::string(trim(report.tool.name + " " + report.tool.version))};
   if (!report.host.name.empty()) parts.push_back("host " + report.host.name);
@@ -88,10 +94,15 @@ Document document_of(const Report& report) {
     document.subtitle = report.probes.fio ? "imported from fio" : "imported from pg_test_fsync";
   if (const auto& data = report.data_target)
     document.subtitle += "; data in " + data->path + ", " + describe_stack(*data);
+  if (const auto major = report.recommendation.server_major)
+    document.subtitle += fmt::format(", for PostgreSQL {}", *major);
+  if (const auto& added = report.recommendation.with_version) document.next.push_back(*added);
   const bool has_line =
       report.recommendation.wal_sync_method && !(report.run && report.run->cluster);
   if (report.recommendation.settings.size() > (has_line ? 1U : 0U))
     document.sections.push_back(advice_section(report.recommendation.settings));
+  if (!report.recommendation.not_advised.empty())
+    document.sections.push_back(left_alone_section(report.recommendation.not_advised));
   for (Section& section : sections_of(report)) document.sections.push_back(std::move(section));
   if (Section why = reasons_section(report); !why.notes.empty() && !report.probes.watch)
     document.sections.push_back(std::move(why));
@@ -114,8 +125,8 @@ Document summary_of(const Report& report, const Check* check) {
   if (const auto etcd = etcd_headline(report);
       etcd && report.run && check != nullptr && std::ranges::any_of(check->limits, met_etcds))
     document.answer.push_back(*etcd);
-  for (const AdvisedSetting& setting : report.recommendation.settings)
-    document.answer.push_back(setting_headline(setting));
+  std::ranges::move(setting_headlines(report.recommendation.settings),
+                    std::back_inserter(document.answer));
   document.footer = report.run ? fmt::format("{}, {} written. For every table, add -v.",
                                              format_duration(report.run->duration),
                                              format_size(report.run->bytes_written))

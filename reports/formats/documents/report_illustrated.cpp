@@ -51,7 +51,7 @@ Section stack_section(const std::string& title, const Target& target) {
 
 Section method_of_run(const RunRecord& run) {
   std::vector<std::string> changed;
-  for (const std::string_view setting : setting_names()) {
+  for (const std::string_view setting : played_setting_names()) {
     const std::string value = show_setting(run.settings, setting);
     if (value != show_setting({}, setting))
       changed.push_back(fmt::format("{} = {}", setting, value));
@@ -87,7 +87,7 @@ Document illustrated_document_of(const Report& report) {
   document.answer = answer_of(report);
   for (const AdvisedSetting& setting : report.recommendation.settings) {
     const Headline line = setting_headline(setting);
-    if (!report.probes.watch)
+    if (!report.probes.watch && !setting.kept)
       document.next.push_back(fmt::format("`{} = {}` ({})", line.label, line.value, line.note));
   }
   return document;

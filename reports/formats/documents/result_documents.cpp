@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "reports/formats/documents/report_answer.hpp"
+
 namespace walprobe::formats {
 namespace {
 
@@ -55,6 +57,7 @@ Section host_section(const std::vector<Member>& members) {
                {"method", Align::left},
                {"commits/s"},
                {"p99"},
+               {"read"},
                {"restart"},
                {"model", Align::left}}};
   for (const Member& member : members) {
@@ -63,7 +66,7 @@ Section host_section(const std::vector<Member>& members) {
                           : member.stands_out.empty() ? "pass"
                                                       : "odd",
                           name(member.verdict), member.method ? name(*member.method) : "none",
-                          cell(member.commits_per_second), cell(member.p99),
+                          cell(member.commits_per_second), cell(member.p99), cell(member.read_time),
                           member.recovery ? describe_roughly(*member.recovery) : "-",
                           member.model});
   }
@@ -109,6 +112,7 @@ std::string subject_of(const LimitResult& limit) {
   constexpr auto kSubjects = std::to_array<std::pair<std::string_view, const char*>>(
       {{"max_p99", "the p99"},
        {"max_sync_p99", "the p99 of a sync"},
+       {"max_read_latency", "the time of a cold read"},
        {"max_stall", "the longest wait"},
        {"min_commits", "one client's commit rate"},
        {"min_capacity", "the capacity"},
@@ -215,8 +219,8 @@ Document document_of(const Fleet& fleet) {
                      : Headline{"Method", "None", advice.reason, Tone::warning}},
       .sections = {host_section(members)},
       .findings = fleet.findings};
-  for (const AdvisedSetting& setting : advice.settings)
-    document.answer.push_back({setting.name, setting.value, setting.reason});
+  std::ranges::move(setting_headlines(advice.settings), std::back_inserter(document.answer));
+  if (advice.with_version) document.next.push_back(*advice.with_version);
   add_ranking(fleet, document);
   add_note_section("Unreadable", unread, document);
   add_note_section("Failures", failed, document);

@@ -200,6 +200,39 @@ std::string capacity_chart(const CapacityResult& result) {
   return plot.markup();
 }
 
+std::string read_charts(const ReadsResult& result) {
+  Axis depths{"reads in flight", -0.3, static_cast<double>(result.depths.size()) - 0.7};
+  std::vector<Point> alone;
+  std::vector<Point> beside;
+  std::vector<Point> syncs;
+  std::vector<Point> tails;
+  std::optional<double> best;
+  for (const DepthRow& row : result.depths) {
+    const auto x = static_cast<double>(depths.ticks.size());
+    depths.ticks.push_back({x, std::to_string(row.depth)});
+    if (row.depth == result.best_depth) best = x;
+    if (row.reads.per_second) alone.push_back({x, *row.reads.per_second});
+    if (row.reads_beside_commits) beside.push_back({x, *row.reads_beside_commits});
+    if (row.sync_time) syncs.push_back({x, row.sync_time->count()});
+    if (row.commit_p99) tails.push_back({x, row.commit_p99->count()});
+  }
+  Extent rates;
+  Extent waits;
+  for (const auto& curve : {alone, beside}) rates.cover(curve);
+  for (const auto& curve : {syncs, tails}) waits.cover(curve);
+  if (rates.right == 0 || waits.right == 0) return "";
+  Plot speed("The speed of reads", depths, linear_axis("reads per second", rates.most), {});
+  speed.line(alone, kBlue, "alone");
+  speed.line(beside, kGreen, "beside commits");
+  Plot price("How long commits wait beside them", depths, waits.latencies(), {});
+  price.line(syncs, kBlue, "a usual sync");
+  price.line(tails, kVermilion, "slowest 1%");
+  for (Plot* plot : {&speed, &price}) {
+    if (best) plot->band(*best - 0.2, *best + 0.2, "#f3d98b", "best");
+  }
+  return speed.markup() + price.markup();
+}
+
 std::string watch_chart(const WatchResult& watch, const Axis& clock) {
   if (!watch.series) return "";
   const std::vector<Point> slowest = time_curve(watch.series->max, watch.series->window);

@@ -15,6 +15,9 @@ std::string load_charts(const std::vector<LoadRow>& rows, bool shared_disk);
 // The p99 against the commit rate, with the target and the workload's peak.
 std::string capacity_chart(const CapacityResult& result);
 
+// The speed of reads against their depth, and what each depth does to commits.
+std::string read_charts(const ReadsResult& result);
+
 // These two stand one above the other, on one `clock`. The first has a dot for each stall.
 constexpr Plot::Layout kWideChart{.height = 150, .width = 440};
 std::string watch_chart(const WatchResult& watch, const Axis& clock);

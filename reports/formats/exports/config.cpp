@@ -86,11 +86,18 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
   const std::string_view comment = words(syntax.head).front();
   for (const std::string& problem : problems)
     out += fmt::format("{} {}\n", comment, printable(problem));
+  std::string upgrade;
   for (const SettingRow& row : setting_table()) {
-    if (row.exists_in(major) && std::ranges::count(advised, row.name, &AdvisedSetting::name) > 0)
-      out += fmt::format(fmt::runtime(syntax.line), row.name, show_setting(settings, row.name));
+    if (std::ranges::count(advised, row.name, &AdvisedSetting::name) == 0) continue;
+    const SettingValue setting{std::string(row.name), show_setting(settings, row.name)};
+    if (!server_takes(setting, major)) continue;
+    out += fmt::format(fmt::runtime(syntax.line), setting.name, setting.value);
+    if (row.last_major < kNewestAdvisedMajor)
+      upgrade +=
+          fmt::format("{} Take {} out before an upgrade: version {} does not start with it.\n",
+                      comment, row.name, row.last_major + 1);
   }
-  out += syntax.tail;
+  out += std::string(syntax.tail) + upgrade;
   const auto wal_size = std::ranges::find(advised, "max_wal_size", &AdvisedSetting::name);
   if (wal_size != advised.end() && !wal_size->current &&
       std::ranges::count(advised, "checkpoint_timeout", &AdvisedSetting::name) == 0)

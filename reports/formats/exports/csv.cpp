@@ -94,15 +94,22 @@ void Sheet::set(const std::string& heading, Slot value, unsigned since) {
   }
 }
 
-std::vector<Slot> rows_of_probe(Slot probe) {
-  std::vector<Slot> rows;
+struct ProbeRow {
+  Slot slot;
+  unsigned since = 1;
+};
+
+// Its `results`; or else the probe itself, and then its `depths`.
+std::vector<ProbeRow> rows_of_probe(Slot probe) {
+  std::vector<ProbeRow> rows;
   for (const codec::Field& field : codec::fields_of(probe)) {
     const Slot list = field.slot;
-    if (field.key != "results") continue;
+    if (field.key == "depths") rows.push_back({probe});
+    if (field.key != "results" && field.key != "depths") continue;
     for (std::size_t at = 0; at < list.shape->size(list.address); ++at)
-      rows.push_back(list.shape->item(list.address, at));
+      rows.push_back({list.shape->item(list.address, at), field.release});
   }
-  if (rows.empty()) rows.push_back(probe);
+  if (rows.empty()) rows.push_back({probe});
   return rows;
 }
 
@@ -164,13 +171,13 @@ std::string csv_of(const Report& report) {
   for (const codec::Field& probe :
        codec::fields_of(codec::slot_of(const_cast<Probes&>(report.probes)))) {
     if (probe.slot.shape->size(probe.slot.address) == 0) continue;
-    for (const Slot row : rows_of_probe(probe.slot.shape->item(probe.slot.address, 0))) {
+    for (const auto [row, since] : rows_of_probe(probe.slot.shape->item(probe.slot.address, 0))) {
       sheet.add_row();
       sheet.set("host", csv_text(report.host.name));
       sheet.set("path", csv_text(report.target.path));
       sheet.set("durability", name(report.durability.verdict));
       sheet.set("probe", std::string(probe.key));
-      sheet.set("", row);
+      sheet.set("", row, since);
       set_main_figure(row, figures, sheet);
     }
   }

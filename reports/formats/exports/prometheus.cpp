@@ -76,13 +76,20 @@ constexpr auto kFigureMetrics = std::to_array<FigureMetric>({
     {Quantity::sync_p50, "sync_latency_p50_seconds", "The p50 of sync latency at a fixed rate."},
     {Quantity::sync_p99, "sync_latency_p99_seconds", "The p99 of sync latency at a fixed rate."},
     {Quantity::sync_max, "sync_latency_max_seconds", "The highest sync latency at a fixed rate."},
+    {Quantity::read_time, "read_latency_seconds", "The mean time of one cold read."},
+    {Quantity::read_bandwidth, "sequential_read_bytes_per_second",
+     "The speed of sequential reads."},
+    {Quantity::read_rate, "reads_per_second", "The rate of cold random reads at a queue depth."},
+    {Quantity::commit_p99_beside_reads, "commit_latency_beside_reads_p99_seconds",
+     "The p99 of commit latency beside reads at a queue depth."},
 });
 
 std::vector<std::string> labels_of(const Figure& figure) {
-  if (figure.quantity == Quantity::restart) return {};
-  if (!figure.workload)
+  if (figure.depth) return {label("depth", std::to_string(*figure.depth))};
+  if (figure.quantity == Quantity::capacity)
     return {label("limited_by", figure.limited_by),
             label("at_least", figure.bound == Bound::at_least ? "true" : "false")};
+  if (!figure.workload) return {};
   std::vector labels{label("method", figure.method ? name(*figure.method) : "unknown"),
                      label("clients", std::to_string(figure.workload->clients)),
                      label("commit_bytes", std::to_string(figure.workload->commit_bytes))};

@@ -34,6 +34,10 @@ struct Member {
   std::optional<Seconds> recovery;
   bool can_use_default = true;           // False if fdatasync was shown to do nothing.
   std::vector<AdvisedSetting> settings;  // Those that its report advises, but for the method.
+  std::optional<unsigned> server_major;
+  std::optional<ScanHost> scans;
+  std::optional<Micros> read_time;
+  std::optional<double> reads_per_second;  // At the best depth.
 };
 
 struct UnreadFile {
@@ -45,6 +49,8 @@ struct FleetAdvice {
   std::optional<SyncMethod> wal_sync_method;
   std::string reason;
   std::vector<AdvisedSetting> settings;  // Beside the method: those that suit every host.
+  std::optional<unsigned> server_major;  // If all hosts have the same.
+  std::optional<std::string> with_version;
 };
 
 // Of the hosts that passed, the one with the highest capacity.

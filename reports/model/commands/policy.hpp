@@ -17,6 +17,7 @@ struct Policy {
   std::optional<double> min_capacity;
   std::optional<double> min_headroom;
   std::optional<Micros> max_recovery;
+  std::optional<Micros> max_read_latency;
 
   bool operator==(const Policy&) const = default;
   bool empty() const { return *this == Policy{}; }

@@ -75,6 +75,7 @@ WorkloadFile capture_statistics(const ServerSource& source) {
   if (samples.size() < 2) os::throw_if_interrupted();
   WorkloadFile file = advice::workload_of(samples, server.settings(), missed);
   file.data_files = files;
+  file.wal_compression_methods = server.traits().wal_compression_methods;
   if (server.traits().aurora) leave_out_what_aurora_lacks(file);
   return file;
 }

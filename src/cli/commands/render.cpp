@@ -5,24 +5,28 @@
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
+#include "cli/pg_version.hpp"
 
 namespace walprobe::cli {
 
 Action define_render(Parser& parser) {
   struct Request {
     std::string path;
+    PgVersion version;
     Output output;
   };
   const auto request = std::make_shared<Request>();
   parser.argument("REPORT", "A report saved as JSON, or - for standard input",
                   [request](const std::string& path) { request->path = path; });
+  request->version.declare(parser);
   request->output.declare(parser, formats::report_formats());
   parser.examples(
       "  walprobe render report.json --output report.html\n"
-      "  walprobe render report.json --format sql | psql");
+      "  walprobe render report.json --pg-version 18 --format sql | psql");
   return [request] {
     request->output.prepare({request->path});
-    const Report report = load_report(request->path);
+    Report report = load_report(request->path);
+    request->version.apply_to(report, source_name(request->path));
     return request->output.deliver(report) ? Exit::ok : Exit::negative;
   };
 }

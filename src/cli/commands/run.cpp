@@ -81,6 +81,12 @@ void warn_if_no_room_for_yes(const RunRecord& run) {
            std::to_string(needed / kGiB + 1) + "GB, and have twice that free");
 }
 
+// A probe that a limit needs does not give way to others under a short --time.
+void require_probe(RunOptions& options, const std::string& probe) {
+  if (std::ranges::count(options.probes, probe) > std::ranges::count(options.named_probes, probe))
+    options.named_probes.push_back(probe);
+}
+
 Exit run_command(RunRequest& request) {
   RunRecord run = request.arguments.resolve();
   std::vector<std::string> inputs = request.gate.files();
@@ -95,6 +101,7 @@ Exit run_command(RunRequest& request) {
   if (run.options.max_recovery && std::ranges::count(run.options.probes, "recovery") == 0)
     throw UsageError("--max-recovery needs the `recovery` probe, and a workload to predict it for",
                      "add --workload FILE; and with --probe, name `recovery` too");
+  if (request.gate.limits().max_read_latency) require_probe(run.options, "reads");
   run.options.min_headroom = request.gate.limits().min_headroom;
   const Plan plan = make_plan(run, request.gate.limits_if_asked());
   warn_if_no_room_for_yes(plan.run);

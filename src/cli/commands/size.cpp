@@ -14,6 +14,7 @@ struct SizeRequest {
   std::string path;
   VolumeGoal goal;
   std::vector<std::string> assignments;
+  PgVersion version;
   Output output;
 };
 
@@ -43,6 +44,7 @@ Action define_size(Parser& parser) {
                   "A file from `walprobe capture`, or written by hand; - is standard input",
                   [request](const std::string& path) { request->path = path; });
   parser.options(kSizeOptions, *request);
+  request->version.declare(parser);
   request->output.declare(parser, formats::sizing_formats());
   request->output.prefer(formats::Format::summary);
   parser.flag("-v,--verbose", "Print the notes too; the same as --format text",
@@ -56,6 +58,7 @@ Action define_size(Parser& parser) {
     request->output.prepare({request->path});
     const WorkloadFile file = load_workload(request->path);
     Settings settings = workload::settings_of(file);
+    request->version.apply_to(file, settings);
     std::vector<std::string> fixed;
     fixed.reserve(request->assignments.size());
     for (const std::string& assignment : request->assignments)

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/gate.hpp"
 #include "cli/input.hpp"
+#include "cli/pg_version.hpp"
 #include "os/files/listing.hpp"
 #include "os/terminal/console.hpp"
 #include "reports/formats/exports/config.hpp"
@@ -31,14 +32,16 @@ std::set<std::string> report_files(const std::vector<std::string>& paths,
   return files;
 }
 
-Fleet read_fleet(const std::set<std::string>& files, Policy policy,
+Fleet read_fleet(const std::set<std::string>& files, Policy policy, const PgVersion& version,
                  std::vector<UnreadFile> unread) {
   if (policy.empty()) policy.min_durability = Verdict::unverified;
   std::vector<Member> members;
   members.reserve(files.size());
   for (const std::string& file : files) {
     try {
-      members.push_back(advice::member_of(load_report(file), policy, file));
+      Report report = load_report(file);
+      version.apply_to(report, file);
+      members.push_back(advice::member_of(report, policy, file));
     } catch (const UsageError& error) {
       unread.push_back({file, error.what()});
     }
@@ -52,6 +55,7 @@ Action define_summarize(Parser& parser) {
   struct Request {
     std::vector<std::string> paths;
     Gate gate;
+    PgVersion version;
     Output output;
   };
   const auto request = std::make_shared<Request>();
@@ -59,6 +63,7 @@ Action define_summarize(Parser& parser) {
       "REPORT", "Reports, or directories that hold them as *.json",
       [request](const std::string& path) { request->paths.push_back(path); }, Count::many);
   request->gate.declare_limits(parser);
+  request->version.declare(parser);
   request->output.declare(parser, formats::fleet_formats());
   parser.examples(
       "  walprobe summarize reports/\n"
@@ -71,7 +76,8 @@ Action define_summarize(Parser& parser) {
     inputs.insert(inputs.end(), files.begin(), files.end());
     request->output.prepare(inputs);
     request->gate.prepare();
-    const Fleet fleet = read_fleet(files, request->gate.limits(), std::move(unread));
+    const Fleet fleet =
+        read_fleet(files, request->gate.limits(), request->version, std::move(unread));
     for (const UnreadFile& file : fleet.unread) os::warn(file.error);
     if (fleet.hosts.empty()) return Exit::usage;
     request->output.warn_of(formats::problems_of(fleet));

@@ -13,6 +13,8 @@
 namespace walprobe::cli {
 namespace {
 
+constexpr Seconds kEnoughForLender = 7s;
+
 // As with bytes, a run takes at most half of what is free.
 std::optional<std::string> lack_of_inodes(const RunOptions& options, const Probe& probe) {
   for (const std::string& path :
@@ -34,22 +36,47 @@ Seconds own_time(const Probe& probe, const RunOptions& options) {
   return options.workload && probe.time_for_workload > 0s ? probe.time_for_workload : probe.time;
 }
 
-// Under a given --time, every probe but the lender has what it would have without the borrower, so
+// Each borrower in turn gets its share of what the lender can spare, unless that would be too
+// little to use.
+void lend_time(PlannedProbe& lender, const std::vector<PlannedProbe*>& borrowers) {
+  Seconds spare = lender.time - std::max(kEnoughForLender, 0.3 * lender.time);
+  Seconds wanted{};
+  for (const PlannedProbe* borrower : borrowers) wanted += borrower->probe->time;
+  for (PlannedProbe* borrower : borrowers) {
+    const Seconds own = borrower->probe->time;
+    const Seconds lent = std::max(Seconds(std::ceil(own.count() / 3)), spare * (own / wanted));
+    wanted -= own;
+    if (lent > spare) {
+      borrower->missing = fmt::format(
+          "--time is too short for this probe; leave out --time, or add --probe default,{}",
+          borrower->probe->name);
+      continue;
+    }
+    borrower->time = lent;
+    lender.time -= lent;
+    spare -= lent;
+  }
+}
+
+// Under a given --time, every probe but the lender has what it would have without the borrowers, so
 // that the p99s keep their samples.
 void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
-  constexpr Seconds kEnoughForLender = 7s;
-  constexpr Seconds kLeastForBorrower = 6s;
-  const auto with = [&](unsigned trait) {
-    return std::ranges::find_if(
-        probes, [&](const PlannedProbe& planned) { return planned.probe->is(trait); });
+  const auto lender = std::ranges::find_if(
+      probes, [](const PlannedProbe& planned) { return planned.probe->is(Probe::kLends); });
+  std::vector<PlannedProbe*> borrowers;
+  for (PlannedProbe& planned : probes) {
+    if (lender != probes.end() && planned.probe->is(Probe::kBorrows)) borrowers.push_back(&planned);
+  }
+  const auto is_named = [&](const PlannedProbe* planned) {
+    return std::ranges::count(options.named_probes, planned->probe->name) > 0;
   };
-  const auto lender = with(Probe::kLends);
-  const auto borrower = with(Probe::kBorrows);
-  const bool borrows = lender != probes.end() && borrower != probes.end();
-  const bool gives_way = borrows && options.time > 0s &&
-                         std::ranges::count(options.named_probes, borrower->probe->name) == 0;
-  if (gives_way) borrower->time = 0s;
-  if (borrows && !gives_way) lender->time = kEnoughForLender;
+  // Once the first has a time of its own, the lender has none to spare.
+  if (!borrowers.empty() && (options.time == 0s || is_named(borrowers.front()))) {
+    if (borrowers.front()->probe->time > kEnoughForLender) lender->time = kEnoughForLender;
+    borrowers.clear();
+  }
+  std::erase_if(borrowers, is_named);
+  for (PlannedProbe* borrower : borrowers) borrower->time = 0s;
 
   Seconds own_times{};
   for (const PlannedProbe& planned : probes) own_times += planned.time;
@@ -57,15 +84,14 @@ void share_out_time(RunOptions& options, std::vector<PlannedProbe>& probes) {
   for (PlannedProbe& planned : probes) {
     if (!planned.missing) planned.time *= options.time / own_times;
   }
-  if (!gives_way) return;
-  const Seconds lent = lender->time - std::max(kEnoughForLender, 0.3 * lender->time);
-  if (lent >= kLeastForBorrower) {
-    borrower->time = lent;
-    lender->time -= lent;
-  } else {
-    borrower->missing = fmt::format(
-        "--time is too short for this probe; leave out --time, or add --probe default,{}",
-        borrower->probe->name);
+  if (!borrowers.empty()) lend_time(*lender, borrowers);
+}
+
+// They come last, as their stage has them.
+void add_copy_on_write_probes(RunOptions& options) {
+  for (const Probe& probe : all_probes()) {
+    if (probe.is(Probe::kForCopyOnWrite) && std::ranges::count(options.probes, probe.name) == 0)
+      options.probes.emplace_back(probe.name);
   }
 }
 
@@ -148,6 +174,10 @@ Plan make_plan(RunRecord run, const Policy& limits) {
   }
   plan.target = device::inspect(options.directory);
   if (options.data_directory) plan.data_target = device::inspect(*options.data_directory);
+  // Its advice holds for the method that `methods` picks.
+  if (options.workload && plan.target.storing_filesystem().copies_on_write() &&
+      std::ranges::count(options.probes, "methods") > 0)
+    add_copy_on_write_probes(options);
 
   for (const std::string& name : options.probes) {
     const Probe& probe = probe_named(name);

@@ -165,6 +165,7 @@ void RunArguments::declare(Parser& parser) {
   parser.argument("DIR", "A directory on the disk that will hold the WAL",
                   [this](const std::string& path) { options.directory = path; });
   parser.options(kRunOptions, *this);
+  version.declare(parser);
 }
 
 RunRecord RunArguments::resolve() const {
@@ -181,6 +182,7 @@ RunRecord RunArguments::resolve() const {
                                                   options.directory);
     run.settings = run.cluster->settings;
   }
+  version.apply_to(run);
   for (const std::string& assignment : assignments)
     run.options.fixed_settings.push_back(apply_assignment(run.settings, assignment));
   return run;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/parser.hpp"
+#include "cli/pg_version.hpp"
 #include "reports/model/report.hpp"
 
 namespace walprobe::cli {
@@ -25,6 +26,7 @@ struct RunArguments {
   std::vector<std::string> assignments;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> max_size_bytes;
+  PgVersion version;
   bool with_postgres = false;
 };
 

@@ -40,7 +40,7 @@ class AsyncQueue final : public TransferQueue {
 
 AsyncQueue::AsyncQueue(unsigned depth) : requests_(depth), files_(depth), events_(depth) {
   finished_.reserve(depth);
-  checked_aio("io_setup", "a queue for background I/O",
+  checked_aio("io_setup", "a queue for asynchronous I/O",
               [&] { return ::io_setup(static_cast<int>(depth), &context_); });
 }
 
@@ -85,8 +85,12 @@ std::span<const unsigned> AsyncQueue::reap() {
 
 }  // namespace
 
-std::unique_ptr<TransferQueue> PosixDirectory::make_queue(unsigned depth) {
+std::unique_ptr<TransferQueue> make_async_queue(unsigned depth) {
   return std::make_unique<AsyncQueue>(depth);
+}
+
+std::unique_ptr<TransferQueue> PosixDirectory::make_queue(unsigned depth) {
+  return make_async_queue(depth);
 }
 
 }  // namespace walprobe::os

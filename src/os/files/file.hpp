@@ -85,7 +85,7 @@ class Directory {
   // Makes the names durable.
   virtual void sync() = 0;
 
-  // These two throw ENOSYS where there is no such thing, as on a raw device.
+  // These two throw ENOSYS where there is no such thing.
   virtual std::unique_ptr<Directory> make_subdirectory(const std::string& name);
   virtual std::unique_ptr<TransferQueue> make_queue(unsigned depth);
   // Removes a file, or a directory with all in it.

@@ -78,6 +78,9 @@ class PosixDirectory final : public Directory {
   std::string path_;
 };
 
+// For files that are PosixFiles.
+std::unique_ptr<TransferQueue> make_async_queue(unsigned depth);
+
 // The flags of open(2) for a mode, with O_CLOEXEC.
 int open_flags(OpenMode mode);
 

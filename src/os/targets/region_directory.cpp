@@ -36,11 +36,37 @@ class RegionDirectory::RegionFile final : public File {
   }
   void drop_cache() override { device_.drop_cache(); }
 
+  // It never makes the file longer.
+  void submit_to(TransferQueue& queue, unsigned slot, TransferQueue::Transfer transfer,
+                 std::uint64_t offset, MutableBytes buffer) {
+    if (const std::uint64_t end = size(); offset > end || buffer.size() > end - offset)
+      throw IoError(EINVAL, "io_submit", path());
+    queue.submit(slot, transfer, device_, region_->offset + offset, buffer);
+  }
+
  private:
   RegionDirectory& directory_;
   std::shared_ptr<Region> region_;
   PosixFile device_;
 };
+
+class RegionDirectory::RegionQueue final : public TransferQueue {
+ public:
+  explicit RegionQueue(unsigned depth) : queue_(make_async_queue(depth)) {}
+
+  void submit(unsigned slot, Transfer transfer, File& file, std::uint64_t offset,
+              MutableBytes buffer) override {
+    dynamic_cast<RegionFile&>(file).submit_to(*queue_, slot, transfer, offset, buffer);
+  }
+  std::span<const unsigned> reap() override { return queue_->reap(); }
+
+ private:
+  std::unique_ptr<TransferQueue> queue_;
+};
+
+std::unique_ptr<TransferQueue> RegionDirectory::make_queue(unsigned depth) {
+  return std::make_unique<RegionQueue>(depth);
+}
 
 std::vector<std::string> RegionDirectory::list() {
   const std::scoped_lock lock(mutex_);

@@ -21,9 +21,11 @@ class RegionDirectory final : public Directory {
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& name) override;
   void sync() override {}
+  std::unique_ptr<TransferQueue> make_queue(unsigned depth) override;
 
  private:
   class RegionFile;
+  class RegionQueue;
 
   std::shared_ptr<Region> find(const std::string& name, const char* call) const;
   std::shared_ptr<Region> create(const std::string& name);

@@ -1,0 +1,125 @@
+// What the `reads` probe's figures show: whether they are the medium's, and which depth is best.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "reports/advice/rules.hpp"
+#include "reports/model/findings.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+constexpr double kMostOfTheSpeed = 0.8;
+// A cache's curve does not show where the medium's levels off. This is what version 19 does
+// unasked.
+constexpr unsigned kDepthBehindACache = 8;
+// A thread that waits for a processor adds this much to a sync, whatever the disk does.
+constexpr Micros kSchedulingDelay = 500us;
+
+struct CacheSign {
+  ReadCache cache = ReadCache::no_sign;
+  std::optional<std::string> evidence;
+};
+
+// The layer that would keep a file that was just written, in memory that this host cannot see.
+std::optional<std::string> hidden_memory(const Target& target) {
+  for (const Device* leaf : target.leaves()) {
+    if (leaf->transport == "raid") return "the RAID controller";
+    if (leaf->kind == "loop") return "whatever holds the loop device's file";
+    if (target.hypervisor && leaf->kind != "nvme") return "the virtual machine's host";
+  }
+  if (target.leaves().empty() || target.hidden_because) return "the storage";
+  return std::nullopt;
+}
+
+std::optional<double> platter_rpm(const Report& report, const Target& target) {
+  for (const Device* leaf : target.leaves()) {
+    if (leaf->rpm > 0) return leaf->rpm;
+  }
+  // What the user said, and what was timed, are of the WAL's disk.
+  if (!report.run || (report.data_target && !share_a_drive(target, report.target)))
+    return std::nullopt;
+  const CacheResult* cache = if_ok(report.probes.cache);
+  return report.run->options.rpm || cache == nullptr ? report.run->options.rpm : cache->rpm;
+}
+
+CacheSign sign_of_cache(const Report& report, const ReadsResult& result) {
+  using enum ReadCache;
+  constexpr Micros kOnlyMemory = 20us;
+  // Flash takes about 80 us for a read, and a layer over it adds to that.
+  constexpr Micros kMaybeMemory = 100us;
+  const Target& target = report.data_target ? *report.data_target : report.target;
+  const Micros time = result.latency.p50.value_or(*result.latency.mean);
+  const std::string takes = "a read takes " + format_duration(time);
+  if (const double share = result.device_share.value_or(1); share < 0.9)
+    return {share < 0.5 ? answered : possible,
+            fmt::format("the device saw only {:.0f}% of the reads", 100 * share)};
+  // On average a read waits for half a turn.
+  if (const auto rpm = platter_rpm(report, target); rpm && time < 60s / *rpm / 4)
+    return {answered,
+            fmt::format("{}, which no platter at {} rpm can do", takes, format_number(*rpm))};
+  if (time < kOnlyMemory)
+    return {result.device_share ? possible : answered, takes + ", as from memory"};
+  for (const Device& device : target.devices) {
+    if (device.origin) return {possible, device.name + " is a cache in front of " + *device.origin};
+  }
+  if (const auto layer = hidden_memory(target); layer && time < kMaybeMemory)
+    return {possible, takes + ", as from the memory of " + *layer};
+  return {};
+}
+
+void pick_depths(ReadsResult& result) {
+  const Micros beside_one = *result.depths.front().sync_time;
+  const auto is_harmless = [&](const DepthRow& row) {
+    return *row.sync_time <= 2 * beside_one + kSchedulingDelay;
+  };
+  // From the deep end, so that one unlucky turn at a shallow depth does not rule out the rest.
+  const std::span harmless(
+      result.depths.begin(),
+      std::find_if(result.depths.rbegin(), result.depths.rend(), is_harmless).base());
+  const auto speed = [](const DepthRow& row) { return *row.reads.per_second; };
+  const double most = speed(*std::ranges::max_element(harmless, {}, speed));
+  result.deepest_harmless = harmless.back().depth;
+  result.best_depth = std::ranges::find_if(harmless, [&](const DepthRow& row) {
+                        return speed(row) >= kMostOfTheSpeed * most;
+                      })->depth;
+  if (result.cache != ReadCache::no_sign && result.best_depth > 1U)
+    result.best_depth = std::min(kDepthBehindACache, *result.deepest_harmless);
+}
+
+}  // namespace
+
+bool is_whole_curve(const ReadsResult& result) {
+  unsigned depth = 1;
+  return !result.depths.empty() && std::ranges::all_of(result.depths, [&](const DepthRow& row) {
+    return row.depth == std::exchange(depth, 2 * depth) && row.depth > 0 &&
+           row.reads.per_second > 0 && row.sync_time > 0us;
+  });
+}
+
+void judge_reads(Report& report) {
+  if (if_ok(report.probes.reads) == nullptr || !report.probes.reads->latency.mean) return;
+  ReadsResult& result = *report.probes.reads;
+  const CacheSign sign = sign_of_cache(report, result);
+  result.cache = sign.cache;
+  result.cache_evidence = sign.evidence;
+  if (result.sequential_bytes_per_second > 0)
+    result.random_to_sequential =
+        Seconds(*result.latency.mean).count() * *result.sequential_bytes_per_second / kPageBytes;
+  if (is_whole_curve(result)) pick_depths(result);
+}
+
+void add_read_findings(const Report& report, Findings& findings) {
+  const ReadsResult* result = if_ok(report.probes.reads);
+  if (result == nullptr || !result->cache_evidence) return;
+  findings.push_back(raised(
+      "reads_cached",
+      fmt::format("a cache {} the reads: {}. Cold reads may be slower",
+                  result->cache == ReadCache::answered ? "answered" : "may have answered",
+                  *result->cache_evidence),
+      fmt::format("turn that cache off, or raise --time and --max-size: the file had only {}",
+                  format_size(result->file_bytes.value_or(0)))));
+}
+
+}  // namespace walprobe::advice
