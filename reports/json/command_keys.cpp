@@ -97,7 +97,7 @@ void list_keys(Member& member, FieldList& field) {
   field.since(4, "capacity_unproven", member.capacity_unproven,
               "Why the capacity cannot be relied on, if so");
   field.since(4, "read_us", member.read_time, "The mean time of one cold read");
-  field.since(4, "reads_per_second", member.reads_per_second, "At the host's best depth");
+  field.since(4, "reads_per_second", member.reads_per_second, "Cold, at the fastest depth");
 }
 
 void list_keys(UnreadFile& file, FieldList& field) {

@@ -62,7 +62,7 @@ TEST_CASE("time to the default answer", "[answer][time]") {
                fmt::format("{} ({}); pg_test_fsync {}; {:.2f} ×", format_duration(real.wall),
                            name(report_of(real).recommendation.confidence), format_duration(peer),
                            real.wall / peer),
-               "40 s at most", real.wall <= 40s);
+               "45 s at most", real.wall <= 45s);
 
   const lab::Disk platter{"platter"};
   for (const Seconds time : {5s, 30s}) {

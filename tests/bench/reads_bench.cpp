@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "tests/lab/real_server.hpp"
 #include "tests/lab/require.hpp"
@@ -104,8 +105,8 @@ TEST_CASE("a real server scans well under the advised settings", "[scans]") {
 double fio_reads(const Path& directory, std::uint64_t file_bytes, unsigned depth, Seconds ramp) {
   const std::string command = fmt::format(
       "fio --name=reads --filename=fio --rw=randread --bs=8k --direct=1 --ioengine=libaio "
-      "--norandommap "
-      "--time_based --runtime=2 --output-format=json --size={} --iodepth={} --ramp_time={:.0f}",
+      "--norandommap --time_based --runtime=2 --output-format=json --size={} --iodepth={} "
+      "--ramp_time={:.0f}",
       file_bytes, depth, ramp.count());
   const auto parts = words(command);
   return nlohmann::json::parse(run_program({parts.begin(), parts.end()}, "", directory).out)
@@ -119,9 +120,11 @@ void compare_with_fio(const std::string& name, const Path& directory, bool has_b
   const ReadsResult reads = reads_report(directory, 18).probes.reads.value();
   std::vector<std::string> parts;
   bool agrees = true;
-  for (const DepthRow& row : reads.depths) {
+  // A queue that is only just above a volume's cap needs many seconds to spend what the volume has
+  // saved up. So the deep ones go first, and each ramp spends only what fio's start let it save.
+  for (const DepthRow& row : std::views::reverse(reads.depths)) {
     const double ratio = *row.reads.per_second /
-                         fio_reads(directory, *reads.file_bytes, row.depth, has_bucket ? 2s : 0s);
+                         fio_reads(directory, *reads.file_bytes, row.depth, has_bucket ? 3s : 0s);
     parts.push_back(fmt::format("{} at {}", format_change(ratio), row.depth));
     agrees &= std::abs(ratio - 1) <= 0.1;
   }

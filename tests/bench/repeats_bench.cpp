@@ -54,7 +54,7 @@ void print_steadiness(const char* preset, const lab::Disk& disk,
                            near, format_number(median), format_number(std::ranges::min(rates)),
                            format_number(std::ranges::max(rates)), holding, format_number(truth),
                            format_duration(longest)),
-               "9, 9 and 40 s", near >= 9 && holding >= 9 && longest <= 40s);
+               "9, 9 and 45 s", near >= 9 && holding >= 9 && longest <= 45s);
 }
 
 TEST_CASE("ten runs on one disk agree, and one on a slower disk does not", "[repeats]") {

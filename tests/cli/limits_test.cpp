@@ -77,7 +77,8 @@ TEST_CASE("under a short --time, capacity gives way and load keeps its share",
   CHECK(seconds_under({}).at("capacity") == 17);
   CHECK(seconds_under({"--time", "20s"}).at("capacity") == 0);
   CHECK(seconds_under({"--time", "20s"}).at("load") == Approx(6));
-  CHECK(seconds_under({"--time", "30s"}).at("capacity") == Approx(8));
+  CHECK(seconds_under({"--time", "30s"}).at("capacity") == Approx(6));
+  CHECK(seconds_under({"--time", "30s"}).at("reads") == Approx(2));
   CHECK(seconds_under({"--time", "30s"}).at("load") == Approx(9));
 }
 

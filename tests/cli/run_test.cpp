@@ -136,7 +136,7 @@ TEST_CASE("a dry run states its limits and writes nothing", "[run][untimed]") {
       run_walprobe({"run", directory.path(), "--dry-run", "--time", "2min", "--max-size", "64m"});
   CHECK(run.status == 0);
   CHECK(contains(run.out, "64 MiB"));
-  CHECK(contains(run_on(directory.path(), {"--dry-run"}).out, R"("time_seconds": 39)"));
+  CHECK(contains(run_on(directory.path(), {"--dry-run"}).out, R"("time_seconds": 45)"));
   CHECK((fs::last_write_time(directory.path()) == untouched));
 }
 

@@ -59,22 +59,32 @@ std::optional<unsigned> common_major(const std::vector<Member>& hosts) {
 // These come from the hosts' own curves, since the best depth of each may well differ.
 void add_scan_settings(Fleet& fleet, std::vector<std::string>& left_out) {
   std::vector<ScanHost> hosts;
+  std::set<std::string> wanted;  // What some host would change if it were alone.
   for (const Member& member : fleet.hosts) {
-    if (member.scans) hosts.push_back(*member.scans);
+    if (!member.scans) continue;
+    hosts.push_back(*member.scans);
+    for (const AdvisedSetting& setting :
+         advise_on_scans({*member.scans}, member.server_major).settings) {
+      if (!setting.kept) wanted.insert(setting.name);
+    }
   }
-  if (hosts.empty()) return;
   FleetAdvice& advice = fleet.recommendation;
-  const ScanAdvice scans = advise_on_scans(hosts, advice.server_major);
-  std::ranges::copy(scans.left_out, std::back_inserter(left_out));
-  const bool has_all = hosts.size() == fleet.hosts.size();
-  if (has_all) advice.with_version = scans.with_version;
+  const ScanAdvice scans = hosts.size() == fleet.hosts.size()
+                               ? advise_on_scans(hosts, advice.server_major)
+                               : ScanAdvice{};
+  advice.with_version = scans.with_version;
   for (AdvisedSetting setting : scans.settings) {
-    if (!has_all && !setting.kept) left_out.push_back(setting.name);
-    if (!has_all || !may_advise(setting.name, advice.server_major)) continue;
-    if (!setting.kept && hosts.size() > 1)
+    if (!may_advise(setting.name, advice.server_major) ||
+        (setting.kept && wanted.contains(setting.name)))
+      continue;
+    if (!setting.kept && hosts.size() > 1) {
       setting.reason = "it suits every host. Where it gains most, " + setting.reason;
+      setting.brief = "suits every host";
+    }
+    wanted.erase(setting.name);
     advice.settings.push_back(std::move(setting));
   }
+  left_out.insert(left_out.end(), wanted.begin(), wanted.end());
 }
 
 }  // namespace

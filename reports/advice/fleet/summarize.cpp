@@ -74,12 +74,13 @@ void take_tail(const std::vector<Figure>& figures, Member& member) {
   member.p99_workload = workload;
 }
 
-void take_reads(const Report& report, Member& member) {
-  const ReadsResult* reads = if_ok(report.probes.reads);
-  if (reads == nullptr) return;
-  member.read_time = reads->latency.mean;
-  if (const DepthRow* best = reads->at_depth(reads->best_depth))
-    member.reads_per_second = best->reads.per_second;
+void take_reads(const std::vector<Figure>& figures, Member& member) {
+  for (const Figure& figure : figures) {
+    if (figure.quantity == Quantity::read_time && figure.value)
+      member.read_time = Micros(*figure.value);
+    if (figure.quantity == Quantity::read_rate)
+      member.reads_per_second = std::max(member.reads_per_second, figure.value);
+  }
 }
 
 // Those that differ from the server's defaults. Each host may have its own best method.
@@ -280,10 +281,10 @@ Member member_of(const Report& report, const Policy& policy, const std::string& 
       .settings = settings_of_member(report),
       .server_major = advised_major(report),
       .scans = scan_host_of(report)};
-  take_reads(report, member);
   const std::vector<Figure> figures = figures_of(report);
   take_commit_rate(report, figures, member);
   take_tail(figures, member);
+  take_reads(figures, member);
   take_capacity(report, figures, member);
   if (const auto restart = std::ranges::find(figures, Quantity::restart, &Figure::quantity);
       restart != figures.end())

@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/advice/reads/scan_settings.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
 
-constexpr double kMostOfTheSpeed = 0.8;
+constexpr double kMostOfTheSpeed = 0.85;
 // A cache's curve does not show where the medium's levels off. This is what version 19 does
 // unasked.
 constexpr unsigned kDepthBehindACache = 8;
@@ -81,8 +82,9 @@ void pick_depths(ReadsResult& result) {
   const auto speed = [](const DepthRow& row) { return *row.reads.per_second; };
   const double most = speed(*std::ranges::max_element(harmless, {}, speed));
   result.deepest_harmless = harmless.back().depth;
+  const double enough = most < kWorthRaising * speed(harmless.front()) ? 0 : kMostOfTheSpeed * most;
   result.best_depth = std::ranges::find_if(harmless, [&](const DepthRow& row) {
-                        return speed(row) >= kMostOfTheSpeed * most;
+                        return speed(row) >= enough;
                       })->depth;
   if (result.cache != ReadCache::no_sign && result.best_depth > 1U)
     result.best_depth = std::min(kDepthBehindACache, *result.deepest_harmless);

@@ -11,8 +11,7 @@
 namespace walprobe::advice {
 namespace {
 
-// A value is changed only for this much more speed, or for syncs that are this much quicker.
-constexpr double kWorthRaising = 1.25;
+// A value is lowered only for syncs that are this much quicker.
 constexpr double kWorthLowering = 1.5;
 constexpr Micros kNoticeableDelay = 500us;
 
@@ -176,10 +175,8 @@ class ScanAdviser {
                                     .value = std::to_string(now),
                                     .reason = "no other value was clearly better",
                                     .kept = true});
-    } else if (std::ranges::any_of(
+    } else if (std::ranges::none_of(
                    servers_, [&](const Server& server) { return change_of(server).is_a_loss(); })) {
-      advice_.left_out.emplace_back(name);
-    } else {
       const unsigned version = *most.settings.server_major;
       AdvisedSetting& setting = advice_.settings.emplace_back(
           explained(name, wanted_, change_of(most), fmt::format("{} on version {}", now, version)));

@@ -6,12 +6,14 @@
 
 namespace walprobe::advice {
 
+// A deeper queue is advised only for this much more speed.
+inline constexpr double kWorthRaising = 1.25;
+
 // Null if the report's reads cannot carry advice.
 std::optional<ScanHost> scan_host_of(const Report& report);
 
 struct ScanAdvice {
   std::vector<AdvisedSetting> settings;
-  std::vector<std::string> left_out;        // What one host needs would slow another.
   std::optional<std::string> with_version;  // What naming a version would add.
 };
 

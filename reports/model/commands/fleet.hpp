@@ -37,7 +37,7 @@ struct Member {
   std::optional<unsigned> server_major;
   std::optional<ScanHost> scans;
   std::optional<Micros> read_time;
-  std::optional<double> reads_per_second;  // At the best depth.
+  std::optional<double> reads_per_second;  // At the fastest depth.
 };
 
 struct UnreadFile {

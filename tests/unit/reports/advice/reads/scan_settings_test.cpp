@@ -48,6 +48,12 @@ TEST_CASE("a default stays on a tie, and is lowered where it only delays commits
                  "effective_io_concurrency = 16, maintenance_io_concurrency = 16: keep these"));
 }
 
+TEST_CASE("a platter whose deeper queue is a little faster by luck keeps a depth of 1", "[reads]") {
+  CHECK(scan_changes(with_reads(kOneHead, 15), [](Report& report) {
+          report.probes.reads->depths[1].reads.per_second = 240;
+        }) == "maintenance_io_concurrency=1");
+}
+
 TEST_CASE("the advice starts from the server's own values", "[reads]") {
   CHECK(scan_changes(with_reads(kLargeVolume, 15), [](Report& report) {
           report.run->settings.effective_io_concurrency = 200;
