@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "stats/interval.hpp"
 #include "tests/lab/real_server.hpp"
 #include "tests/lab/require.hpp"
 #include "tests/lab/scan_server.hpp"
@@ -116,16 +117,27 @@ double fio_reads(const Path& directory, std::uint64_t file_bytes, unsigned depth
       .at("iops");
 }
 
+// Without a cap, each side's figure is its median of five turns. The rate then depends on which
+// threads share a core, and that changes from one second to the next.
 void compare_with_fio(const std::string& name, const Path& directory, bool has_bucket) {
-  const ReadsResult reads = reads_report(directory, 18).probes.reads.value();
+  std::map<unsigned, std::array<std::vector<double>, 2>> rates;
+  for (int turn = 0; turn < (has_bucket ? 1 : 5); ++turn) {
+    const ReadsResult reads = reads_report(directory, 18).probes.reads.value();
+    // A queue that is only just above a volume's cap needs many seconds to spend what the volume
+    // has saved up. So the deep ones go first, and each ramp spends what fio's start let it save.
+    for (const DepthRow& row : std::views::reverse(reads.depths)) {
+      rates[row.depth][0].push_back(*row.reads.per_second);
+      rates[row.depth][1].push_back(
+          fio_reads(directory, *reads.file_bytes, row.depth, has_bucket ? 3s : 0s));
+    }
+  }
   std::vector<std::string> parts;
   bool agrees = true;
-  // A queue that is only just above a volume's cap needs many seconds to spend what the volume has
-  // saved up. So the deep ones go first, and each ramp spends only what fio's start let it save.
-  for (const DepthRow& row : std::views::reverse(reads.depths)) {
-    const double ratio = *row.reads.per_second /
-                         fio_reads(directory, *reads.file_bytes, row.depth, has_bucket ? 3s : 0s);
-    parts.push_back(fmt::format("{} at {}", format_change(ratio), row.depth));
+  for (const auto& [depth, sides] : rates) {
+    const double ratio = stats::median(sides[0]) / stats::median(sides[1]);
+    const auto [least, most] = std::ranges::minmax(sides[1]);
+    parts.push_back(fmt::format("{} at {} (fio's spread {:.0f}%)", format_change(ratio), depth,
+                                100 * (most / least - 1)));
     agrees &= std::abs(ratio - 1) <= 0.1;
   }
   print_result("Reads against fio, " + name, join(parts, ", "), "10%", agrees);
@@ -152,6 +164,7 @@ void count_agreement(const std::string& name, const Path& directory) {
     }
   }
   for (const auto& [major, advices] : counts) {
+    for (const auto& [advice, count] : advices) os::warn(fmt::format("{}: {}", count, advice));
     const auto [usual, count] =
         *std::ranges::max_element(advices, {}, [](const auto& one) { return one.second; });
     print_result(fmt::format("The same advice in 20 runs, {}, version {}", name, major),

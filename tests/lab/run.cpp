@@ -14,11 +14,11 @@
 namespace {
 
 int print_usage() {
-  std::cerr
-      << "usage: lab_run MODEL [--fs ext4|xfs|btrfs|none] [--options MOUNT_OPTIONS]\n"
-         "               [--sector BYTES] [--rpm N] [--track BYTES] [--iops N] -- COMMAND...\n\n"
-         "In COMMAND, {} stands for the disk's directory (with --fs none, its device),\n"
-         "which is also in $LAB_DISK. Only COMMAND and its children see it.\n\nModels:\n";
+  std::cerr << "usage: lab_run MODEL [--fs ext4|xfs|btrfs|none] [--options MOUNT_OPTIONS]\n"
+               "               [--sector BYTES] [--rpm N] [--track BYTES] [--iops N]\n"
+               "               [--latency MICROSECONDS] -- COMMAND...\n\n"
+               "In COMMAND, {} stands for the disk's directory (with --fs none, its device),\n"
+               "which is also in $LAB_DISK. Only COMMAND and its children see it.\n\nModels:\n";
   for (const lab::Preset& preset : lab::presets()) {
     std::cerr << "  " << std::left << std::setw(16) << preset.name << preset.description << '\n';
   }
@@ -54,6 +54,8 @@ void apply_option(const std::string& option, const std::string& value, lab::Mode
     model.rpm = positive_number(option, value);
   } else if (option == "--iops") {
     model.operations_per_second = model.burst_operations = positive_number(option, value);
+  } else if (option == "--latency") {
+    model.latency = std::chrono::microseconds{positive_number(option, value)};
   } else if (option == "--track") {
     model.track_bytes = positive_number(option, value);
   } else {

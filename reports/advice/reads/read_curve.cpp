@@ -11,7 +11,8 @@
 namespace walprobe::advice {
 namespace {
 
-constexpr double kMostOfTheSpeed = 0.85;
+// A disk that serves one read at a time makes so few that luck can give a depth a fifth more.
+constexpr double kWorthAQueue = 1.25;
 // A cache's curve does not show where the medium's levels off. This is what version 19 does
 // unasked.
 constexpr unsigned kDepthBehindACache = 8;
@@ -82,7 +83,7 @@ void pick_depths(ReadsResult& result) {
   const auto speed = [](const DepthRow& row) { return *row.reads.per_second; };
   const double most = speed(*std::ranges::max_element(harmless, {}, speed));
   result.deepest_harmless = harmless.back().depth;
-  const double enough = most < kWorthRaising * speed(harmless.front()) ? 0 : kMostOfTheSpeed * most;
+  const double enough = most < kWorthAQueue * speed(harmless.front()) ? 0 : kMostOfTheSpeed * most;
   result.best_depth = std::ranges::find_if(harmless, [&](const DepthRow& row) {
                         return speed(row) >= enough;
                       })->depth;

@@ -40,7 +40,7 @@ struct DepthChange {
   double merit = 0;  // How many times over it clears its bar. From 1 it is worth making.
 
   double speed() const { return after.reads_per_second / before.reads_per_second; }
-  bool is_a_loss() const { return !is_deeper && speed() * kWorthRaising < 1 && merit < 1; }
+  bool is_a_loss() const { return !is_deeper && speed() < kMostOfTheSpeed && merit < 1; }
 };
 
 DepthChange depth_change(const ScanHost& host, unsigned from, unsigned to) {
@@ -49,8 +49,8 @@ DepthChange depth_change(const ScanHost& host, unsigned from, unsigned to) {
   // Behind a cache, the medium gains more from depth than was seen. So any gain from depth counts,
   // and no value is lowered.
   if (to > from)
-    change.merit = change.after.reads_per_second /
-                   scan_at(host, host.may_be_cached ? 1 : from).reads_per_second / kWorthRaising;
+    change.merit = kMostOfTheSpeed * change.after.reads_per_second /
+                   scan_at(host, host.may_be_cached ? 1 : from).reads_per_second;
   if (to < from && !host.may_be_cached)
     change.merit =
         change.before.sync_time / std::max(kWorthLowering * sync, sync + kNoticeableDelay);
@@ -67,8 +67,10 @@ AdvisedSetting explained(std::string_view name, unsigned value, const DepthChang
       change.is_deeper
           ? fmt::format("{} {:.1f} times as fast; {}", whose, change.speed(),
                         delay >= 100us ? "syncs +" + format_duration(delay) : "syncs no slower")
-          : fmt::format("syncs take {}, not {}; reads {}", sync_after, sync_before,
-                        format_change(change.speed()));
+          : fmt::format("syncs take {}, not {}; {}", sync_after, sync_before,
+                        change.speed() > 0.95
+                            ? "reads as fast"
+                            : fmt::format("reads {:.0f}% slower", 100 * (1 - change.speed())));
   return {
       .name = std::string(name),
       .value = std::to_string(value),
@@ -182,7 +184,8 @@ class ScanAdviser {
           explained(name, wanted_, change_of(most), fmt::format("{} on version {}", now, version)));
       const bool is_default = !(most.settings.*given);
       if (is_default && major_) setting.brief = fmt::format("default {}; {}", now, *setting.brief);
-      if (is_default && !major_) setting.brief = fmt::format("on {}, {}", version, *setting.brief);
+      if (is_default && !major_)
+        setting.brief = fmt::format("on version {}, {}", version, *setting.brief);
     }
   }
 

@@ -6,8 +6,9 @@
 
 namespace walprobe::advice {
 
-// A deeper queue is advised only for this much more speed.
-inline constexpr double kWorthRaising = 1.25;
+// A depth that gets this share of a deeper one's speed is as good. The choice of the best depth and
+// the choice to change a setting share this bar, since reruns can disagree at each bar there is.
+inline constexpr double kMostOfTheSpeed = 0.85;
 
 // Null if the report's reads cannot carry advice.
 std::optional<ScanHost> scan_host_of(const Report& report);

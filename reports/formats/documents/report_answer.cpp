@@ -260,7 +260,7 @@ std::vector<std::string> next_steps(const Report& report) {
   if (capacity->enough_needs_changes) return {kHowToChange};
   if (capacity->enough == Enough::yes) return {};
   if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
-    return {"To learn if that is enough, run `walprobe capture`, and give its file to --workload"};
+    return {"Enough for you? Give --workload a file from `walprobe capture`"};
   if (capacity->remedy.empty()) return {};
   return {as_sentence(capacity->remedy)};
 }
