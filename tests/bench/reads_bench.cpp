@@ -94,7 +94,7 @@ TEST_CASE("a real server scans well under the advised settings", "[scans]") {
     };
     print_result(
         fmt::format("{}, version {}: {}", disk.name, major,
-                    changes_in(report.recommendation.settings)),
+                    changed_settings(report.recommendation.settings)),
         fmt::format("defaults {}; pgtune {}; ours {}; {:.0f}% of the best",
                     describe_trial(defaults), describe_trial(tuned), describe_trial(ours),
                     100 * ours.pages_per_second / best),
@@ -160,7 +160,7 @@ void count_agreement(const std::string& name, const Path& directory) {
     for (const unsigned major : {15U, 18U}) {
       report.run->settings.server_major = major;
       advice::judge_report(report);
-      ++counts[major][changes_in(report.recommendation.settings)];
+      ++counts[major][changed_settings(report.recommendation.settings)];
     }
   }
   for (const auto& [major, advices] : counts) {

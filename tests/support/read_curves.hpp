@@ -37,7 +37,7 @@ inline Report with_reads(QueueingDisk disk, std::optional<unsigned> major,
 }
 
 // "effective_io_concurrency=4 io_workers=16", without the method and the values that are kept.
-inline std::string changes_in(const std::vector<AdvisedSetting>& settings) {
+inline std::string changed_settings(const std::vector<AdvisedSetting>& settings) {
   std::vector<std::string> parts;
   for (const AdvisedSetting& setting : settings) {
     if (!setting.kept && setting.name != "wal_sync_method")

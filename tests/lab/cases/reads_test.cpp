@@ -22,7 +22,7 @@ TEST_CASE("reads outlast a volume's burst, on a file system and on a raw device"
   CHECK(reads.latency.p50.value().count() == Approx(1100).epsilon(0.4));
   CHECK(reads.depths.back().reads.per_second.value() == Approx(3000).epsilon(0.35));
   CHECK(reads.depths.back().sync_time > 2 * reads.depths.front().sync_time.value());
-  CHECK(contains(changes_in(report.recommendation.settings), "effective_io_concurrency") ==
+  CHECK(contains(changed_settings(report.recommendation.settings), "effective_io_concurrency") ==
         !is_raw);
 }
 

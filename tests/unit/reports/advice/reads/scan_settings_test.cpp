@@ -16,7 +16,7 @@ constexpr QueueingDisk kWideVolume{2ms, 16'000};
 std::string scan_changes(Report report, const std::function<void(Report&)>& edit = [](Report&) {}) {
   edit(report);
   advice::judge_report(report);
-  return changes_in(report.recommendation.settings);
+  return changed_settings(report.recommendation.settings);
 }
 
 Fleet fleet_with_reads(const std::vector<Report>& reports) {
@@ -99,7 +99,7 @@ TEST_CASE("reads that a cache answered give no advice, and pass no limit", "[rea
   edit(report);
   advice::judge_report(report);
   CHECK(report.probes.reads->cache == ReadCache::answered);
-  CHECK(changes_in(report.recommendation.settings).empty());
+  CHECK(changed_settings(report.recommendation.settings).empty());
   CHECK(advice::figure_limits(report, lenient).at(0).status == LimitStatus::unproven);
   CHECK(advice::figure_limits(report, {.max_read_latency = 1ms}).at(0).status ==
         LimitStatus::missed);
@@ -111,7 +111,7 @@ TEST_CASE("reads that a host's memory may have answered get a cautious depth", "
   report.target.hypervisor = "KVM";
   report.target.devices.front().kind = "virtio";
   advice::judge_report(report);
-  CHECK(changes_in(report.recommendation.settings) == "effective_io_concurrency=8");
+  CHECK(changed_settings(report.recommendation.settings) == "effective_io_concurrency=8");
   CHECK(std::ranges::count(report.findings, "reads_cached", &Finding::code) == 1);
 }
 
@@ -120,13 +120,13 @@ TEST_CASE("an unsafe or unfinished run gives no settings", "[reads]") {
   SECTION("unsafe") { report.target.filesystem.type = "tmpfs"; }
   SECTION("unfinished") { report.complete = false; }
   advice::judge_report(report);
-  CHECK(changes_in(report.recommendation.settings).empty());
+  CHECK(changed_settings(report.recommendation.settings).empty());
   CHECK_THROWS_AS(formats::render(report, formats::Format::conf, {}), formats::NothingToPrint);
 }
 
 TEST_CASE("a fleet gets a depth that suits every host", "[reads][fleet]") {
   const auto advised = [](const std::vector<Report>& reports) {
-    return changes_in(fleet_with_reads(reports).recommendation.settings);
+    return changed_settings(fleet_with_reads(reports).recommendation.settings);
   };
   // Alone, these would get 8 and 16.
   CHECK(advised({with_reads({1500us, 6000}, 15, "a"), with_reads(kLargeVolume, 15, "b")}) ==
@@ -139,7 +139,7 @@ TEST_CASE("a fleet gets a depth that suits every host", "[reads][fleet]") {
              !Catch::Contains("workers"));
   for (const Report& other : {with_reads(kOneHead, 18, "b"), sample_report()}) {
     const Fleet fleet = fleet_with_reads({with_reads(kLargeVolume, 18, "a"), other});
-    CHECK(changes_in(fleet.recommendation.settings).empty());
+    CHECK(changed_settings(fleet.recommendation.settings).empty());
   }
   CHECK(fleet_with_reads({with_reads(kLargeVolume, 18, "a"), with_reads(kOneHead, 18, "b")})
             .findings.at(0)
