@@ -66,7 +66,7 @@ AdvisedSetting explained(std::string_view name, unsigned value, const DepthChang
   const std::string brief =
       change.is_deeper
           ? fmt::format("{} {:.1f} times as fast; {}", whose, change.speed(),
-                        delay >= 100us ? "syncs +" + format_duration(delay) : "syncs no slower")
+                        delay >= 1us ? "syncs +" + format_duration(delay) : "syncs no slower")
           : fmt::format("syncs take {}, not {}; {}", sync_after, sync_before,
                         change.speed() > 0.95
                             ? "reads as fast"

@@ -54,6 +54,17 @@ TEST_CASE("a platter whose deeper queue is a little faster by luck keeps a depth
         }) == "maintenance_io_concurrency=1");
 }
 
+TEST_CASE("a deeper scan's price is given however small it is", "[reads]") {
+  const auto screen_with_sync = [](Micros at_best_depth) {
+    Report report = with_reads(kLargeVolume, 15);
+    report.probes.reads->depths.at(4).sync_time = at_best_depth;
+    advice::judge_report(report);
+    return formats::render(report, formats::Format::summary, {});
+  };
+  CHECK_THAT(screen_with_sync(kLargeVolume.latency + 50us), Catch::Contains("syncs +50 us"));
+  CHECK_THAT(screen_with_sync(kLargeVolume.latency), Catch::Contains("syncs no slower"));
+}
+
 TEST_CASE("the advice starts from the server's own values", "[reads]") {
   CHECK(scan_changes(with_reads(kLargeVolume, 15), [](Report& report) {
           report.run->settings.effective_io_concurrency = 200;
