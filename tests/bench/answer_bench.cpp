@@ -83,7 +83,7 @@ TEST_CASE("time to an answer that is clear early", "[answer][early]") {
   for (Seconds& time : times)
     time = run_on(ssd.path(), {"--probe", "alignment,cache,methods,sizes,load"}).wall;
   std::ranges::sort(times);
-  print_result("The default probes but `capacity`, simulated SSD, where the answer is clear early",
+  print_result("Five of the default probes, simulated SSD, where the answer is clear early",
                fmt::format("median of 5 runs {}, from {} to {}", format_duration(times[2]),
                            format_duration(times.front()), format_duration(times.back())),
                "15 s", times[2] <= 15s);
