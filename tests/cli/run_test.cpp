@@ -25,7 +25,9 @@ void check_refused(const Finished& run, const std::string& cause) {
   CHECK(run.status == 2);
   CHECK(run.out.empty());
   CHECK(contains(run.err, cause));
-  CHECK(std::ranges::count(run.err, '\n') == 1);
+  // Any server on this machine, another test's too, rightly adds a warning of its own.
+  const int warnings = contains(run.err, "`walprobe watch DIR`") ? 1 : 0;
+  CHECK(std::ranges::count(run.err, '\n') == 1 + warnings);
 }
 
 void wait_for_scratch(const TempDirectory& directory) {
