@@ -12,6 +12,17 @@ void list_keys(WaitShare& wait, FieldList& field) {
         "Reads; or for `wal_sync` and `replication`, commits that write");
   field("each_us", wait.each, "The mean wait of one of those");
   field("slow", wait.slow, "Whether that is more than an SSD or a network volume takes");
+  field("bytes_per_second", wait.bytes_per_second,
+        "Of the reads, with those that a cache answered");
+  field("flat", wait.flat, "Whether that rate stayed the same throughout, as at a volume's cap");
+  field("events", wait.events, "For `contention` and `unknown`: the commonest wait events");
+}
+
+void list_keys(ReplicaLag& lag, FieldList& field) {
+  field("held_by", lag.held_by, "`none` if it keeps up");
+  field("lag_seconds", lag.behind,
+        "The age of the last commit that was replayed, or of a subscription's last message");
+  field("lag_bytes", lag.bytes, "WAL that it knows of and has not replayed; there may be more");
 }
 
 void list_keys(Flood& flood, FieldList& field) {
@@ -62,7 +73,12 @@ void list_keys(Diagnosis& diagnosis, FieldList& field) {
   field("disk_share", diagnosis.disk_share, "Of the sessions' active time, from 0 to 1");
   field("most_saved_share", diagnosis.most_saved_share,
         "`disk_share`, with the waits for locks whose holders were waiting for the disk");
-  field("waits", diagnosis.waits, "The largest first");
+  field(
+      "waits", diagnosis.waits,
+      "The largest first. Where the answer is about lag, those of the process that holds it back");
+  field("temp_bytes_per_second", diagnosis.temp_bytes_per_second, "Written to temporary files");
+  field("work_mem", diagnosis.work_mem, "As walprobe's own session has it");
+  field("replica", diagnosis.replica, "Null unless it is a standby or a subscriber");
   field("flood", diagnosis.flood, "Work in bulk that takes much of the disk");
   field("devices", diagnosis.devices, "Empty unless walprobe ran on the server's host");
   field("checkpoints", diagnosis.checkpoints, "Those in the log");

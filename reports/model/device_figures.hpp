@@ -24,8 +24,8 @@ struct Requests {
   std::optional<Micros> time;  // The mean.
 };
 
-// A disk that is `overloaded` or `at_cap` is asked too much. One that is `slow` takes long over a
-// request although nothing is ahead of it.
+// A disk that is `overloaded` or `at_cap` gets more work than it can do. One that is `slow` takes
+// long over a request although nothing is ahead of it.
 enum class DeviceState { normal, overloaded, at_cap, slow };
 constexpr auto names_of(DeviceState) { return names("normal", "overloaded", "at_cap", "slow"); }
 

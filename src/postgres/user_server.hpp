@@ -14,6 +14,7 @@ struct ServerTraits {
   // fail.
   bool aurora = false;
   bool shows_control_file = true;
+  bool shows_temp_files = false;
   std::vector<std::string> wal_compression_methods;
 };
 
@@ -33,10 +34,12 @@ class UserServer {
 
   const ServerTraits& traits() const { return traits_; }
   const ServerSettings& settings() const { return settings_; }
-  // These three throw MeasureError, after which they may be called again.
+  // These five throw MeasureError, after which they may be called again.
   ServerSample sample();
   ServerActivity activity();
+  ServerBacklog backlog();
   ServerPlace place();
+  std::string work_mem();
   // Of all its databases. Null if it was asked too lately, the role may not know, or it timed out.
   std::optional<double> data_bytes();
   // Null if most changes are in other databases, whose tables cannot be counted from this one.

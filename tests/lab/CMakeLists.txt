@@ -17,7 +17,7 @@ add_dependencies(lab lab_disk)
 add_executable(lab_run run.cpp)
 target_link_libraries(lab_run PRIVATE lab)
 
-add_library(real_server STATIC real_server.cpp scan_server.cpp)
+add_library(real_server STATIC real_server.cpp scan_server.cpp troubled_server.cpp)
 target_link_libraries(real_server PUBLIC lab test_support)
 target_compile_options(real_server PRIVATE -O0)
 

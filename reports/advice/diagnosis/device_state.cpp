@@ -19,6 +19,9 @@ double operations_in(const DeviceWindow& window) {
 double bytes_in(const DeviceWindow& window) { return window.bytes_per_second; }
 double wait_in(const DeviceWindow& window) { return window.wait.value_or(window.length).count(); }
 
+bool is_bulk(const DeviceWindow& window) {
+  return bytes_in(window) > 64 * kKiB * operations_in(window);
+}
 bool is_at_work(const DeviceWindow& window) { return window.busy_share >= 0.5; }
 // A device that finishes nothing has no time for a request.
 bool is_slow(const DeviceWindow& window) {
@@ -55,8 +58,7 @@ bool lasted(const Windows& some, const Windows& all) {
 // A load comes and goes. A rate that stays the same, second after second, is being held there.
 std::optional<std::string> plateau_in(const Windows& saturated) {
   constexpr double kSameRate = 0.03;
-  const bool large =
-      median_of(saturated, bytes_in) > 64 * kKiB * median_of(saturated, operations_in);
+  const bool large = 2 * those(saturated, is_bulk).size() > saturated.size();
   for (const auto figure :
        large ? std::array{bytes_in, operations_in} : std::array{operations_in, bytes_in}) {
     const double usual = median_of(saturated, figure);
@@ -93,7 +95,8 @@ void judge_device(DeviceFigures& device, const std::vector<IoLimit>& limits) {
   if (const IoLimit* limit = limit_reached(device, limits))
     return rule(DeviceState::at_cap, all, "at a cgroup's cap of " + describe_cap(*limit));
   const Windows saturated = those(all, [](const DeviceWindow& window) {
-    return window.busy_share >= 0.9 && is_loaded(window) && window.wait > kSlowRequest / 2;
+    return window.busy_share >= 0.9 && is_loaded(window) &&
+           (window.wait > kSlowRequest / 2 || is_bulk(window));
   });
   if (const auto plateau = lasted(saturated, all) ? plateau_in(saturated) : std::nullopt)
     return rule(DeviceState::at_cap, saturated,
@@ -109,7 +112,7 @@ void judge_device(DeviceFigures& device, const std::vector<IoLimit>& limits) {
                 fmt::format("slow: a request takes {} with nothing ahead of it",
                             format_duration(Micros(median_of(slow_alone, wait_in)))));
   rule(DeviceState::overloaded, those(slow, is_at_work),
-       fmt::format("asked too much: under this load a request takes {}",
+       fmt::format("overloaded: under this load a request takes {}",
                    format_duration(Micros(median_of(slow, wait_in)))));
 }
 

@@ -1,24 +1,10 @@
-// Is it the disk? From what a running server's sessions were seen to wait for.
+// Is it the disk? From what a running server's processes were seen to wait for.
 #pragma once
 
-#include "postgres/server_sample.hpp"
-#include "reports/advice/diagnosis/wait_tally.hpp"
+#include "reports/advice/diagnosis/server_seen.hpp"
 
 namespace walprobe::advice {
 
-struct ServerSeen {
-  std::string host;
-  std::string role;
-  bool aurora = false;
-  Seconds started{};  // Since 1970.
-  Seconds time{};
-  std::vector<ServerSample> counters;  // At least one.
-  WaitTally waits;                     // Of at least one look.
-  unsigned missed = 0;
-  std::vector<ServerDevice> devices;
-  bool has_all_devices = false;
-};
-
-Diagnosis diagnosis_of(const ServerSeen& seen);
+Diagnosis diagnosis_of(ServerSeen seen);
 
 }  // namespace walprobe::advice

@@ -3,58 +3,97 @@
 #include <algorithm>
 #include <set>
 
+#include "reports/advice/diagnosis/wait_events.hpp"
+
 namespace walprobe::advice {
 namespace {
 
-// Versions differ in their capitals. XactSync is a commit's wait on Aurora.
-std::optional<Cause> io_group(const Backend& backend) {
-  if (backend.wait_type != "IO") return std::nullopt;
-  const std::string wait = lower_case(backend.wait);
-  if (wait.ends_with("read") || wait.ends_with("prefetch") || wait.starts_with("aio"))
-    return Cause::reads;
-  return wait.starts_with("wal") || wait == "xactsync" || wait.starts_with("aurorastoragelog")
-             ? Cause::wal_sync
-             : Cause::page_writes;
+using Role = Backend::Role;
+
+WaitKind wait_of(const Backend& backend) {
+  return kind_of_wait(backend.wait_type, backend.wait).value_or(WaitKind::opaque);
+}
+
+bool is_counted_as_session(const Backend& backend) {
+  return backend.role == Role::session || backend.role == Role::subscriber;
+}
+bool applies_wal(const Backend& backend) {
+  return backend.role == Role::replayer || backend.role == Role::subscriber;
+}
+
+}  // namespace
+
+double sum_of(const ByCause& counts) {
+  double sum = 0;
+  for (const auto& [group, count] : counts) sum += count;
+  return sum;
+}
+
+double disks_part_of(const ByCause& counts) {
+  double sum = 0;
+  for (const auto& [group, count] : counts) sum += is_of_disk(group) ? count : 0;
+  return sum;
 }
 
 // What others may be queued behind.
-struct IoUnderWay {
+struct WaitTally::IoUnderWay {
   bool wal = false;
-  bool pages = false;
+  bool writes = false;
+  bool reads = false;
   bool wal_for_job = false;  // Its buffers are full, and it holds an insertion lock meanwhile.
 };
 
 // Null for a process that is resting, not waiting.
-std::optional<Cause> group_of(const Backend& backend, IoUnderWay io) {
-  if (const auto group = io_group(backend)) return group;
-  const std::string& type = backend.wait_type;
-  const std::string wait = lower_case(backend.wait);
-  const auto is = [&](auto... names) { return ((wait == names) || ...); };
-  // Those queued behind a writer wait for the disk, unless the writer is only short of a CPU.
-  if (is("walwrite", "walbufmapping")) return io.wal ? Cause::wal_sync : Cause::cpu;
-  if (is("walinsert") && io.wal && io.wal_for_job) return Cause::wal_sync;
-  if (is("extend") && io.pages) return Cause::page_writes;
-  if (is("bufferio", "aiouringcompletion")) return Cause::reads;
-  if (is("checkpointdone", "checkpointstart")) return Cause::page_writes;
-  if (is("syncrep") && type == "IPC") return Cause::replication;
-  if (type == "Lock" || is("bufferpin")) return Cause::locks;
-  if (type == "Client" || is("pgsleep")) return Cause::client;
-  if (type.empty() || is("spindelay")) return Cause::cpu;
-  // A parallel query's workers are counted in its leader's place.
-  if (type == "Timeout" || is("executegather", "parallelfinish", "bgworkershutdown"))
-    return std::nullopt;
+std::optional<Cause> WaitTally::group_of(const Backend& backend, IoUnderWay io) {
+  switch (wait_of(backend)) {
+    case WaitKind::wal_io:
+      return Cause::wal_sync;
+    case WaitKind::read:
+      return Cause::reads;
+    case WaitKind::write:
+      return Cause::page_writes;
+    case WaitKind::temp_file:
+      return Cause::temp_files;
+    // Those queued behind a writer wait for the disk, unless the writer is only short of a CPU.
+    case WaitKind::wal_queue:
+      return io.wal ? Cause::wal_sync : Cause::cpu;
+    case WaitKind::wal_insert:
+      return io.wal && io.wal_for_job ? Cause::wal_sync : Cause::contention;
+    case WaitKind::extend_queue:
+      return io.writes ? Cause::page_writes : Cause::locks;
+    case WaitKind::page_lock:
+      return io.writes || io.reads ? Cause::unknown : Cause::contention;
+    case WaitKind::lock:
+      return Cause::locks;
+    case WaitKind::contention:
+      return Cause::contention;
+    case WaitKind::standby:
+      return Cause::replication;
+    case WaitKind::delay:
+      return Cause::delay;
+    case WaitKind::cpu:
+      return Cause::cpu;
+    // A replica's client is its primary.
+    case WaitKind::client:
+      return applies_wal(backend) || backend.role == Role::receiver ? std::nullopt
+                                                                    : std::optional(Cause::client);
+    case WaitKind::resting:
+      return std::nullopt;
+    case WaitKind::opaque:
+      break;
+  }
   return Cause::unknown;
 }
 
-void add_jobs(const ServerActivity& activity, IoUnderWay io, WaitTally& tally) {
+void WaitTally::add_jobs(const ServerActivity& activity, IoUnderWay io) {
   std::map<std::uint64_t, std::uint64_t> bytes;
   std::set<Job> at_work;
   for (const Backend& backend : activity.backends) {
     if (!backend.job) continue;
-    WaitTally::JobSeen& job = tally.jobs[*backend.job];
+    JobSeen& job = jobs[*backend.job];
     if (backend.bytes_moved) {
       const std::uint64_t now = bytes[backend.pid] = *backend.bytes_moved;
-      const std::uint64_t before = tally.bytes_by_pid.try_emplace(backend.pid, now).first->second;
+      const std::uint64_t before = bytes_.try_emplace(backend.pid, now).first->second;
       job.bytes = job.bytes.value_or(0) + static_cast<double>(now - std::min(before, now));
     }
     const Cause group = group_of(backend, io).value_or(Cause::none);
@@ -63,37 +102,81 @@ void add_jobs(const ServerActivity& activity, IoUnderWay io, WaitTally& tally) {
     if (works || job.pid == 0) job.pid = backend.pid;
     if (works && at_work.insert(*backend.job).second) ++job.at_work;
   }
-  tally.bytes_by_pid = std::move(bytes);
+  bytes_ = std::move(bytes);
 }
 
-}  // namespace
+void WaitTally::add_process(const Backend& backend, Cause group) {
+  constexpr std::size_t kMostEvents = 100;  // Extensions may name any number.
+  if (backend.role == Role::background || backend.role == Role::hidden) return;
+  if (backend.role == Role::receiver) ++receiver[group];
+  if (applies_wal(backend)) ++replayers[group];
+  if (group == Cause::contention || group == Cause::unknown) {
+    const std::string event = backend.wait_type + ":" + backend.wait;
+    if (auto& named = events[group]; named.size() < kMostEvents || named.contains(event))
+      ++named[event];
+  }
+  if (!is_counted_as_session(backend)) return;
+  ++sessions[group];
+  if (backend.job) ++in_jobs[group];
+  if (backend.wait == "transactionid" || backend.wait == "tuple") ++row_locks;
+}
+
+void WaitTally::follow_reading(const ServerActivity& activity) {
+  std::map<std::uint64_t, OpenTransaction> still_open;
+  for (const Backend& backend : activity.backends) {
+    if (!is_counted_as_session(backend)) continue;
+    OpenTransaction& open = still_open[backend.pid] = {backend.transaction_began};
+    if (const auto known = open_.find(backend.pid);
+        known != open_.end() && open.began && known->second.began == open.began) {
+      open = open_.extract(known).mapped();
+    } else if (looks == 1 && open.began) {
+      open.before_first_look = activity.time - *open.began;
+    }
+    const double reads = wait_of(backend) == WaitKind::read ? 1 : 0;
+    ++open.looks;
+    open.reading += reads;
+    reading.seen += reads;
+  }
+  for (const auto& [pid, ended] : open_) {
+    reading.ended += ended.reading;
+    reading.earlier += ended.before_first_look * ended.reading / ended.looks;
+  }
+  reading.looks = looks;
+  open_ = std::move(still_open);
+}
 
 void WaitTally::add(const ServerActivity& activity) {
   ++looks;
   IoUnderWay io;
+  double queued_for_wal = 0;
   for (const Backend& backend : activity.backends) {
-    io.wal |= io_group(backend) == Cause::wal_sync;
-    io.pages |= io_group(backend) == Cause::page_writes;
-    io.wal_for_job |= backend.job && group_of(backend, {.wal = true}) == Cause::wal_sync;
+    const WaitKind wait = wait_of(backend);
+    io.wal |= wait == WaitKind::wal_io;
+    io.writes |= wait == WaitKind::write;
+    io.reads |= wait == WaitKind::read;
+    io.wal_for_job |= backend.job && (wait == WaitKind::wal_io || wait == WaitKind::wal_queue);
+    queued_for_wal += is_counted_as_session(backend) && wait == WaitKind::wal_queue ? 1 : 0;
   }
-  add_jobs(activity, io, *this);
-  double locked = 0;
-  std::size_t hidden = 0;
+  if (!io.wal && queued_for_wal > 0) {
+    ++unserved_looks;
+    unserved += queued_for_wal;
+  }
+  add_jobs(activity, io);
+  follow_reading(activity);
+  const double locked_before = count_of(sessions, Cause::locks);
+  const double replaying_before = sum_of(replayers);
   Cause holder = Cause::client;  // Unless it is at work.
   for (const Backend& backend : activity.backends) {
     const auto group = group_of(backend, io);
     if (backend.pid == activity.lock_holder) holder = group.value_or(Cause::unknown);
-    hidden += backend.role == Backend::Role::hidden ? 1 : 0;
-    if (backend.role != Backend::Role::session || !group) continue;
-    ++sessions[*group];
-    if (backend.job) ++in_jobs[*group];
-    if (group == Cause::locks) ++locked;
-    if (backend.wait == "transactionid" || backend.wait == "tuple") ++row_locks;
+    if (group) add_process(backend, *group);
   }
-  most_hidden = std::max(most_hidden, hidden);
+  replay_looks += sum_of(replayers) > replaying_before ? 1 : 0;
+  most_hidden = std::max(most_hidden, static_cast<std::size_t>(std::ranges::count(
+                                          activity.backends, Role::hidden, &Backend::role)));
   if (!activity.lock_holder) return;
   lock_holder = activity.lock_holder;
-  behind_locks[holder] += locked;
+  behind_locks[holder] += count_of(sessions, Cause::locks) - locked_before;
 }
 
 }  // namespace walprobe::advice

@@ -12,8 +12,9 @@ namespace walprobe::formats {
 namespace {
 
 std::string label_of(Cause group) {
-  constexpr auto kLabels = names("WAL syncs", "Reads", "Page writes", "Locks", "Standby", "CPU",
-                                 "Application", "Other waits", "None");
+  constexpr auto kLabels =
+      names("WAL syncs", "Reads", "Page writes", "Temp files", "Locks", "Internal locks", "Standby",
+            "Set delay", "CPU", "Application", "Other waits", "None");
   return std::string(kLabels.at(static_cast<std::size_t>(group)));
 }
 
@@ -36,6 +37,43 @@ std::string label_of(const std::string& code) {
 
 std::string share_cell(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
+std::string rate_cell(double bytes) {
+  return format_size(static_cast<std::uint64_t>(bytes)) + "/s";
+}
+
+std::string describe_temp_files(const Diagnosis& diagnosis) {
+  const double bytes = diagnosis.temp_bytes_per_second.value_or(0);
+  return (bytes > 0 ? rate_cell(bytes) + " written, with " : "") +
+         "work_mem = " + diagnosis.work_mem.value_or("?");
+}
+
+// A short wait for one page is no sign of health: a scan at the disk's cap has such waits too.
+std::string pace_of(const WaitShare& wait, const Diagnosis& diagnosis) {
+  if (wait.group == Cause::temp_files) return ": " + describe_temp_files(diagnosis);
+  if (!wait.events.empty()) return ": " + join(wait.events, ", ");
+  if (!wait.each) return "";
+  const char* slow = wait.slow == true ? ", which is slow" : "";
+  if (wait.bytes_per_second)
+    return fmt::format(": {} pages a second, or {}, at {} each{}", cell(wait.per_second),
+                       rate_cell(*wait.bytes_per_second), cell(wait.each), slow);
+  return fmt::format(": {} commits a second wait {} each{}", cell(wait.per_second), cell(wait.each),
+                     slow);
+}
+
+void add_lag(const ReplicaLag& lag, Document& document) {
+  constexpr auto kStages = names("", "receiving WAL", "syncing WAL to the disk", "replay");
+  if (lag.held_by == ReplicaStage::none) return;
+  std::vector<std::string> figures;
+  if (lag.behind > 0s) figures.push_back(format_duration(*lag.behind));
+  if (lag.bytes)
+    figures.push_back("at least " + format_size(static_cast<std::uint64_t>(*lag.bytes)) +
+                      " of WAL");
+  document.answer.push_back(
+      {"Lag", as_sentence(fmt::format("{}{}held back by {}", join(figures, " and "),
+                                      figures.empty() ? "" : ", ",
+                                      kStages.at(static_cast<std::size_t>(lag.held_by))))});
+}
+
 void add_waits(const Diagnosis& diagnosis, Document& document) {
   constexpr double kLeastShown = 0.005;
   std::vector<std::string> others;
@@ -44,18 +82,21 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
     table.rows.push_back(
         {label_of(wait.group), share_cell(wait.share), cell(wait.per_second), cell(wait.each)});
     if (wait.share < kLeastShown) continue;
-    if (!is_of_disk(wait.group) && !wait.each) {
+    if (!is_of_disk(wait.group) && !wait.each && (wait.events.empty() || wait.share < 0.1)) {
       if (wait.group != diagnosis.cause)
         others.push_back(label_of(wait.group) + " " + share_cell(wait.share));
       continue;
     }
-    document.answer.push_back({label_of(wait.group), share_cell(wait.share) + " of the time"});
-    if (wait.each)
-      document.answer.back().value +=
-          fmt::format(": {} {} a second wait {} each, which is {}", cell(wait.per_second),
-                      wait.group == Cause::reads ? "reads" : "commits", cell(wait.each),
-                      wait.slow == true ? "slow" : "normal");
+    document.answer.push_back(
+        {label_of(wait.group), share_cell(wait.share) + " of the time" + pace_of(wait, diagnosis)});
+    if (wait.flat == true && wait.group == diagnosis.cause && diagnosis.devices.empty())
+      document.answer.push_back({"Their rate", "Flat at " +
+                                                   rate_cell(wait.bytes_per_second.value_or(0)) +
+                                                   ", as it would be at the volume's cap"});
   }
+  if (diagnosis.temp_bytes_per_second >= kNotableTempBytes &&
+      std::ranges::count(document.answer, label_of(Cause::temp_files), &Headline::label) == 0)
+    document.answer.push_back({label_of(Cause::temp_files), describe_temp_files(diagnosis)});
   if (!others.empty()) document.answer.push_back({"The rest", join(others, ", ")});
   if (const double queued =
           diagnosis.most_saved_share.value_or(0) - diagnosis.disk_share.value_or(0);
@@ -68,7 +109,8 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
   document.sections.push_back({"Where the sessions' time went",
                                {table},
                                {"These are means, from looks at pg_stat_activity. They leave out "
-                                "idle sessions and background processes."}});
+                                "idle sessions and background processes. Where the answer is about "
+                                "lag, they are of the process that holds the replica back."}});
 }
 
 void add_devices(const Diagnosis& diagnosis, Document& document) {
@@ -205,6 +247,7 @@ void describe_server(const Diagnosis& diagnosis, Document& document) {
   } else if (diagnosis.commits_per_second) {
     document.subtitle += fmt::format(", {} commits a second", cell(diagnosis.commits_per_second));
   }
+  if (diagnosis.replica) add_lag(*diagnosis.replica, document);
   add_waits(diagnosis, document);
   add_devices(diagnosis, document);
   document.proof = waits_chart(diagnosis.waits);
@@ -221,7 +264,7 @@ Document document_of(const Diagnosis& diagnosis) {
   constexpr std::array kTones{Tone::bad, Tone::warning, Tone::plain, Tone::warning};
   Document document;
   document.verdict = {"Is it the disk?", diagnosis.answer, "",
-                      diagnosis.cause == Cause::none
+                      diagnosis.cause == Cause::none && diagnosis.is_disk == IsDisk::no
                           ? Tone::good
                           : kTones.at(static_cast<std::size_t>(diagnosis.is_disk))};
   (diagnosis.source == WorkloadSource::log ? describe_log : describe_server)(diagnosis, document);

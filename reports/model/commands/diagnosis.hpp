@@ -7,13 +7,26 @@
 
 namespace walprobe {
 
-// The first three are the disk's. A wait that is in no group is `unknown`.
-enum class Cause { wal_sync, reads, page_writes, locks, replication, cpu, client, unknown, none };
+// The first four are the disk's. A wait that is in no group is `unknown`.
+enum class Cause {
+  wal_sync,
+  reads,
+  page_writes,
+  temp_files,
+  locks,
+  contention,
+  replication,
+  delay,
+  cpu,
+  client,
+  unknown,
+  none
+};
 constexpr auto names_of(Cause) {
-  return names("wal_sync", "reads", "page_writes", "locks", "replication", "cpu", "client",
-               "unknown", "none");
+  return names("wal_sync", "reads", "page_writes", "temp_files", "locks", "contention",
+               "replication", "delay", "cpu", "client", "unknown", "none");
 }
-constexpr bool is_of_disk(Cause cause) { return cause <= Cause::page_writes; }
+constexpr bool is_of_disk(Cause cause) { return cause <= Cause::temp_files; }
 
 enum class IsDisk { yes, partly, no, unknown };
 constexpr auto names_of(IsDisk) { return names("yes", "partly", "no", "unknown"); }
@@ -25,6 +38,21 @@ struct WaitShare {
   std::optional<double> per_second;
   std::optional<Micros> each;
   std::optional<bool> slow;
+  // Of the reads.
+  std::optional<double> bytes_per_second;
+  std::optional<bool> flat;
+  std::vector<std::string>
+      events;  // The server's commonest names, where the group says too little.
+};
+
+// What holds a replica back.
+enum class ReplicaStage { none, receiving, flushing, replay };
+constexpr auto names_of(ReplicaStage) { return names("none", "receiving", "flushing", "replay"); }
+
+struct ReplicaLag {
+  ReplicaStage held_by = ReplicaStage::none;
+  std::optional<Seconds> behind;
+  std::optional<double> bytes;
 };
 
 struct Flood {
@@ -70,6 +98,9 @@ struct SyncPhase {
   Seconds length{};
 };
 
+// Temporary files that grow by fewer bytes a second are not worth a word.
+constexpr double kNotableTempBytes = kMiB;
+
 struct Diagnosis {
   std::string kind = "diagnosis";
   unsigned schema_version = kSchemaVersion;
@@ -89,6 +120,9 @@ struct Diagnosis {
   std::optional<double> disk_share;
   std::optional<double> most_saved_share;
   std::vector<WaitShare> waits;
+  std::optional<double> temp_bytes_per_second;
+  std::optional<std::string> work_mem;
+  std::optional<ReplicaLag> replica;
   std::optional<Flood> flood;
   std::vector<ServerDevice> devices;
 

@@ -14,9 +14,15 @@
 namespace walprobe::cli {
 namespace {
 
+Micros commit_delay_of(const postgres::UserServer& server) {
+  const auto shown = server.settings().find("commit_delay");
+  return Micros(shown == server.settings().end() ? 0 : parse_number(shown->second).value_or(0));
+}
+
 Diagnosis diagnose_server(const ServerSource& source) {
-  constexpr Nanos kBetweenCounters = 3s;
   const Seconds time = source.time.value_or(30s);
+  // A long diagnosis keeps no more samples of the counters than a short one.
+  const Nanos between_counters = to_nanos(std::max<Seconds>(time / 1000, 1s));
   os::catch_interrupts();
   postgres::UserServer server(source.address);
   const postgres::ServerPlace place = server.place();
@@ -25,8 +31,13 @@ Diagnosis diagnose_server(const ServerSource& source) {
   advice::ServerSeen seen{.host = place.host.starts_with('/') ? os::host_name() : place.host,
                           .role = place.role,
                           .aurora = server.traits().aurora,
-                          .started = os::wall_time(),
-                          .counters = {server.sample()}};
+                          .work_mem = server.work_mem(),
+                          .commit_delay = commit_delay_of(server),
+                          .started = os::wall_time()};
+  const auto read_counters = [&] {
+    seen.counters.push_back({server.sample(), server.backlog(), seen.waits.reading});
+  };
+  read_counters();
   probes::ServerHost host(system, clock, place);
   if (!source.quiet)
     os::warn("sampling the server for " + format_duration(time) +
@@ -46,8 +57,8 @@ Diagnosis diagnose_server(const ServerSource& source) {
     least_cost = seen.waits.looks == 0 ? activity.cost : std::min(least_cost, activity.cost);
     host.look(activity);
     seen.waits.add(activity);
-    if (clock.now() < std::min(counted + kBetweenCounters, began + to_nanos(time))) return;
-    seen.counters.push_back(server.sample());
+    if (clock.now() < std::min(counted + between_counters, began + to_nanos(time))) return;
+    read_counters();
     counted = clock.now();
   });
   if (seen.waits.looks == 0) {
@@ -57,7 +68,7 @@ Diagnosis diagnose_server(const ServerSource& source) {
   seen.time = clock.now() - began;
   seen.devices = host.devices();
   seen.has_all_devices = host.has_all_devices();
-  return advice::diagnosis_of(seen);
+  return advice::diagnosis_of(std::move(seen));
 }
 
 }  // namespace

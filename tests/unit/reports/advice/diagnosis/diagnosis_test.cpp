@@ -28,13 +28,14 @@ ServerActivity waiting(const std::vector<std::string_view>& waits) {
 // Ten seconds, in which each look is the same but for those `idle` of 200.
 advice::ServerSeen seen_with(const ServerActivity& look, double commits, double reads = 0,
                              int idle = 0) {
-  advice::ServerSeen seen{.time = 10s,
-                          .counters = {{},
-                                       {.time = 10s,
-                                        .transaction_ids = 10 * commits,
-                                        .commits = 10 * commits + 200,
-                                        .reads = 10 * reads}}};
+  advice::ServerSeen seen{.work_mem = "4MB", .time = 10s, .counters = {{}}};
   for (int at = 0; at < 200; ++at) seen.waits.add(at < idle ? ServerActivity{} : look);
+  seen.counters.push_back({{.time = 10s,
+                            .transaction_ids = 10 * commits,
+                            .commits = 10 * commits + 204,
+                            .reads = 10 * reads},
+                           {.time = 10s},
+                           seen.waits.reading});
   return seen;
 }
 

@@ -1,0 +1,220 @@
+#include "reports/advice/diagnosis/from_sessions.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/advice/diagnosis/disk_relief.hpp"
+#include "reports/advice/diagnosis/time_spent.hpp"
+#include "reports/model/findings.hpp"
+
+namespace walprobe::advice {
+namespace {
+
+constexpr double kPage = kPageBytes;
+
+// Before version 19 the commit that sleeps for commit_delay shows no wait, and holds the WAL's
+// lock. So it and its queue look like commits that are short of a CPU.
+ByCause with_commit_delay(const ServerSeen& seen, const ServerRates& rates) {
+  const WaitTally& tally = seen.waits;
+  ByCause sightings = tally.sessions;
+  if (tally.unserved_looks == 0 || seen.commit_delay == 0us) return sightings;
+  const double looks_asleep = rates.wal_flushes * Seconds(seen.commit_delay).count() * tally.looks;
+  const double delayed = std::min(looks_asleep / tally.unserved_looks, 1.0) *
+                         std::min(tally.unserved + tally.unserved_looks, sightings[Cause::cpu]);
+  sightings[Cause::cpu] -= delayed;
+  sightings[Cause::delay] += delayed;
+  return sightings;
+}
+
+TimeSpent sessions_time(const ServerSeen& seen, const ServerRates& rates) {
+  // A temporary file is written and then read back.
+  return time_spent(with_commit_delay(seen, rates),
+                    {{Cause::reads, rates.reads.value_or(0)},
+                     {Cause::page_writes, std::max(rates.allocations, rates.backend_writes)},
+                     {Cause::temp_files, 2 * rates.temp_bytes / kPage}},
+                    seen);
+}
+
+void add_cache_findings(const ServerSeen& seen, const ServerRates& rates, const TimeSpent& time,
+                        std::vector<Finding>& findings) {
+  if (time.cached_reads > 0.05 * time.total())
+    findings.push_back(
+        raised("cached_reads",
+               fmt::format("{} of the time is reads from the kernel's cache, counted as CPU",
+                           as_percent(time.cached_reads / time.total())),
+               seen.has_all_devices
+                   ? ""
+                   : "only the server's host can show that none of them reached the disk"));
+  if (!seen.has_all_devices && !rates.reads && time.share_of(Cause::reads) > 0.2)
+    findings.push_back(
+        raised("reads_may_be_cached",
+               "the server counts a query's reads when it ends, and too few ended to give MiB/s",
+               "sample for longer with --time, or run this on the server's host"));
+}
+
+void add_pace(WaitShare& wait, const TimeSpent& time, const WaitTally& tally,
+              const ServerRates& rates) {
+  const bool of_commits = wait.group == Cause::wal_sync || wait.group == Cause::replication;
+  const double rate = of_commits                   ? rates.write_commits
+                      : wait.group == Cause::reads ? rates.reads.value_or(0)
+                                                   : 0;
+  // A job's commits are few.
+  const double waiters = time.by_cause.at(wait.group) -
+                         (of_commits ? count_of(tally.in_jobs, wait.group) / tally.looks : 0);
+  if (rate <= 0 || waiters * tally.looks < kFewestSightings) return;
+  wait.per_second = rate;
+  wait.each = Seconds(waiters / rate);
+  wait.slow = wait.each > (of_commits ? kSlowCommitWait : kSlowRequest);
+  if (of_commits) return;
+  wait.bytes_per_second = rate * kPage;
+  wait.flat = rates.reads_flat;
+}
+
+bool has_slow_wait(const Diagnosis& diagnosis, bool only_disk) {
+  return std::ranges::any_of(diagnosis.waits, [&](const WaitShare& wait) {
+    return wait.slow == true && wait.share >= 0.05 && (!only_disk || is_of_disk(wait.group));
+  });
+}
+
+// Every server's time goes somewhere. It is no problem while nothing keeps even one session waiting
+// all the time, and transactions are quick. A few sightings more might have been seen by chance.
+bool is_healthy(const TimeSpent& time, const ServerSeen& seen, const ServerRates& rates,
+                const Diagnosis& diagnosis) {
+  constexpr double kSightingsByChance = 3;
+  return count_of(time.by_cause,
+                  diagnosis.waits.empty() ? Cause::none : diagnosis.waits.front().group) <
+             kAlwaysAtWork &&
+         !has_slow_wait(diagnosis, false) &&
+         Seconds(std::max(time.total(), kSightingsByChance / seen.waits.looks)) <=
+             kSlowCommitWait * rates.transactions;
+}
+
+// A lock is held through its holder's commit. Where the disk is slow, it is to blame for the queue.
+Cause largest_cause(TimeSpent time, const ServerSeen& seen, const Diagnosis& diagnosis) {
+  for (const WaitShare& wait : diagnosis.waits) {
+    const bool slow_disk = is_of_disk(wait.group) && has_device_in(seen, DeviceState::at_cap);
+    if (wait.slow != true && !slow_disk) continue;
+    const double queued = count_of(seen.waits.behind_locks, wait.group) / seen.waits.looks;
+    time.by_cause[wait.group] += queued;
+    time.by_cause[Cause::locks] -= queued;
+  }
+  return time.largest();
+}
+
+std::string step_for_temp_files(const ServerSeen& seen) {
+  return "raise work_mem, now " + seen.work_mem +
+         ", for the queries that spill; log_temp_files names them";
+}
+
+// A scan of a large table goes through a ring of its own, and takes no new buffers.
+std::string step_for_reads(const ServerSeen& seen, const ServerRates& rates) {
+  double requests = 0;
+  double bytes = 0;
+  for (const ServerDevice& device : seen.devices) {
+    requests += device.figures.reads.value_or(Requests{}).per_second;
+    bytes += device.figures.reads.value_or(Requests{}).bytes_per_second;
+  }
+  const bool scans = rates.reads            ? *rates.reads > 4 * rates.allocations
+                     : seen.devices.empty() ? rates.allocations < 100
+                                            : bytes > 64 * kKiB * requests;
+  return scans ? "scans are held by the disk's MiB/s: buy more throughput, or scan less"
+               : "add memory or IOPS, or an index for the query that reads most";
+}
+
+std::string step_for(const ServerSeen& seen, const ServerRates& rates, const Diagnosis& diagnosis) {
+  const std::optional<std::uint64_t> holder = seen.waits.lock_holder;
+  switch (diagnosis.cause) {
+    case Cause::wal_sync:
+      return !has_slow_wait(diagnosis, true) && strained_device(seen) == nullptr
+                 ? "each sync is quick, so commit more work at a time"
+             : seen.devices.empty()
+                 ? "see whether the volume is at its cap; on its host, walprobe can tell"
+                 : "give the WAL a disk of its own, or raise this one's limits";
+    case Cause::reads:
+      return step_for_reads(seen, rates);
+    case Cause::page_writes:
+      return "raise the disk's limits, or look for bulk writes";
+    case Cause::temp_files:
+      return step_for_temp_files(seen);
+    case Cause::locks:
+      return "shorten the transactions that hold the locks" +
+             (holder ? fmt::format(", such as that of pid {}", *holder) : "");
+    case Cause::contention:
+      return "run fewer sessions at once, and look those waits up in PostgreSQL's manual";
+    case Cause::replication:
+      return "run this on the standby, and look at the network to it in pg_stat_replication";
+    case Cause::delay:
+      return fmt::format("lower commit_delay, now {:.0f}", seen.commit_delay.count());
+    case Cause::cpu:
+      return "find the queries that take most time, as with pg_stat_statements";
+    case Cause::client:
+      return "look at the application and its network: it keeps transactions waiting";
+    default:
+      return "look those waits up in the manual of PostgreSQL, or of its extension";
+  }
+}
+
+void name_cause(const ServerSeen& seen, const ServerRates& rates, const TimeSpent& time,
+                Diagnosis& diagnosis) {
+  const Cause cause = diagnosis.cause = largest_cause(time, seen, diagnosis);
+  const double saved = *diagnosis.most_saved_share;
+  const std::string what = words_for(cause, seen.waits);
+  const std::string share = as_percent(time.share_of(cause));
+  diagnosis.is_disk = ruling_on(time, cause, saved);
+  if (diagnosis.is_disk == IsDisk::no) {
+    diagnosis.answer = fmt::format("No: {} of the sessions' time goes to {}", share, what);
+  } else if (diagnosis.is_disk != IsDisk::unknown) {
+    diagnosis.answer =
+        is_of_disk(cause)
+            ? fmt::format("{}: sessions wait for it {} of the time, mostly for {}",
+                          diagnosis.is_disk == IsDisk::yes ? "Yes" : "Partly", as_percent(saved),
+                          what)
+            : fmt::format("Partly: {} of the time goes to {}, and {} depends on the disk", share,
+                          what, as_percent(saved));
+  } else if (time.doubtful > count_of(time.by_cause, Cause::unknown)) {
+    diagnosis.answer = fmt::format(
+        "Cannot tell: {} of the time is I/O, which a cache may have answered", as_percent(saved));
+    diagnosis.next.emplace_back(
+        "run this on the server's host, or see whether its CPUs are all busy");
+  } else {
+    diagnosis.answer = fmt::format("Cannot tell: {} of the time goes to {}",
+                                   as_percent(time.share_of(Cause::unknown)),
+                                   words_for(Cause::unknown, seen.waits));
+  }
+  std::optional<std::string> relief;
+  if (is_of_disk(cause)) {
+    diagnosis.flood = flood_in(seen);
+    if (cause != Cause::temp_files || diagnosis.flood)
+      relief = relief_for_disk(seen, diagnosis.flood);
+  }
+  diagnosis.next.push_back(relief.value_or(step_for(seen, rates, diagnosis)));
+  if (rates.temp_bytes >= kNotableTempBytes && (cause != Cause::temp_files || relief))
+    diagnosis.next.push_back(step_for_temp_files(seen));
+}
+
+}  // namespace
+
+void judge_sessions(const ServerSeen& seen, const ServerRates& rates, Diagnosis& diagnosis) {
+  const WaitTally& tally = seen.waits;
+  const TimeSpent time = sessions_time(seen, rates);
+  const bool idle = time.total() * tally.looks < std::min(kFewestSightings, tally.looks / 4);
+  if (!idle) {
+    add_cache_findings(seen, rates, time, diagnosis.findings);
+    diagnosis.waits = shares_of(time, tally);
+    for (WaitShare& wait : diagnosis.waits) add_pace(wait, time, tally, rates);
+    diagnosis.disk_share = disks_part_of(time.by_cause) / time.total();
+    diagnosis.most_saved_share =
+        *diagnosis.disk_share + disks_part_of(tally.behind_locks) / tally.looks / time.total();
+  }
+  const bool healthy = is_healthy(time, seen, rates, diagnosis);
+  if (!idle && !healthy) return name_cause(seen, rates, time, diagnosis);
+  diagnosis.is_disk = healthy ? IsDisk::no : IsDisk::unknown;
+  diagnosis.cause = Cause::none;
+  diagnosis.answer = healthy ? "No: transactions are quick, and nothing holds the server up"
+                             : "Cannot tell: the server had almost nothing to do";
+  diagnosis.next.emplace_back(
+      "run this again while it is slow, or look back with `walprobe diagnose --log`");
+}
+
+}  // namespace walprobe::advice
