@@ -16,14 +16,14 @@ using Level = LogMessage::Level;
 
 // Only this much of a line is looked at.
 constexpr std::size_t kLongestLine = 16 * kKiB;
-constexpr std::size_t kLongestMessage = 600;
+constexpr std::size_t kLongestMessage = 2 * kKiB;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
 // With the server's own translations of LOG and PANIC. Many messages stay English beneath them.
 constexpr auto kLevels = [] {
   using enum Level;
   return std::to_array<std::pair<std::string_view, Level>>(
-      {{"LOG", log},         {"STATEMENT", remark}, {"DETAIL", remark},   {"ERROR", problem},
+      {{"LOG", log},         {"STATEMENT", remark}, {"DETAIL", detail},   {"ERROR", problem},
        {"FATAL", problem},   {"WARNING", problem},  {"PANIC", panic},     {"CONTEXT", remark},
        {"HINT", remark},     {"QUERY", remark},     {"NOTICE", remark},   {"INFO", remark},
        {"LOCATION", remark}, {"DEBUG", remark},     {"LOGG", log},        {"日志", log},
@@ -81,6 +81,13 @@ bool has_odd_quotes(std::string_view text) {
   return std::accumulate(counts.begin(), counts.end(), std::ranges::count(text, '"')) % 2 == 1;
 }
 
+// Where the quoted field whose text starts at `at` ends.
+std::size_t closing_quote(std::string_view line, std::size_t at) {
+  std::size_t end = line.find('"', at);
+  while (end != kNowhere && line.substr(end).starts_with("\"\"")) end = line.find('"', end + 2);
+  return end;
+}
+
 // Fills in `message` if its text is the first line of a csvlog record.
 bool read_csv(LogMessage& message) {
   constexpr int kSeverityField = 11;
@@ -102,11 +109,14 @@ bool read_csv(LogMessage& message) {
   if (fields.back().size() != 5 || at + 1 >= line.size() || line[at] != '"' ||
       line[at + 1] == '"' || line[at + 1] == ',')
     return false;
-  std::size_t end = line.find('"', ++at);
-  while (end != kNowhere && line.substr(end).starts_with("\"\"")) end = line.find('"', end + 2);
+  const std::size_t end = closing_quote(line, ++at);
   message.level = level_ending(fields[kSeverityField]);
   if (end == kNowhere && message.level == Level::problem) message.level = Level::remark;
   message.prefix = fields.front();
+  message.form = LogMessage::Form::csv;
+  message.sqlstate = fields.back();
+  if (message.level != Level::log && end != kNowhere && line.substr(end).starts_with("\",\""))
+    message.detail = line.substr(0, closing_quote(line, end + 3)).substr(end + 3);
   message.text = line.substr(at, end - std::min(at, end));
   message.onward.remove_prefix(at);
   return true;
@@ -124,6 +134,9 @@ bool read_plain(LogMessage& message, std::size_t colon) {
   const bool wrapped = at == line.size() && message.level == Level::log;
   if (wrapped) at = start_of_text(message.onward.substr(0, at + kMostSkipped), at);
   message.prefix = line.substr(0, head);
+  if (const std::size_t mark = line.substr(head, at - head).find(':');
+      mark != kNowhere && mark >= 5)
+    message.sqlstate = line.substr(head + mark - 5, 5);
   message.onward.remove_prefix(at);
   message.text = wrapped ? message.onward.substr(0, message.onward.find('\n')) : line.substr(at);
   return wrapped;
@@ -156,10 +169,21 @@ std::optional<std::string> json_string(std::string_view line, std::string_view q
 
 }  // namespace
 
+std::string LogMessage::unescaped(std::string_view part) const {
+  std::string plain;
+  for (std::size_t at = 0; at < part.size(); at += form == Form::csv && part[at] == '"' ? 2 : 1)
+    plain += part[at];
+  return plain;
+}
+
+std::optional<std::string> LogMessage::json_value(std::string_view key) const {
+  return json_string(line, '"' + std::string(key) + "\":");
+}
+
 std::optional<LogTime> LogMessage::time() const {
   if (const auto time = time_in(prefix)) return time;
   // A log collector's own time is the last resort.
-  for (const char* key : {R"("log_time":)", R"("timestamp":)", R"("time":)"}) {
+  for (const char* key : {R"("log_time":)", R"("timestamp":)", R"("time":)", R"("ts":)"}) {
     if (const auto value = json_string(line, key)) return time_in(*value);
   }
   return time_in(line.substr(0, line.find(text.substr(0, 16))));
@@ -197,10 +221,8 @@ void LogMessages::look_at_start(std::string_view bytes) {
                        std::string("pipe it in: ") + tool +
                            " FILE | walprobe capture --log -, or diagnose --log -");
   }
+  if (bytes.starts_with(std::string_view("\0\0\0\0", 4))) return;
   const std::string start = to_utf8(bytes.substr(0, 4 * kKiB));
-  if (start.size() > 16 && start.find_first_not_of('\0') == kNowhere)
-    throw UsageError(source_ + " starts with zero bytes, so it is not a server log",
-                     "check that it is the right file");
   if (is_wide(bytes)) wide_start_ = bytes.substr(0, 4);
   is_indented_ = start.starts_with('\t');
   if (const std::size_t end = start.find('\r');
@@ -226,9 +248,28 @@ std::uint64_t LogMessages::finish() {
   return quoted_lookalikes_;
 }
 
+// A server that goes on writing to a log that was copied and truncated leaves a hole before its
+// line.
+void LogMessages::skip_zeros(std::string_view& rest) {
+  constexpr std::uint64_t kMostZeros = 16 * kGiB;
+  static constexpr std::array<char, kKiB> kZeros{};
+  const std::size_t before = rest.size();
+  while (rest.starts_with(std::string_view(kZeros.data(), kZeros.size())))
+    rest.remove_prefix(kZeros.size());
+  rest.remove_prefix(std::min(rest.find_first_not_of('\0'), rest.size()));
+  zeros_ += before - rest.size();
+  if (zeros_ > kMostZeros)
+    throw UsageError(source_ + " has over " + format_size(kMostZeros) + " of zero bytes",
+                     "check that it is the right file; if it is, pipe it through tr -d '\\0'");
+}
+
 void LogMessages::scan(std::size_t kept) {
   std::string_view rest = text_;
   while (rest.size() > kept) {
+    if (rest.starts_with('\0')) {
+      skip_zeros(rest);
+      continue;
+    }
     if (is_indented_ && !in_long_line_ && rest.starts_with('\t')) rest.remove_prefix(1);
     const std::size_t end = rest.substr(0, kLongestLine).find(newline_);
     const std::string_view line = rest.substr(0, std::min(end, kLongestLine));
@@ -274,7 +315,8 @@ void LogMessages::read_line(LogMessage message, unsigned depth) {
 
 void LogMessages::read_json(LogMessage message, unsigned depth) {
   const std::string_view line = message.text;
-  for (const char* key : {R"("message":)", R"("textPayload":)", R"("log":)", R"("MESSAGE":)"}) {
+  for (const char* key :
+       {R"("message":)", R"("textPayload":)", R"("log":)", R"("MESSAGE":)", R"("msg":)"}) {
     const auto value = json_string(line, key);
     if (!value) continue;
     message.prefix = {};
@@ -282,6 +324,14 @@ void LogMessages::read_json(LogMessage message, unsigned depth) {
     if (const auto severity = json_string(line, R"("error_severity":)")) {
       message.level = level_ending(*severity);
       message.line = line;
+      message.form = LogMessage::Form::json;
+      if (message.level == Level::log) return found_(message);
+      const std::string detail = message.json_value("detail").value_or("");
+      // The second is CloudNativePG's.
+      const std::string state = message.json_value("state_code")
+                                    .value_or(message.json_value("sql_state_code").value_or(""));
+      message.detail = detail;
+      message.sqlstate = state;
       return found_(message);
     }
     message.text = message.text.substr(0, value->find('\n'));

@@ -10,9 +10,14 @@ struct RecoveryStep {
   enum class Kind {
     clean_start,
     interrupted,
+    interrupted_in_replay,
+    syncing_files,
     from_archive,
     files_synced,
     redo_starts,
+    redo_goes_on,
+    consistent,
+    ready_to_read,
     redo_done,
     promoted,
     ready
@@ -29,7 +34,8 @@ struct RecoveryStep {
 
 // Without its time.
 std::optional<RecoveryStep> recovery_step_in(std::string_view message);
-// A standby's or an archive's replay waits for its WAL, and so is left out.
+// A standby's or an archive's replay waits for its WAL, and so is left out, unless it follows a
+// crash. Then it counts as far as the standby's first consistent state.
 std::vector<LoggedRecovery> recoveries_of(std::span<const RecoveryStep> steps);
 
 }  // namespace walprobe::importer

@@ -84,6 +84,10 @@ std::optional<LogTime> epoch_time(std::string_view text) {
   return LogTime{time, time, LogTime::Zone::known};
 }
 
+std::chrono::year_month_day day_of(const LogTime& time) {
+  return std::chrono::sys_days(std::chrono::floor<std::chrono::days>(time.clock));
+}
+
 }  // namespace
 
 std::optional<LogTime> time_in(std::string_view text) {
@@ -101,6 +105,34 @@ std::optional<LogTime> time_in(std::string_view text) {
     if (first) break;
   }
   return first;
+}
+
+void MissingYear::note(const LogTime& time) {
+  if (time.has_year) return;
+  const std::chrono::year_month_day day = day_of(time);
+  months_.set(unsigned(day.month()) - 1);
+  has_leap_day_ |= day.month() / day.day() == std::chrono::February / 29;
+}
+
+std::chrono::month MissingYear::first_month() const {
+  unsigned first = 0;
+  unsigned longest = 0;
+  for (unsigned month = 0; month < months_.size(); ++month) {
+    unsigned lacking = 0;
+    while (months_[month] && !months_[(month + 11 - lacking) % 12]) ++lacking;
+    if (lacking > longest) std::tie(first, longest) = std::pair(month, lacking);
+  }
+  return std::chrono::month(first + 1);
+}
+
+LogTime MissingYear::placed(const LogTime& time) const {
+  using namespace std::chrono;
+  if (time.has_year) return time;
+  const year_month_day day = day_of(time);
+  const month first = first_month();
+  const year start(!has_leap_day_ ? 2001 : first > February ? 2003 : 2004);
+  const year own = day.month() < first ? start + years(1) : start;
+  return time.before(sys_days(day) - sys_days(own / day.month() / day.day()));
 }
 
 }  // namespace walprobe::importer

@@ -5,11 +5,11 @@
 
 #include "base/names.hpp"
 #include "postgres/checkpoint_line.hpp"
+#include "reports/import/log_timings.hpp"
+#include "reports/import/log_troubles.hpp"
 
 namespace walprobe::importer {
 namespace {
-
-using TroubleKind = LoggedTrouble::Kind;
 
 bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -27,37 +27,14 @@ bool is_translated_completion(std::string_view text) {
                                [](char letter) { return letter == '=' || letter == ':'; }) >= 6;
 }
 
-// The system's own words end the message, so nothing that a user named can pose as them.
-std::optional<TroubleKind> trouble_in(std::string_view text) {
-  if (text.starts_with("checkpoints are occurring too frequently"))
-    return TroubleKind::frequent_checkpoints;
-  if (starts_with_any(text, {"invalid page in block ", "page verification failed",
-                             "could not locate a valid checkpoint record",
-                             "could not access status of transaction"}))
-    return TroubleKind::damage;
-  if (!text.starts_with("could not ") || has(text, "shared memory") || has(text, "semaphores") ||
-      !starts_with_any(text.substr(10),
-                       {"read", "write", "fsync", "fdatasync", "extend", "open", "flush", "close",
-                        "truncate", "create", "stat", "seek", "rename", "remove", "access"}))
-    return std::nullopt;
-  const std::string_view reason = text.substr(std::min(text.rfind(": "), text.size()));
-  if (has(reason, "\"")) return std::nullopt;
-  if (starts_with_any(reason, {": Input/output error", ": I/O error", ": Read-only file system"}))
-    return TroubleKind::io_error;
-  if (starts_with_any(reason,
-                      {": No space left on device", ": Disk quota exceeded", ": wrote only "}))
-    return TroubleKind::disk_full;
-  if (starts_with_any(reason, {": read only ", ": Structure needs cleaning"}))
-    return TroubleKind::damage;
-  return std::nullopt;
-}
-
 // Among lines with the same time: a checkpoint's start comes before its own end.
 auto rank_of(const LoggedCheckpoint& line) {
   return std::tuple(line.complete, line.pages, line.total);
 }
 auto rank_of(const LoggedTrouble& line) { return std::tie(line.kind, line.message); }
 auto rank_of(const RecoveryStep& line) { return line.kind; }
+auto rank_of(const LoggedSpan& line) { return line.length; }
+auto rank_of(const LoggedVacuum& line) { return line.reading; }
 
 }  // namespace
 
@@ -67,12 +44,14 @@ void LogReader::read(const std::string& source, const std::function<void(const T
   LogMessages messages(source, [this](const LogMessage& message) { read_message(message); });
   supply([&](std::string_view piece) { messages.feed(piece); });
   log_.unread_lines += messages.finish();
+  keep_trouble();
 }
 
 // A clock without a zone steps back within one hour of a night, when summer time ends.
 std::optional<LogTime> LogReader::time_of(const LogMessage& message) {
   using namespace std::chrono;
   auto time = message.time();
+  if (time) missing_year_.note(*time);
   if (!time || time->zone != LogTime::Zone::absent) return time;
   const hours hour = floor<hours>(time->clock);
   const auto month = unsigned(year_month_day(sys_days(floor<days>(hour))).month());
@@ -98,9 +77,10 @@ void LogReader::keep(auto& lines, auto line) {
 }
 
 bool LogReader::read_checkpoint(const LogMessage& message) {
+  constexpr std::size_t kLongestCheckpoint = 600;
   const bool restartpoint = message.text.starts_with("restartpoint");
   if (!restartpoint && !message.text.starts_with("checkpoint")) return false;
-  const std::string_view rest = message.onward.substr(restartpoint ? 12 : 10);
+  const std::string_view rest = message.onward.substr(restartpoint ? 12 : 10, kLongestCheckpoint);
   std::string text = postgres::squeezed(rest);
   text.resize(std::min(text.size(), text.find("point")));
   std::optional<LoggedCheckpoint> line;
@@ -124,43 +104,68 @@ bool LogReader::read_checkpoint(const LogMessage& message) {
   return true;
 }
 
+// A DETAIL has the reason for the message before it, which gives the time and the severity.
 void LogReader::read_trouble(const LogMessage& message) {
-  constexpr std::size_t kLongestKept = 200;
+  std::optional<LoggedTrouble> trouble = trouble_in(message);
+  if (trouble && last_trouble_ && message.level == LogMessage::Level::detail) {
+    trouble->time = last_trouble_->time;
+    trouble->panic = last_trouble_->panic;
+  } else {
+    keep_trouble();
+    if (trouble) trouble->time = time_of(message);
+  }
+  last_trouble_ = std::move(trouble);
+}
+
+// A failing disk fills a log with its complaints, of a few kinds in turn.
+void LogReader::keep_trouble() {
   constexpr Seconds kSameEpisode = 10min;
-  const bool panic = message.level == LogMessage::Level::panic;
-  const auto kind = trouble_in(message.text);
-  // A name with a line break in it can make an error's first line end in any words.
-  const bool goes_on = message.onward.substr(std::min(message.text.size(), message.onward.size()))
-                           .starts_with("\n\t");
-  if (!panic && (!kind || goes_on)) return;
-  const LoggedTrouble trouble{time_of(message), kind.value_or(TroubleKind::other), panic, 0s,
-                              std::string(trim(message.text.substr(0, kLongestKept)))};
-  // A failing disk fills a log with its complaints, of a few kinds in turn.
+  if (!last_trouble_) return;
+  const LoggedTrouble trouble = *std::exchange(last_trouble_, std::nullopt);
+  log_.has_messages = true;
   auto& troubles = log_.troubles;
   for (LoggedTrouble& earlier :
        std::span(troubles).last(std::min<std::size_t>(troubles.size(), 8))) {
-    if (earlier.kind != trouble.kind || earlier.panic != panic) continue;
+    if (earlier.kind != trouble.kind || earlier.panic != trouble.panic) continue;
     const Seconds since = earlier.time && trouble.time ? *trouble.time - *earlier.time : 0s;
-    if (since < 0s || since > earlier.length + (panic ? 1s : kSameEpisode)) continue;
+    if (since < 0s || since > earlier.length + (trouble.panic ? 1s : kSameEpisode)) continue;
     earlier.length = std::max(earlier.length, since);
     return;
   }
   keep(troubles, trouble);
 }
 
+bool LogReader::read_timing(const LogMessage& message) {
+  const auto kept = [&](auto line, auto& lines) {
+    if (!line || message.level != LogMessage::Level::log || message.is_quoted()) return false;
+    line->time = time_of(message);
+    keep(lines, *line);
+    return true;
+  };
+  if (message.text.starts_with("duration: ")) {
+    kept(slow_commit_in(message.text), log_.slow_commits);
+    return true;
+  }
+  return kept(short_interval_in(message.text), log_.short_intervals) ||
+         kept(vacuum_in(message.onward), log_.vacuums);
+}
+
 void LogReader::read_message(const LogMessage& message) {
   using enum LogMessage::Level;
   const std::string_view text = message.text;
   log_.has_messages |= message.level != absent;
-  if (message.level == remark ||
-      starts_with_any(text, {"duration: ", "statement: ", "execute ", "AUDIT: "}) ||
-      message.is_quoted())
+  // Syslog numbers a DETAIL as it does the further parts of a long statement.
+  const bool explains_trouble = message.level == detail && last_trouble_;
+  if (message.level == remark || read_timing(message) ||
+      starts_with_any(text, {"statement: ", "execute ", "AUDIT: "}) ||
+      (!explains_trouble && message.is_quoted())) {
+    if (last_trouble_) keep_trouble();
     return;
+  }
   log_.translated |= message.level == foreign;
   log_.since_version_12 |= text.starts_with("starting PostgreSQL ");
-  if (message.level == log || message.level == problem || message.level == panic)
-    read_trouble(message);
-  if (message.level == problem || message.level == panic) return;
+  read_trouble(message);
+  if (message.level == problem || message.level == panic || message.level == detail) return;
   if (auto step = message.level == log ? recovery_step_in(text) : std::nullopt) {
     step->time = time_of(message);
     return keep(steps_, *step);
@@ -178,10 +183,12 @@ void LogReader::read_message(const LogMessage& message) {
 
 void LogReader::put_in_order(auto& lines) const {
   for (auto& line : lines) {
-    if (!line.time || line.time->zone != LogTime::Zone::absent) continue;
-    line.time->instant += 1h * std::ranges::count_if(repeated_hours_, [&](Seconds hour) {
-                            return line.time->clock >= hour + 1h;
-                          });
+    if (!line.time) continue;
+    if (line.time->zone == LogTime::Zone::absent)
+      line.time->instant += 1h * std::ranges::count_if(repeated_hours_, [&](Seconds hour) {
+                              return line.time->clock >= hour + 1h;
+                            });
+    line.time = missing_year_.placed(*line.time);
   }
   std::ranges::stable_sort(lines, [](const auto& one, const auto& other) {
     return one.time != other.time ? one.time < other.time
@@ -195,6 +202,9 @@ void LogReader::put_in_order(auto& lines) const {
 ServerLog LogReader::finish() {
   put_in_order(log_.checkpoints);
   put_in_order(log_.troubles);
+  put_in_order(log_.slow_commits);
+  put_in_order(log_.short_intervals);
+  put_in_order(log_.vacuums);
   put_in_order(steps_);
   log_.recoveries = recoveries_of(steps_);
   return std::move(log_);

@@ -4,6 +4,7 @@
 
 #include "reports/import/log_messages.hpp"
 #include "reports/import/log_recoveries.hpp"
+#include "reports/import/log_time.hpp"
 
 namespace walprobe::importer {
 
@@ -20,12 +21,16 @@ class LogReader {
   void read_message(const LogMessage& message);
   bool read_checkpoint(const LogMessage& message);
   void read_trouble(const LogMessage& message);
+  void keep_trouble();
+  bool read_timing(const LogMessage& message);
   std::optional<LogTime> time_of(const LogMessage& message);
   void put_in_order(auto& lines) const;
   void keep(auto& lines, auto line);
 
   ServerLog log_;
   std::vector<RecoveryStep> steps_;
+  std::optional<LoggedTrouble> last_trouble_;  // The next line may be its DETAIL.
+  MissingYear missing_year_;
 
   // For times without a zone: the hours that came twice because summer time ended.
   std::vector<Seconds> repeated_hours_;

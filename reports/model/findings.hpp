@@ -269,7 +269,8 @@ inline constexpr auto kFindingKinds = [] {
        "Capture again with it on"},
       {"long_checkpoint_sync", warning, Topic::workload,
        "A checkpoint's sync phase took a second or more",
-       "Keep `checkpoint_flush_after` above 0; lower `vm.dirty_background_bytes`"},
+       "If it wrote many pages, keep `checkpoint_flush_after` above 0 and lower "
+       "`vm.dirty_background_bytes`. If few, find what else writes to the disk"},
       {"growth_not_replayed", warning, Topic::workload,
        "The workload does not show how fast its tables grow. If it is mostly inserts, the capacity "
        "may be much too high",
@@ -281,11 +282,10 @@ inline constexpr auto kFindingKinds = [] {
        "The sync is so slow that a commit that waits for a row lock misses the target. Such a disk "
        "gets no yes",
        "Use a disk with a quicker sync, or raise `--target-p99`"},
-      {"long_restart", warning, Topic::workload,
-       "A restart after a crash may outlast pg_ctl's 60 s. A supervisor that gives up on it starts "
-       "it again for ever",
-       "Raise the supervisor's start timeout, or use `--max-recovery` for settings that shorten "
-       "it"},
+      {"long_restart", info, Topic::workload,
+       "After a crash the server may be down for over a minute. A supervisor that kills it sooner "
+       "makes it start over for ever; pg_ctl only stops waiting",
+       "Raise any timeout that kills it, or use `--max-recovery` for settings that shorten it"},
       {"restart_over_limit", warning, Topic::workload,
        "No checkpoint settings keep a restart surely within `--max-recovery`",
        "Use a faster disk, or fail over to a standby"},
@@ -299,16 +299,35 @@ inline constexpr auto kFindingKinds = [] {
       {"cached_reads", info, Topic::diagnosis,
        "The kernel's cache answered the reads, so their time counts as CPU", "None needed"},
       {"damage", critical, Topic::diagnosis,
-       "The log tells of an invalid page, a short file or a missing checkpoint record",
+       "The log tells of damaged data: an invalid page, a short file, a lost TOAST chunk or the "
+       "like",
        "Copy the directory before anything else"},
       {"io_error", critical, Topic::diagnosis,
-       "The log tells of an I/O error, or of a file system that became read-only",
+       "The log tells of an I/O error, or of storage that went away or became read-only",
        "Copy the directory; then check the kernel log and the drive"},
       {"disk_full", critical, Topic::diagnosis, "The log tells of a full disk or quota",
        "Free space, but never delete files in `pg_wal`"},
+      {"files_missing", critical, Topic::diagnosis, "Files that the server needs have vanished",
+       "See whether the volume is still mounted, before anything starts a new cluster in its "
+       "place"},
+      {"file_error", warning, Topic::diagnosis,
+       "An operation on the server's files failed, for a reason that walprobe does not know",
+       "Look at the kernel log and the mounts for that time"},
+      {"file_denied", warning, Topic::diagnosis, "The server was refused access to its own files",
+       "Check their owner and mode, and any security module"},
+      {"file_limit", warning, Topic::diagnosis,
+       "A limit on open files, memory or file size stopped an operation on the server's files",
+       "Raise that limit"},
       {"panic", critical, Topic::diagnosis, "The log has a PANIC", "Fix what it names"},
       {"crash_recovery", warning, Topic::diagnosis, "The server recovered from a crash",
        "Find why it stopped; see that no start-up timeout is shorter than the recovery"},
+      {"slow_commit", warning, Topic::diagnosis,
+       "A COMMIT took 100 ms or more. Several that end together waited for the same sync or "
+       "standby",
+       "Catch the next one with `walprobe watch`"},
+      {"slow_vacuum", warning, Topic::diagnosis,
+       "Autovacuum's reads were slow, or it spent most of a long run waiting for I/O",
+       "See whether the volume was at its cap"},
       {"checkpoint_overran", warning, Topic::diagnosis,
        "A checkpoint took longer than `checkpoint_timeout`",
        "See with `walprobe watch` what else uses the disk"},

@@ -38,6 +38,8 @@ struct ServerActivity {
   std::optional<std::uint64_t> lock_holder;
   Seconds time{};  // By the server's clock.
   Seconds cost{};  // The server's time for this answer.
+  // How long the shortest sleep took there. It grows when a process that wakes finds no free CPU.
+  std::optional<Seconds> nap;
 };
 
 // Work that piles up, at one moment. WAL positions are in bytes, and null on a primary.

@@ -45,10 +45,12 @@ struct LoggedCheckpoint {
 
 // A restart after a crash. Each figure is null if the log lacks a line that it needs.
 struct LoggedRecovery {
-  std::optional<LogTime> time;  // Of its first line.
-  bool finished = false;
+  std::optional<LogTime> time;             // Of its first line.
+  bool finished = false;                   // Otherwise the figures go as far as the log does.
+  bool as_standby = false;                 // It ends where the standby takes connections.
   std::optional<std::uint64_t> wal_bytes;  // Replayed.
-  std::optional<Seconds> redo_cpu;         // User and system time, from version 14 on.
+  std::optional<double> wal_bytes_per_second;
+  std::optional<Seconds> redo_cpu;  // User and system time, from version 14 on.
   // The phases, in their order.
   std::optional<Seconds> sync_files;
   std::optional<Seconds> redo;
@@ -61,7 +63,8 @@ struct LoggedRecovery {
 
 // A complaint, with those of its kind that followed closely.
 struct LoggedTrouble {
-  enum class Kind { io_error, disk_full, damage, frequent_checkpoints, other };
+  // All but `damage` and `other` are the reasons for which an operation on a file failed.
+  enum class Kind { damage, storage, space, missing, unknown_reason, permission, limit, other };
 
   std::optional<LogTime> time;
   Kind kind = Kind::other;
@@ -72,11 +75,33 @@ struct LoggedTrouble {
   bool operator==(const LoggedTrouble&) const = default;
 };
 
+// Something that ended at `time`.
+struct LoggedSpan {
+  std::optional<LogTime> time;
+  Seconds length{};
+
+  bool operator==(const LoggedSpan&) const = default;
+};
+
+// An autovacuum or an analyze, under track_io_timing.
+struct LoggedVacuum {
+  std::optional<LogTime> time;  // Of its end.
+  Seconds elapsed{};
+  Seconds reading{};
+  Seconds writing{};
+  double pages_read = 0;
+
+  bool operator==(const LoggedVacuum&) const = default;
+};
+
 // Each list is in order of time, without repeats. Lines that have no time come first.
 struct ServerLog {
   std::vector<LoggedCheckpoint> checkpoints;
   std::vector<LoggedRecovery> recoveries;
   std::vector<LoggedTrouble> troubles;
+  std::vector<LoggedSpan> slow_commits;
+  std::vector<LoggedSpan> short_intervals;  // Between checkpoints, as the server warned of them.
+  std::vector<LoggedVacuum> vacuums;        // Those that waited for I/O for a second or more.
 
   bool has_messages = false;  // Of any kind: it is a server's log.
   bool translated = false;

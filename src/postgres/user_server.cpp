@@ -143,18 +143,20 @@ UserServer::UserServer(const Address& address) : connection_(address) {
       "has_function_privilege('pg_control_checkpoint()', 'execute'), "
       "(select array_to_string(array_remove(array_remove(enumvals, 'on'), 'off'), ' ') "
       "from pg_settings where name = 'wal_compression'), "
-      "has_function_privilege('pg_ls_tmpdir(oid)', 'execute')";
+      "has_function_privilege('pg_ls_tmpdir(oid)', 'execute'), "
+      "has_function_privilege('pg_sleep(float8)', 'execute')";
   const std::vector<std::string_view> captured = captured_settings(traits_.major);
   for (const std::string_view name : captured)
     sql += fmt::format(", current_setting('{}', true)", name);
-  const std::vector<std::string> row = connection_.ask(sql, 4 + captured.size());
+  const std::vector<std::string> row = connection_.ask(sql, 5 + captured.size());
   traits_.aurora = row[0] == "t";
   traits_.shows_control_file = row[1] == "t" && !traits_.aurora;
   traits_.shows_temp_files = row[3] == "t" && !traits_.aurora;
+  traits_.may_sleep = row[4] == "t";
   for (const std::string_view method : words(row[2]))
     traits_.wal_compression_methods.emplace_back(method);
   for (std::size_t at = 0; at < captured.size(); ++at) {
-    if (!row[at + 4].empty()) settings_.emplace(captured.at(at), row[at + 4]);
+    if (!row[at + 5].empty()) settings_.emplace(captured.at(at), row[at + 5]);
   }
 }
 

@@ -15,6 +15,7 @@ struct ServerTraits {
   bool aurora = false;
   bool shows_control_file = true;
   bool shows_temp_files = false;
+  bool may_sleep = false;
   std::vector<std::string> wal_compression_methods;
 };
 

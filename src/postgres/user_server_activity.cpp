@@ -28,9 +28,10 @@ constexpr std::string_view kActivityQuery = R"(select string_agg(concat(pid, ','
          when 'create unique index' then 'index_build' end end,
   ',', wait_event_type, ',', translate(wait_event, ',;', '  '), ',', extract(epoch from xact_start)), ';'),
   {}, extract(epoch from statement_timestamp()),
-  extract(epoch from clock_timestamp() - statement_timestamp())
+  extract(epoch from clock_timestamp() - statement_timestamp()), {}
 from pg_stat_get_activity(null)
 where pid <> pg_backend_pid() and wait_event_type is distinct from 'Activity' and case
+  when application_name = 'walprobe' and wait_event = 'PgSleep' then false
   when backend_type like 'logical replication%' then true
   when state like 'idle in%' then state_change > now() - interval '1s'
   when state = 'disabled' then wait_event is distinct from 'ClientRead'
@@ -41,6 +42,10 @@ constexpr std::string_view kLockHolderQuery = R"((with recursive queue(pid, plac
   (select pid, 0 from pg_stat_get_activity(null) where wait_event_type = 'Lock' order by random() limit 1)
   union all select (pg_blocking_pids(pid))[1], place + 1 from queue where pid is not null and place < 8)
   select pid from queue where pid is not null and place > 0 order by place desc limit 1))";
+
+// The sleep's argument makes it follow the reading of the clock.
+constexpr std::string_view kNapQuery = R"((select extract(epoch from clock_timestamp() - began)
+  from clock_timestamp() began, pg_sleep(0.0005 + 0 * extract(epoch from began))))";
 
 constexpr std::string_view kGrowingTempFilesQuery =
     "(select coalesce(sum(size), 0) from pg_tablespace, pg_ls_tmpdir(oid) where spcname <> "
@@ -61,10 +66,13 @@ std::optional<Seconds> seconds_in(std::string_view text) {
 
 ServerActivity UserServer::activity() {
   const auto row =
-      connection_.ask(fmt::format(kActivityQuery, saw_lock_wait_ ? kLockHolderQuery : "null"), 4);
+      connection_.ask(fmt::format(kActivityQuery, saw_lock_wait_ ? kLockHolderQuery : "null",
+                                  traits_.may_sleep ? kNapQuery : "null"),
+                      5);
   ServerActivity activity{.lock_holder = parse_unsigned(row[1]),
                           .time = seconds_in(row[2]).value_or(0s),
-                          .cost = seconds_in(row[3]).value_or(0s)};
+                          .cost = seconds_in(row[3]).value_or(0s),
+                          .nap = seconds_in(row[4])};
   saw_lock_wait_ = false;
   for (const std::string_view process : split(row[0], ';')) {
     const auto fields = split(process, ',');

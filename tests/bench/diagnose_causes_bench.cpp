@@ -87,8 +87,8 @@ void begin_spills(Scene& scene) {
   scene.server.cap_memory(128 * kMiB);
   scene.server.disk.set_model({.latency = 1ms, .bytes_per_second = 40 * lab::mib});
   scene.server.load(
-      "select count(*) from (select n, repeat('x', 1000) || n from generate_series(1, 100000) n "
-      "order by n % 1000 offset 0) sorted;",
+      "select count(body) from (select repeat('x', 1000) || n body from generate_series(1, 100000) "
+      "n order by n % 1000 offset 0) sorted;",
       {"-c", "2"});
 }
 

@@ -41,6 +41,7 @@ void TroubledServer::create(const Plan& plan) {
                       "--no-locale",
                       data_};
   os::output_of({command, "/", postgres::server_user({}, {disk.path()}, installation_)}, 60s);
+  std::filesystem::remove(data_ + "/.s.PGSQL.5432.lock");  // A backup copies the primary's.
 }
 
 void TroubledServer::start(const Plan& plan) {

@@ -171,17 +171,16 @@ void advise_on_restart(Report& report) {
 }
 
 void add_restart_findings(const Report& report, Findings& findings) {
-  constexpr Seconds kStartTimeout = 60s;
+  constexpr Seconds kLongRestart = 60s;
   if (!has_prediction(report)) return;
   const RecoveryResult& result = *report.probes.recovery;
   const Seconds most((*result.range_seconds)[1]);
   add_assumptions(report, findings);
   if (!report.run->workload) return;
-  if (most > kStartTimeout)
-    findings.push_back(
-        raised("long_restart",
-               "a restart may take " + describe_roughly(most) + ", and pg_ctl gives up after 60 s",
-               "raise PGCTLTIMEOUT and any startup probe, or it may restart for ever"));
+  if (most > kLongRestart)
+    findings.push_back(raised(
+        "long_restart", "after a crash the server may be down for " + describe_roughly(most),
+        "see that no startup probe or timeout kills it sooner, or it will start over for ever"));
   const std::optional<Seconds> limit = report.run->options.max_recovery;
   if (!limit || most <= *limit) return;
   const Restarts restarts(report);

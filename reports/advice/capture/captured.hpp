@@ -23,4 +23,9 @@ std::optional<Finding> unread_lines_finding(const ServerLog& log);
 WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSettings& shown,
                          unsigned missed);
 
+// Fewer pages than this take no disk a second to sync.
+constexpr std::uint64_t kLargeCheckpointPages = 1000;
+// For the longest sync phase of a log that has checkpoints.
+std::string cure_for_long_sync(const ServerLog& log);
+
 }  // namespace walprobe::advice

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "reports/advice/capture/workload_advice.hpp"
 #include "reports/model/findings.hpp"
 #include "workload/fit.hpp"
@@ -22,6 +24,14 @@ std::optional<Finding> unread_lines_finding(const ServerLog& log) {
   return raised("log_unread",
                 fmt::format("the oldest {} lines were left out, to save memory", log.dropped_lines),
                 "give the older files separately");
+}
+
+std::string cure_for_long_sync(const ServerLog& log) {
+  const std::uint64_t pages = std::ranges::max(log.checkpoints, {}, &LoggedCheckpoint::sync).pages;
+  if (pages >= kLargeCheckpointPages)
+    return "keep checkpoint_flush_after above 0, and lower vm.dirty_background_bytes";
+  return fmt::format("that checkpoint wrote only {} pages: `walprobe watch` shows who else writes",
+                     pages);
 }
 
 WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per_second) {
@@ -60,6 +70,9 @@ WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per
                "add --rate with your peak write transactions per second, or use --dbname"));
   // Up to version 10 a server kept the WAL of two checkpoints. Version 11's lines read the same.
   advise_on(file, wal_to_hold, log.before_version_12 && !log.since_version_12);
+  for (Finding& finding : file.findings) {
+    if (finding.code == "long_checkpoint_sync") finding.hint = cure_for_long_sync(log);
+  }
   if (wal_to_hold && !log.before_version_12 && !log.since_version_12) {
     file.settings.back().reason += ". On version 10, add half as much again";
     file.settings.back().brief =

@@ -27,9 +27,38 @@ ByCause with_commit_delay(const ServerSeen& seen, const ServerRates& rates) {
   return sightings;
 }
 
+// The mean time for which a process that wakes has to wait for a CPU. A coarse timer lengthens all
+// naps alike, while busy processors lengthen some by much. One long pause is not to decide it.
+Seconds wait_for_cpu(std::vector<Seconds> naps) {
+  constexpr Seconds kLongest = 20ms;
+  if (naps.empty()) return {};
+  std::ranges::sort(naps);
+  const Seconds usual = naps[naps.size() / 2];
+  Seconds excess{};
+  for (const Seconds nap : naps) excess += std::min(nap - usual, kLongest);
+  return std::max<Seconds>(excess / naps.size(), 0s);
+}
+
+// A flush wakes its process twice, after the write and after the sync. It shows as a wait for the
+// disk until that process has a CPU again, and the whole queue waits with it.
+void move_waits_for_cpu(const ServerSeen& seen, const ServerRates& rates, ByCause& sightings) {
+  const WaitTally& tally = seen.waits;
+  if (tally.wal_looks == 0 || strained_device(seen) != nullptr ||
+      !sightings.contains(Cause::wal_sync))
+    return;
+  const double looks_without_cpu =
+      rates.wal_flushes * 2 * wait_for_cpu(tally.naps).count() * tally.looks;
+  const double moved =
+      sightings[Cause::wal_sync] * std::min(looks_without_cpu / tally.wal_looks, 1.0);
+  sightings[Cause::wal_sync] -= moved;
+  sightings[Cause::cpu] += moved;
+}
+
 TimeSpent sessions_time(const ServerSeen& seen, const ServerRates& rates) {
+  ByCause sightings = with_commit_delay(seen, rates);
+  move_waits_for_cpu(seen, rates, sightings);
   // A temporary file is written and then read back.
-  return time_spent(with_commit_delay(seen, rates),
+  return time_spent(sightings,
                     {{Cause::reads, rates.reads.value_or(0)},
                      {Cause::page_writes, std::max(rates.allocations, rates.backend_writes)},
                      {Cause::temp_files, 2 * rates.temp_bytes / kPage}},

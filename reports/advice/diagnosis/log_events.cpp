@@ -1,4 +1,4 @@
-#include "reports/advice/diagnosis/from_log.hpp"
+#include "reports/advice/diagnosis/log_events.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "reports/advice/capture/captured.hpp"
+#include "reports/advice/diagnosis/evidence.hpp"
 #include "workload/from_log.hpp"
 
 namespace walprobe::advice {
@@ -57,13 +57,12 @@ void add_checkpoint_events(const ServerLog& log, std::vector<LoggedEvent>& event
 }
 
 void add_troubles(const ServerLog& log, std::vector<LoggedEvent>& events) {
+  using enum EventCode;
   // In the order of `LoggedTrouble::Kind`.
-  constexpr std::array kCodes{EventCode::io_error, EventCode::disk_full, EventCode::damage,
-                              EventCode::checkpoints_forced, EventCode::panic};
+  constexpr std::array kCodes{damage,     io_error,    disk_full,  files_missing,
+                              file_error, file_denied, file_limit, panic};
   for (const LoggedTrouble& trouble : log.troubles) {
     const EventCode code = kCodes.at(static_cast<std::size_t>(trouble.kind));
-    // This warning repeats the checkpoints' own lines, where those are logged.
-    if (code == EventCode::checkpoints_forced && !log.checkpoints.empty()) continue;
     const auto length = trouble.length > 0s ? std::optional(trouble.length) : std::nullopt;
     events.push_back(event_of(code, trouble.time, length, trouble.message));
     if (trouble.panic && code != EventCode::panic)
@@ -71,21 +70,86 @@ void add_troubles(const ServerLog& log, std::vector<LoggedEvent>& events) {
   }
 }
 
+// The warning repeats a checkpoint's own line, where that is logged.
+void add_short_intervals(const ServerLog& log, std::vector<LoggedEvent>& events) {
+  std::vector<std::optional<LogTime>> forced;
+  for (const LoggedCheckpoint& line : log.checkpoints) {
+    if (line.forced_by_wal) forced.push_back(line.time);
+  }
+  for (const LoggedSpan& warning : log.short_intervals) {
+    const auto next = std::ranges::lower_bound(forced, warning.time);
+    if (next != forced.end() && (!warning.time || **next - *warning.time <= 2s)) continue;
+    events.push_back(event_of(EventCode::checkpoints_forced, warning.time, {},
+                              format_duration(warning.length) + " after the one before"));
+  }
+}
+
+std::optional<LogTime> start_of(const std::optional<LogTime>& end, Seconds length) {
+  return end ? std::optional(end->before(length)) : std::nullopt;
+}
+
+void add_timings(const ServerLog& log, std::vector<LoggedEvent>& events) {
+  for (const LoggedSpan& commit : log.slow_commits)
+    events.push_back(
+        event_of(EventCode::slow_commit, start_of(commit.time, commit.length), commit.length, ""));
+  for (const LoggedVacuum& vacuum : log.vacuums) {
+    if (!had_slow_reads(vacuum) && !mostly_waited(vacuum)) continue;
+    std::string detail =
+        vacuum.pages_read > 0
+            ? fmt::format("{} pages read at {} each", format_number(vacuum.pages_read),
+                          format_duration(vacuum.reading / vacuum.pages_read))
+            : "I/O";
+    if (vacuum.elapsed > 0s) detail += ", in a run of " + format_duration(vacuum.elapsed);
+    events.push_back(event_of(EventCode::slow_vacuum, start_of(vacuum.time, vacuum.elapsed),
+                              vacuum.reading + vacuum.writing, detail));
+  }
+}
+
+std::string describe_redo(const LoggedRecovery& recovery) {
+  std::string text = "redo " + format_duration(recovery.redo.value());
+  if (recovery.wal_bytes_per_second)
+    text += " at " + format_size(static_cast<std::uint64_t>(*recovery.wal_bytes_per_second)) + "/s";
+  if (const auto waited = redo_waited(recovery))
+    text += fmt::format(" ({:.0f}% waiting)", 100 * (*waited / *recovery.redo));
+  return text;
+}
+
 LoggedEvent event_of(const LoggedRecovery& recovery) {
   std::vector<std::string> parts;
-  for (const auto& [phase, time] : {std::pair{"syncing files", recovery.sync_files},
-                                    {"redo", recovery.redo},
-                                    {"checkpoint", recovery.checkpoint}}) {
-    if (time) parts.push_back(fmt::format("{} {}", phase, format_duration(*time)));
-  }
-  const bool timed = recovery.sync_files && recovery.checkpoint;
+  if (recovery.sync_files)
+    parts.push_back("syncing files " + format_duration(*recovery.sync_files));
+  if (recovery.redo) parts.push_back(describe_redo(recovery));
+  if (recovery.checkpoint) parts.push_back("checkpoint " + format_duration(*recovery.checkpoint));
   if (recovery.wal_bytes) parts.push_back(format_size(*recovery.wal_bytes) + " of WAL");
+  if (recovery.as_standby) parts.emplace_back("as a standby");
+  if (!recovery.finished) parts.emplace_back("not finished");
+  const bool timed =
+      !recovery.finished
+          ? recovery.length() > 0s
+          : recovery.sync_files && (recovery.as_standby ? recovery.redo : recovery.checkpoint);
   return event_of(EventCode::crash_recovery, recovery.time,
-                  timed ? std::optional(recovery.length()) : std::nullopt,
-                  recovery.finished ? join(parts, ", ") : "the log does not show that it finished");
+                  timed ? std::optional(recovery.length()) : std::nullopt, join(parts, ", "));
 }
 
 }  // namespace
+
+bool had_slow_reads(const LoggedVacuum& vacuum) {
+  constexpr double kFewestPages = 20;
+  return vacuum.pages_read >= kFewestPages && vacuum.reading > kSlowRequest * vacuum.pages_read;
+}
+
+// Pages from the kernel's cache count as reads too, and take far less than this.
+bool mostly_waited(const LoggedVacuum& vacuum) {
+  constexpr Seconds kQuickestDisk = 50us;
+  const Seconds waited = vacuum.reading + vacuum.writing;
+  return waited >= kLongWait && 2 * waited >= vacuum.elapsed && vacuum.elapsed > 0s &&
+         waited > kQuickestDisk * vacuum.pages_read;
+}
+
+std::optional<Seconds> redo_waited(const LoggedRecovery& recovery) {
+  if (!recovery.redo_cpu || recovery.redo < kLongWait) return std::nullopt;
+  return std::max<Seconds>(*recovery.redo - *recovery.redo_cpu, 0s);
+}
 
 void add_time_line(const ServerLog& log, Diagnosis& diagnosis) {
   constexpr double kMostPhases = 200;
@@ -93,6 +157,8 @@ void add_time_line(const ServerLog& log, Diagnosis& diagnosis) {
   add_troubles(log, events);
   for (const LoggedRecovery& recovery : log.recoveries) events.push_back(event_of(recovery));
   add_checkpoint_events(log, events);
+  add_short_intervals(log, events);
+  add_timings(log, events);
   std::ranges::stable_sort(events, {}, &LoggedEvent::at);
 
   std::optional<Seconds>& start = diagnosis.clock_start;

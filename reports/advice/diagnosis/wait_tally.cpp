@@ -146,6 +146,7 @@ void WaitTally::follow_reading(const ServerActivity& activity) {
 }
 
 void WaitTally::add(const ServerActivity& activity) {
+  constexpr std::size_t kMostNaps = 1000;
   ++looks;
   IoUnderWay io;
   double queued_for_wal = 0;
@@ -161,6 +162,9 @@ void WaitTally::add(const ServerActivity& activity) {
     ++unserved_looks;
     unserved += queued_for_wal;
   }
+  wal_looks += io.wal ? 1 : 0;
+  if (activity.nap) naps.push_back(*activity.nap);
+  if (naps.size() > kMostNaps) naps.erase(naps.begin());
   add_jobs(activity, io);
   follow_reading(activity);
   const double locked_before = count_of(sessions, Cause::locks);

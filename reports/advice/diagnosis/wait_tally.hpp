@@ -47,6 +47,8 @@ class WaitTally {
   // Looks in which commits queued for the WAL while nobody wrote it, and the commits in them.
   double unserved_looks = 0;
   double unserved = 0;
+  double wal_looks = 0;       // In which somebody wrote or synced the WAL.
+  std::vector<Seconds> naps;  // The latest.
   CountedReading reading;
   // The server's own names for the waits that are `contention` or `unknown`.
   std::map<Cause, std::map<std::string, double>> events;

@@ -23,7 +23,13 @@ std::string label_of(const std::string& code) {
   static const std::map<std::string, std::string> kLabels{{"damage", "Damage"},
                                                           {"io_error", "I/O error"},
                                                           {"disk_full", "Disk full"},
+                                                          {"files_missing", "Files missing"},
+                                                          {"file_error", "File error"},
+                                                          {"file_denied", "Access refused"},
+                                                          {"file_limit", "Limit reached"},
                                                           {"panic", "PANIC"},
+                                                          {"slow_commit", "Slow commit"},
+                                                          {"slow_vacuum", "Vacuum's I/O"},
                                                           {"crash_recovery", "Recovery"},
                                                           {"long_checkpoint_sync", "Slow sync"},
                                                           {"checkpoint_overran", "Late checkpoint"},
@@ -180,7 +186,7 @@ std::string time_line(const Diagnosis& diagnosis, const Axis& clock) {
     if (!event.at) continue;
     const double row =
         std::ranges::find(rows.ticks, label_of(name(event.code)), &Tick::label)->value;
-    const Pen pen{event.code <= EventCode::panic ? kVermilion.colour : kBlue.colour};
+    const Pen pen{is_fault(event.code) ? kVermilion.colour : kBlue.colour};
     events.line({{event.at->count(), row}, {(*event.at + event.length.value_or(0s)).count(), row}},
                 pen, "");
     events.dot({event.at->count(), row}, pen);

@@ -69,20 +69,29 @@ struct ServerDevice {
   DeviceFigures figures;
 };
 
+// The faults come first, and end with `panic`.
 enum class EventCode {
   damage,
   io_error,
   disk_full,
+  files_missing,
+  file_error,
+  file_denied,
+  file_limit,
   panic,
   crash_recovery,
+  slow_commit,
+  slow_vacuum,
   long_checkpoint_sync,
   checkpoint_overran,
   checkpoints_forced
 };
 constexpr auto names_of(EventCode) {
-  return names("damage", "io_error", "disk_full", "panic", "crash_recovery", "long_checkpoint_sync",
-               "checkpoint_overran", "checkpoints_forced");
+  return names("damage", "io_error", "disk_full", "files_missing", "file_error", "file_denied",
+               "file_limit", "panic", "crash_recovery", "slow_commit", "slow_vacuum",
+               "long_checkpoint_sync", "checkpoint_overran", "checkpoints_forced");
 }
+constexpr bool is_fault(EventCode code) { return code <= EventCode::panic; }
 
 struct LoggedEvent {
   EventCode code{};
