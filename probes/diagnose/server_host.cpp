@@ -32,26 +32,6 @@ bool is_our_backend(const device::System& system, const std::string& process,
                           place.backend_started) < 3s;
 }
 
-// How many leaves beneath this device take each write.
-double copies_beneath(const Target& target, const std::string& name) {
-  const auto device = std::ranges::find(target.devices, name, &Device::name);
-  if (device == target.devices.end() || device->members.empty()) return 1;
-  const std::string layout = device->layout.value_or("");
-  const double here = layout == "raid1" || layout == "mirror"
-                          ? static_cast<double>(device->members.size())
-                      : layout == "raid10" ? 2
-                                           : 1;
-  return here * copies_beneath(target, device->members.front());
-}
-
-double copies_in(const Target& target) {
-  double most = 1;
-  for (const Device& device : target.devices)
-    most = std::max(most, copies_beneath(target, device.name));
-  // LVM lists a mirror's metadata among its members.
-  return std::min(most, static_cast<double>(std::max<std::size_t>(target.leaves().size(), 1)));
-}
-
 }  // namespace
 
 ServerHost::ServerHost(const device::System& system, os::Clock& clock,
@@ -126,7 +106,7 @@ void ServerHost::add_device_counts(ServerSample& sample) const {
     if (has_wal && holds.size() == 1) continue;
     const device::LeafActivity leaves = device::DeviceCounters(system_, watched.target).read();
     if (leaves.empty()) return;
-    const double share = 1 / copies_in(watched.target);
+    const double share = 1 / device::copies_in(watched.target);
     for (const device::Activity& leaf : leaves) {
       add_to(counted.device_reads, leaf.reads, 1);
       add_to(counted.device_bytes_read, leaf.sectors_read, kSectorBytes);

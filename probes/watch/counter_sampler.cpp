@@ -28,7 +28,12 @@ DeviceWindow window_of(const device::Activity& done, Seconds at, Seconds length)
           std::max({mean_time(done.read_time, done.reads), mean_time(done.write_time, done.writes),
                     mean_time(done.flush_time, done.flushes)}),
           traffic.busy_share,
-          done.request_time() / length};
+          done.queued / length};
+}
+
+void add_leaves(device::LeafActivity& sum, const device::LeafActivity& more) {
+  sum.resize(std::max(sum.size(), more.size()));
+  for (std::size_t at = 0; at < more.size(); ++at) sum[at] += more[at];
 }
 
 // Whoever did the I/O may have ended, or be hidden from us. A bystander is not to take its place.
@@ -48,6 +53,7 @@ CounterSampler::CounterSampler(const device::System& system, const Target& targe
       target_(target),
       clock_(clock),
       counters_(system, target),
+      copies_(device::copies_in(target)),
       waits_(system),
       started_(clock.now()),
       first_pressure_(waits_.io_pressure()),
@@ -58,16 +64,16 @@ CounterSampler::CounterSampler(const device::System& system, const Target& targe
 }
 
 // When the windows run out, each two become one, so that memory stays fixed.
-void CounterSampler::add_to_windows(const device::Activity& done, Nanos now) {
+void CounterSampler::add_to_windows(const device::LeafActivity& done, Nanos now) {
   constexpr std::size_t kMostWindows = 120;
-  total_ += done;
-  windows_.back().done += done;
+  add_leaves(total_, done);
+  add_leaves(windows_.back().done, done);
   windows_.back().length += now - std::exchange(last_at_, now);
   if (windows_.back().length < window_length_) return;
   if (windows_.size() == kMostWindows) {
     for (std::size_t at = 0; at < kMostWindows / 2; ++at) {
       Window both = windows_[2 * at];
-      both.done += windows_[2 * at + 1].done;
+      add_leaves(both.done, windows_[2 * at + 1].done);
       both.length += windows_[2 * at + 1].length;
       windows_[at] = both;
     }
@@ -77,9 +83,14 @@ void CounterSampler::add_to_windows(const device::Activity& done, Nanos now) {
   windows_.emplace_back();
 }
 
+device::Activity CounterSampler::between(const device::LeafActivity& before,
+                                         const device::LeafActivity& after) const {
+  return device::as_one_volume(device::each_between(before, after), copies_);
+}
+
 Nanos CounterSampler::look() {
   device::LeafActivity reading = counters_.read();
-  add_to_windows(device::activity_between(last_, reading), clock_.now());
+  add_to_windows(device::each_between(last_, reading), clock_.now());
   last_ = std::move(reading);
   const Nanos stuck = stuck_.stuck_for(clock_.now(), last_);
   longest_stuck_ = std::max(longest_stuck_, stuck);
@@ -111,7 +122,7 @@ void CounterSampler::keep_up() {
   take_census();
   if (older_.totals.empty()) return;
   const Nanos time = newer_.at - older_.at;
-  const device::Activity done = device::activity_between(older_.disk, newer_.disk);
+  const device::Activity done = between(older_.disk, newer_.disk);
   const auto found = worth_naming(
       device::heaviest_processes(system_, older_.totals, suspects_, time, done, time), time, done);
   if (!found.empty() &&
@@ -130,7 +141,7 @@ StallEvidence CounterSampler::evidence(const Moment& rested, const Moment& began
   evidence.not_running = std::max<Micros>(
       {late, ended.paused - rested.paused, ended.waits.queued - began.waits.queued});
   if (!sees_device()) return evidence;
-  const device::Activity done = device::activity_between(began.disk, ended.disk);
+  const device::Activity done = between(began.disk, ended.disk);
   evidence.traffic = traffic_of(done, ended.at - began.at);
   evidence.discarding = done.discard_time;
   // One stall may follow another at once, and a census for each would cost too much.
@@ -146,19 +157,21 @@ StallEvidence CounterSampler::evidence(const Moment& rested, const Moment& began
 std::optional<DeviceFigures> CounterSampler::device_figures() const {
   if (!sees_device()) return std::nullopt;
   const Seconds time = std::max<Seconds>(last_at_ - started_, 1ms);
+  const device::Activity total = device::as_one_volume(total_, copies_);
   DeviceFigures figures{
-      .traffic = traffic_of(total_, time),
-      .write_time = mean_time(total_.write_time, total_.writes),
-      .flush_time = mean_time(total_.flush_time, total_.flushes),
-      .queue = total_.request_time() / time,
-      .reads = requests_of(total_.reads, total_.sectors_read, total_.read_time, time),
-      .writes = requests_of(total_.writes, total_.sectors_written, total_.write_time, time),
-      .discards_per_second = static_cast<double>(total_.discards) / time.count(),
+      .traffic = traffic_of(total, time),
+      .write_time = mean_time(total.write_time, total.writes),
+      .flush_time = mean_time(total.flush_time, total.flushes),
+      .queue = total.queued / time,
+      .reads = requests_of(total.reads, total.sectors_read, total.read_time, time),
+      .writes = requests_of(total.writes, total.sectors_written, total.write_time, time),
+      .discards_per_second = static_cast<double>(total.discards) / time.count(),
       .processes = heaviest_};
   Nanos at{};
   for (const Window& window : windows_) {
     if (2 * window.length >= window_length_)
-      figures.windows.push_back(window_of(window.done, at, window.length));
+      figures.windows.push_back(
+          window_of(device::as_one_volume(window.done, copies_), at, window.length));
     at += window.length;
   }
   if (const auto pressure = waits_.io_pressure(); pressure && first_pressure_)

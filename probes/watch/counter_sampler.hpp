@@ -33,6 +33,9 @@ class CounterSampler {
   // `stuck` in the next evidence counts from here.
   void forget_stuck() { longest_stuck_ = 0ns; }
   const device::LeafActivity& counters() const { return last_; }
+  // What the volume did between two of those readings.
+  device::Activity between(const device::LeafActivity& before,
+                           const device::LeafActivity& after) const;
 
   // These cover the whole watch so far.
   std::optional<DeviceFigures> device_figures() const;
@@ -46,21 +49,22 @@ class CounterSampler {
   };
   struct Window {
     Nanos length{};
-    device::Activity done;
+    device::LeafActivity done;
   };
   void take_census();
-  void add_to_windows(const device::Activity& done, Nanos now);
+  void add_to_windows(const device::LeafActivity& done, Nanos now);
 
   const device::System& system_;
   const Target& target_;
   os::Clock& clock_;
   device::DeviceCounters counters_;
+  double copies_;
   device::WaitCounters waits_;
   Nanos started_;
   std::optional<Micros> first_pressure_;
   device::LeafActivity last_;
   Nanos last_at_;
-  device::Activity total_;
+  device::LeafActivity total_;
   std::vector<Window> windows_{1};  // The last is still open.
   Nanos window_length_ = 1s;
   device::StuckTimer stuck_;

@@ -82,7 +82,7 @@ Watch::Moment Watch::time_work(const Moment& rested, Nanos due, bool is_commit,
   waiting_since_.reset();
   const Moment after = sampler_.moment();
 
-  const device::Activity others = device::activity_between(rested.disk, before.disk);
+  const device::Activity others = sampler_.between(rested.disk, before.disk);
   between_commits_ += others;
   time_between_commits_ += before.at - rested.at;
   if (others.operations() > 4) others_seen_at_ = before.at;
@@ -137,7 +137,7 @@ std::optional<Nanos> Watch::follow_device(bool last_time) {
   const device::LeafActivity before = sampler_.counters();
   const Nanos stuck = sampler_.look();
   const Nanos now = clock_.now();
-  const device::Activity done = device::activity_between(before, sampler_.counters());
+  const device::Activity done = sampler_.between(before, sampler_.counters());
   const auto mean = [](Nanos total, std::uint64_t count) {
     return total / std::max<Nanos::rep>(static_cast<Nanos::rep>(count), 1);
   };

@@ -76,7 +76,7 @@ void list_keys(Diagnosis& diagnosis, FieldList& field) {
   field(
       "waits", diagnosis.waits,
       "The largest first. Where the answer is about lag, those of the process that holds it back");
-  field("temp_bytes_per_second", diagnosis.temp_bytes_per_second, "Written to temporary files");
+  field("temp_bytes_per_second", diagnosis.temp_bytes_per_second, "How fast temporary files grew");
   field("work_mem", diagnosis.work_mem, "As walprobe's own session has it");
   field("replica", diagnosis.replica, "Null unless it is a standby or a subscriber");
   field("flood", diagnosis.flood, "Work in bulk that takes much of the disk");

@@ -93,7 +93,8 @@ void list_keys(DeviceFigures& figures, FieldList& field) {
   field("traffic", figures.traffic);
   field("write_us", figures.write_time, "The mean time of a write");
   field("flush_us", figures.flush_time, "The mean time of a flush");
-  field("queue", figures.queue, "The mean length of the device's queue");
+  field("queue", figures.queue,
+        "The mean length of the device's queue; of several devices, the longest");
   field("pressure_fraction", figures.pressure,
         "The share of the time in which some task on the host waited for any disk");
   field.since(3, "reads", figures.reads);

@@ -1,6 +1,7 @@
 #include "device/activity.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 
@@ -85,7 +86,27 @@ Activity difference(const Activity& before, const Activity& after) {
           time(&Activity::discard_time)};
 }
 
+// How many leaves beneath this device take each write.
+double copies_beneath(const Target& target, const std::string& name) {
+  const auto device = std::ranges::find(target.devices, name, &Device::name);
+  if (device == target.devices.end() || device->members.empty()) return 1;
+  const std::string layout = device->layout.value_or("");
+  const double here = layout == "raid1" || layout == "mirror"
+                          ? static_cast<double>(device->members.size())
+                      : layout == "raid10" ? 2
+                                           : 1;
+  return here * copies_beneath(target, device->members.front());
+}
+
 }  // namespace
+
+double copies_in(const Target& target) {
+  double most = 1;
+  for (const Device& device : target.devices)
+    most = std::max(most, copies_beneath(target, device.name));
+  // LVM lists a mirror's metadata among its members.
+  return std::min(most, static_cast<double>(std::max<std::size_t>(target.leaves().size(), 1)));
+}
 
 Activity& Activity::operator+=(const Activity& more) {
   return *this = {sectors_written + more.sectors_written,
@@ -99,7 +120,8 @@ Activity& Activity::operator+=(const Activity& more) {
                   busy + more.busy,
                   in_flight + more.in_flight,
                   discards + more.discards,
-                  discard_time + more.discard_time};
+                  discard_time + more.discard_time,
+                  queued + more.queued};
 }
 
 DeviceCounters::DeviceCounters(const System& system, const Target& target) : system_(system) {
@@ -134,20 +156,46 @@ LeafActivity DeviceCounters::read() const {
   return all;
 }
 
-Activity activity_between(const LeafActivity& before, const LeafActivity& after) {
-  Activity total;
-  if (before.size() != after.size()) return total;
-  std::chrono::milliseconds busiest{};
-  for (std::size_t at = 0; at < after.size(); ++at) {
-    const Activity leaf = difference(before[at], after[at]);
+LeafActivity each_between(const LeafActivity& before, const LeafActivity& after) {
+  LeafActivity each;
+  for (std::size_t at = 0; at < after.size() && before.size() == after.size(); ++at) {
+    Activity& leaf = each.emplace_back(difference(before[at], after[at]));
+    leaf.queued = leaf.request_time();
     // The kernel counts a whole tick as busy if any request, however short, falls in it.
-    busiest = std::max(busiest, leaf.in_flight > 0 && leaf.operations() == 0
-                                    ? leaf.busy
-                                    : std::min(leaf.busy, leaf.request_time()));
-    total += leaf;
+    if (leaf.in_flight == 0 || leaf.operations() > 0) leaf.busy = std::min(leaf.busy, leaf.queued);
   }
-  total.busy = busiest;
+  return each;
+}
+
+Activity as_one_volume(const LeafActivity& leaves, double copies) {
+  Activity total;
+  for (const Activity& leaf : leaves) total += leaf;
+  if (leaves.empty()) return total;
+  total.busy = std::ranges::max(leaves, {}, &Activity::busy).busy;
+  total.queued = std::ranges::max(leaves, {}, &Activity::queued).queued;
+  if (copies <= 1) return total;
+  const auto once = [&](std::uint64_t count) {
+    return static_cast<std::uint64_t>(std::ceil(static_cast<double>(count) / copies));
+  };
+  total.sectors_written = once(total.sectors_written);
+  for (const auto& [count, time] : {std::pair{&Activity::writes, &Activity::write_time},
+                                    {&Activity::flushes, &Activity::flush_time},
+                                    {&Activity::discards, &Activity::discard_time}}) {
+    total.*count = once(total.*count);
+    total.*time = {};
+    for (const Activity& leaf : leaves) {
+      if (leaf.*count == 0) continue;
+      const auto at_its_pace =
+          leaf.*time * (static_cast<double>(total.*count) / static_cast<double>(leaf.*count));
+      total.*time =
+          std::max(total.*time, std::chrono::round<std::chrono::milliseconds>(at_its_pace));
+    }
+  }
   return total;
+}
+
+Activity activity_between(const LeafActivity& before, const LeafActivity& after) {
+  return as_one_volume(each_between(before, after), 1);
 }
 
 Nanos StuckTimer::stuck_for(Nanos now, const LeafActivity& reading) {

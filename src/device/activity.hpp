@@ -20,6 +20,7 @@ struct Activity {
   std::uint64_t in_flight = 0;
   std::uint64_t discards = 0;
   std::chrono::milliseconds discard_time{};
+  std::chrono::milliseconds queued{};  // Between two readings: the leaf's `request_time`.
 
   std::uint64_t operations() const { return reads + writes + discards; }
   std::chrono::milliseconds request_time() const { return read_time + write_time + discard_time; }
@@ -42,8 +43,15 @@ class DeviceCounters {
   bool counts_flushes_ = true;
 };
 
-// Adds up all the leaves, except that `busy` is the busiest one's. All zeros if the two readings
-// have different numbers of leaves.
+// How many of the leaves take each write: two for a mirror, and one for anything but a mirror.
+double copies_in(const Target& target);
+
+// Empty if the two readings have different numbers of leaves.
+LeafActivity each_between(const LeafActivity& before, const LeafActivity& after);
+// What the volume on these leaves did. `busy` and `queued` are the busiest leaf's. A write that has
+// `copies` counts once, and takes as long as on the slowest leaf.
+Activity as_one_volume(const LeafActivity& leaves, double copies);
+// That, with every copy counted.
 Activity activity_between(const LeafActivity& before, const LeafActivity& after);
 
 // Follows readings, to see how long a device has had requests in flight and completed none.

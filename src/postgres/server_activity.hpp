@@ -45,7 +45,8 @@ struct ServerActivity {
 // Work that piles up, at one moment. WAL positions are in bytes, and null on a primary.
 struct ServerBacklog {
   Seconds time{};
-  double temp_bytes = 0;  // Of all temporary files so far, with those that are still growing.
+  double temp_bytes_gone = 0;  // Of all temporary files that have been removed.
+  double temp_bytes_held = 0;
   std::optional<double> replayed;
   std::optional<double> flushed;
   std::optional<double>

@@ -47,7 +47,7 @@ constexpr std::string_view kLockHolderQuery = R"((with recursive queue(pid, plac
 constexpr std::string_view kNapQuery = R"((select extract(epoch from clock_timestamp() - began)
   from clock_timestamp() began, pg_sleep(0.0005 + 0 * extract(epoch from began))))";
 
-constexpr std::string_view kGrowingTempFilesQuery =
+constexpr std::string_view kTempFilesQuery =
     "(select coalesce(sum(size), 0) from pg_tablespace, pg_ls_tmpdir(oid) where spcname <> "
     "'pg_global')";
 
@@ -90,19 +90,20 @@ ServerActivity UserServer::activity() {
 ServerBacklog UserServer::backlog() {
   const auto row = connection_.ask(
       fmt::format("select extract(epoch from clock_timestamp()), (select sum(temp_bytes) from "
-                  "pg_stat_database) + {}, standby.*, (select extract(epoch from "
+                  "pg_stat_database), {}, standby.*, (select extract(epoch from "
                   "max(last_msg_receipt_time - last_msg_send_time)) from pg_stat_subscription) "
                   "from (select) one left join ({}) standby on true",
-                  traits_.shows_temp_files ? kGrowingTempFilesQuery : "0",
+                  traits_.shows_temp_files ? kTempFilesQuery : "0",
                   traits_.aurora ? "select '', '', '', ''" : kStandbyQuery),
-      7);
+      8);
   return {seconds_in(row[0]).value_or(0s),
           parse_number(row[1]).value_or(0),
-          parse_number(row[2]),
+          parse_number(row[2]).value_or(0),
           parse_number(row[3]),
           parse_number(row[4]),
-          seconds_in(row[5]),
-          seconds_in(row[6])};
+          parse_number(row[5]),
+          seconds_in(row[6]),
+          seconds_in(row[7])};
 }
 
 std::string UserServer::work_mem() { return connection_.ask("show work_mem", 1).front(); }

@@ -35,11 +35,13 @@ struct Trouble {
   std::vector<DeviceState> states{DeviceState::normal};
   std::optional<Job> flood;
   std::optional<ReplicaStage> held_by;
+  bool may_be_partly = false;  // Its commits do wait for the disk, for about a fifth of their time.
 
   bool is_named_by(const Diagnosis& diagnosis) const {
     const bool of_disk = !cause || is_of_disk(*cause);
     return (cause ? diagnosis.cause == cause : is_of_disk(diagnosis.cause)) &&
-           diagnosis.is_disk == (of_disk ? IsDisk::yes : IsDisk::no) &&
+           (diagnosis.is_disk == (of_disk ? IsDisk::yes : IsDisk::no) ||
+            (may_be_partly && diagnosis.is_disk == IsDisk::partly)) &&
            (diagnosis.flood ? std::optional(diagnosis.flood->kind) : std::nullopt) == flood &&
            (diagnosis.replica ? std::optional(diagnosis.replica->held_by) : std::nullopt) ==
                held_by;
@@ -206,7 +208,7 @@ std::vector<Trouble> known_troubles() {
           {"True reads among cache hits", Cause::reads, begin_reads_among_hits},
           {"Reads from the kernel's cache", Cause::cpu, begin_cached_reads},
           {"Row locks", Cause::locks, begin_row_locks},
-          {"CPU", Cause::cpu, begin_computing},
+          {.name = "CPU", .cause = Cause::cpu, .begin = begin_computing, .may_be_partly = true},
           {"A long commit_delay", Cause::delay, begin_commit_delay},
           {"A slow synchronous standby", Cause::replication, begin_slow_synchronous_standby},
           {"A healthy server", Cause::none, begin_healthy_load},

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <thread>
 
+#include "reports/advice/diagnosis/wait_events.hpp"
 #include "reports/json/json.hpp"
 #include "tests/cli/saved_reports.hpp"
 #include "tests/support/server.hpp"
@@ -65,6 +66,31 @@ TEST_CASE("a real server's row locks are not the disk, whatever becomes of the c
   CHECK_FALSE(contains(ended.out + ended.err, "private_name"));
   CHECK(cluster.query({"select pg_current_snapshot()"}) == next_id);
   check_fits_schema(ended.out);
+}
+
+TEST_CASE("workers that come and go hide nothing, and the server has no wait that is not known",
+          "[diagnose][postgres]") {
+  const TempDirectory directory;
+  const os::PosixDirectory parent(directory.path());
+  postgres::Cluster cluster(test_cluster_plan(directory.path()), parent, parent);
+  cluster.query({"create role monitor login in role pg_monitor",
+                 "create table few as select generate_series(1, 1000) n"});
+  const os::Process parallel(cluster.session(
+      {"set parallel_setup_cost = 0", "set parallel_tuple_cost = 0",
+       "set min_parallel_table_scan_size = 0", "set max_parallel_workers_per_gather = 6",
+       "do 'declare total int; begin loop total = (select count(*) from few); end loop; end'"}));
+  const Diagnosis diagnosis = diagnosed({"-d", conninfo_of(cluster, "monitor"), "--time", "2s",
+                                         "--pg-bindir", cluster.plan().installation.bindir});
+  CHECK(std::ranges::count(diagnosis.findings, "sessions_hidden", &Finding::code) == 0);
+  CHECK(diagnosis.sessions > 0);
+
+  if (cluster.plan().installation.major < 17) return;
+  const std::string listed =
+      cluster.query({"select string_agg(type || ':' || name, ' ') from pg_wait_events"});
+  for (const std::string_view event : words(listed)) {
+    CAPTURE(event);
+    CHECK(advice::kind_of_wait(split(event, ':').front(), split(event, ':').back()));
+  }
 }
 
 TEST_CASE("a log is diagnosed from a pipe, and fits the schema", "[diagnose][untimed]") {

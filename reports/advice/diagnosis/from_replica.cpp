@@ -97,7 +97,7 @@ std::string step_for_replay(Cause cause, bool is_standby) {
 
 std::string what_replay_waits_for(Cause cause, bool is_standby, const WaitTally& tally) {
   if (cause == Cause::locks) return is_standby ? "a query on the standby" : "locks";
-  return cause == Cause::delay ? "a pause or a delay that was asked for" : words_for(cause, tally);
+  return cause == Cause::delay ? "a set delay, or is paused" : words_for(cause, tally);
 }
 
 void blame_stage(const ServerSeen& seen, const ServerRates& rates, Diagnosis& diagnosis) {

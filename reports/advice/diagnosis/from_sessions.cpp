@@ -194,13 +194,12 @@ void name_cause(const ServerSeen& seen, const ServerRates& rates, const TimeSpen
   if (diagnosis.is_disk == IsDisk::no) {
     diagnosis.answer = fmt::format("No: {} of the sessions' time goes to {}", share, what);
   } else if (diagnosis.is_disk != IsDisk::unknown) {
-    diagnosis.answer =
-        is_of_disk(cause)
-            ? fmt::format("{}: sessions wait for it {} of the time, mostly for {}",
-                          diagnosis.is_disk == IsDisk::yes ? "Yes" : "Partly", as_percent(saved),
-                          what)
-            : fmt::format("Partly: {} of the time goes to {}, and {} depends on the disk", share,
-                          what, as_percent(saved));
+    diagnosis.answer = is_of_disk(cause)
+                           ? fmt::format("{}: sessions wait for it {} of the time, mostly for {}",
+                                         diagnosis.is_disk == IsDisk::yes ? "Yes" : "Partly",
+                                         as_percent(saved), what)
+                           : fmt::format("Partly: {} of the time goes to {}, and {} to the disk",
+                                         share, what, as_percent(saved));
   } else if (time.doubtful > count_of(time.by_cause, Cause::unknown)) {
     diagnosis.answer = fmt::format(
         "Cannot tell: {} of the time is I/O, which a cache may have answered", as_percent(saved));

@@ -58,6 +58,17 @@ std::optional<bool> reads_lie_flat(Stretch counters) {
   return std::ranges::max(rates) < kSameRate * std::ranges::min(rates);
 }
 
+// A sort that is merging reuses its file's space. Then all that can be known is how fast the files
+// have grown since their queries began.
+double temp_bytes_per_second_in(const ServerSeen& seen, double seconds) {
+  const double grown = growth_in(seen.counters, [](const CountersRead& at) {
+    return at.backlog.temp_bytes_gone + at.backlog.temp_bytes_held;
+  });
+  const Seconds spill = seen.waits.longest_spill;
+  return std::max(grown / seconds,
+                  spill >= 1s ? seen.counters.back().backlog.temp_bytes_held / spill.count() : 0.0);
+}
+
 }  // namespace
 
 ServerRates rates_in(const ServerSeen& seen) {
@@ -87,7 +98,7 @@ ServerRates rates_in(const ServerSeen& seen) {
           .reads_flat = reads_lie_flat(seen.counters),
           .allocations = rate_in_sample(&ServerSample::allocations),
           .backend_writes = rate_in_sample(&ServerSample::backend_writes),
-          .temp_bytes = rate_of([](const CountersRead& at) { return at.backlog.temp_bytes; })};
+          .temp_bytes = temp_bytes_per_second_in(seen, seconds)};
 }
 
 }  // namespace walprobe::advice

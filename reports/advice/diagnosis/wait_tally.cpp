@@ -155,6 +155,8 @@ void WaitTally::add(const ServerActivity& activity) {
     io.wal |= wait == WaitKind::wal_io;
     io.writes |= wait == WaitKind::write;
     io.reads |= wait == WaitKind::read;
+    if (wait == WaitKind::temp_file && backend.transaction_began)
+      longest_spill = std::max(longest_spill, activity.time - *backend.transaction_began);
     io.wal_for_job |= backend.job && (wait == WaitKind::wal_io || wait == WaitKind::wal_queue);
     queued_for_wal += is_counted_as_session(backend) && wait == WaitKind::wal_queue ? 1 : 0;
   }

@@ -49,6 +49,7 @@ class WaitTally {
   double unserved = 0;
   double wal_looks = 0;       // In which somebody wrote or synced the WAL.
   std::vector<Seconds> naps;  // The latest.
+  Seconds longest_spill{};    // The age of the oldest transaction that waited for a temporary file.
   CountedReading reading;
   // The server's own names for the waits that are `contention` or `unknown`.
   std::map<Cause, std::map<std::string, double>> events;

@@ -49,7 +49,7 @@ std::string rate_cell(double bytes) {
 
 std::string describe_temp_files(const Diagnosis& diagnosis) {
   const double bytes = diagnosis.temp_bytes_per_second.value_or(0);
-  return (bytes > 0 ? rate_cell(bytes) + " written, with " : "") +
+  return (bytes > 0 ? "they grow by " + rate_cell(bytes) + ", with " : "") +
          "work_mem = " + diagnosis.work_mem.value_or("?");
 }
 
@@ -60,7 +60,7 @@ std::string pace_of(const WaitShare& wait, const Diagnosis& diagnosis) {
   if (!wait.each) return "";
   const char* slow = wait.slow == true ? ", which is slow" : "";
   if (wait.bytes_per_second)
-    return fmt::format(": {} pages a second, or {}, at {} each{}", cell(wait.per_second),
+    return fmt::format(": {} pages/s ({}) wait {} each{}", cell(wait.per_second),
                        rate_cell(*wait.bytes_per_second), cell(wait.each), slow);
   return fmt::format(": {} commits a second wait {} each{}", cell(wait.per_second), cell(wait.each),
                      slow);
@@ -102,7 +102,8 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
   }
   if (diagnosis.temp_bytes_per_second >= kNotableTempBytes &&
       std::ranges::count(document.answer, label_of(Cause::temp_files), &Headline::label) == 0)
-    document.answer.push_back({label_of(Cause::temp_files), describe_temp_files(diagnosis)});
+    document.answer.push_back(
+        {label_of(Cause::temp_files), as_sentence(describe_temp_files(diagnosis))});
   if (!others.empty()) document.answer.push_back({"The rest", join(others, ", ")});
   if (const double queued =
           diagnosis.most_saved_share.value_or(0) - diagnosis.disk_share.value_or(0);

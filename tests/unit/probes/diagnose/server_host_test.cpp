@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "device/inspect.hpp"
 #include "probes/diagnose/server_host.hpp"
+#include "reports/advice/diagnosis/evidence.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/made_up_system.hpp"
@@ -52,6 +54,33 @@ TEST_CASE("the server's I/O is that of its own processes, and a mirror's writes 
       .add_device_counts(sample);
   CHECK((sample.own_bytes_read == 1230 && sample.own_bytes_written == 2460));
   CHECK((sample.device_reads == 20 && sample.device_writes == 100));
+}
+
+TEST_CASE("a slow mirror is slow, and each of its writes counts once", "[diagnose][watch]") {
+  test::MadeUpSystem system;
+  const test::Attributes unused{{"stat", "0 0 0 0 0 0 0 0 0 0 0"}};
+  system.add_device(
+      "virtual/md0", "9:0", {{"md/level", "raid1"}},
+      {system.add_device("pci/sda", "8:0", unused), system.add_device("pci/sdb", "8:16", unused)});
+  system.mount("/srv", "9:0", "ext4 /dev/md0 rw");
+  const Target target = device::inspect("/srv", system);
+  const int other_half = GENERATE(20, 1);
+  FakeClock clock;
+  probes::CounterSampler sampler(system, target, clock);
+  // One write at a time, 40 a second.
+  for (int writes = 40; writes <= 400; writes += 40) {
+    for (const auto& [half, each] : {std::pair{"sda", 20}, {"sdb", other_half}})
+      system.write(
+          fmt::format("/sys/block/{}/stat", half),
+          fmt::format("0 0 0 0 {0} 0 {1} {2} 0 {2} {2}", writes, 16 * writes, each * writes));
+    clock.sleep_for(1s);
+    sampler.look();
+  }
+  DeviceFigures figures = sampler.device_figures().value();
+  advice::judge_device(figures, {});
+  CHECK(figures.summary == "slow: a request takes 20 ms with nothing ahead of it");
+  CHECK(figures.writes.value().per_second == Approx(40));
+  CHECK(figures.traffic.bytes_per_second == Approx(40 * 8192));
 }
 
 }  // namespace

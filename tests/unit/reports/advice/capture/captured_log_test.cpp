@@ -235,7 +235,9 @@ TEST_CASE("a log gives its crash recoveries, phase by phase", "[capture]") {
   CHECK(log_of({start + replaced(rest, " system usage: CPU", "\n")}).recoveries.at(0).redo == 11s);
   CHECK_FALSE(
       log_of({replaced(start, "200.000", "100.000") + start + rest}).recoveries.at(0).finished);
-  CHECK(log_of({start + logged(1s, "LOG:  entering standby mode") + rest}).recoveries.empty());
+  // A standby's redo also waits for WAL, so it says nothing of replay's speed.
+  CHECK_FALSE(
+      log_of({start + logged(1s, "LOG:  entering standby mode") + rest}).recoveries.at(0).redo_cpu);
 }
 
 TEST_CASE("a long sync phase is flagged", "[capture]") {
