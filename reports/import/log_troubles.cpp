@@ -50,6 +50,13 @@ Kind kind_of_reason(std::string_view words) {
   return short_read || starts_with_any(reason, kDamage) ? Kind::damage : Kind::unknown_reason;
 }
 
+// Other reasons, such as a lost connection, are the storage's only if a file failed.
+bool is_only_of_disks(std::string_view reason) {
+  return kind_of_reason(reason) == Kind::space ||
+         starts_with_any(lower_case(reason),
+                         names("input/output error", "i/o error", "read-only file system"));
+}
+
 // Null for a state that no operation on a file has.
 std::optional<Kind> kind_of_state(std::string_view state) {
   if (state == "58030") return Kind::storage;
@@ -130,10 +137,8 @@ bool is_in_cluster(std::string_view path) {
 // Null unless the message is about an operation on a file that the server chose.
 std::optional<Kind> failed_file_in(const Parts& parts, Kind by_state) {
   constexpr auto kFiles = names(" file", " director", " block", " segment", " link",
-                                " relation \"\"", " relation base");
-  if (!parts.words.starts_with("could not ") || parts.reason.empty() ||
-      !has_any(parts.words, kFiles))
-    return std::nullopt;
+                                " relation \"\"", " relation base", " dirty data");
+  if (!has_any(parts.words, kFiles) && !is_only_of_disks(parts.reason)) return std::nullopt;
   const Kind by_words = kind_of_reason(parts.reason);
   const Kind kind = by_words == Kind::unknown_reason ? by_state : by_words;
   const bool is_vital =
@@ -144,8 +149,9 @@ std::optional<Kind> failed_file_in(const Parts& parts, Kind by_state) {
   if (has_any(parts.words, names(" for reading", " for writing", "could not stat file")))
     return is_vital || (is_own && is_grave) ? std::optional(kind) : std::nullopt;
   if (!is_own) return is_grave ? std::optional(kind) : std::nullopt;
-  // Old WAL is removed all the time, and a file that was to go is not missed.
-  const bool may_be_gone = starts_with_any(parts.name, names("pg_wal/0", "pg_xlog/0")) ||
+  // Old WAL and working files are removed all the time, and a file that was to go is not missed.
+  const bool may_be_gone = starts_with_any(parts.name, names("pg_wal/0", "pg_xlog/0", "pg_stat",
+                                                             "pg_logical/", "base/pgsql_tmp")) ||
                            parts.words.starts_with("could not remove");
   return kind == Kind::missing && may_be_gone && !is_vital ? Kind::unknown_reason : kind;
 }
@@ -193,13 +199,8 @@ struct Told {
 // Patroni leaves Python's tracebacks in the server's log, and CloudNativePG its own JSON.
 std::optional<Told> supervisors_trouble_in(const LogMessage& message) {
   const auto if_grave = [](std::string_view text, std::string_view reason) {
-    const Kind kind = kind_of_reason(reason);
-    // The network's errors are not the storage's here.
-    return kind == Kind::space ||
-                   starts_with_any(lower_case(reason),
-                                   names("input/output error", "read-only file system"))
-               ? std::optional(Told{kind, std::string(text)})
-               : std::nullopt;
+    return is_only_of_disks(reason) ? std::optional(Told{kind_of_reason(reason), std::string(text)})
+                                    : std::nullopt;
   };
   if (const std::size_t at = message.text.find("Error: [Errno ");
       at != std::string_view::npos && at >= 2) {

@@ -312,7 +312,7 @@ inline constexpr auto kFindingKinds = [] {
        "place"},
       {"file_error", warning, Topic::diagnosis,
        "An operation on the server's files failed, for a reason that walprobe does not know",
-       "Look at the kernel log and the mounts for that time"},
+       "Look at the kernel log; test the volume with `walprobe run`"},
       {"file_denied", warning, Topic::diagnosis, "The server was refused access to its own files",
        "Check their owner and mode, and any security module"},
       {"file_limit", warning, Topic::diagnosis,

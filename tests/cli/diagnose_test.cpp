@@ -78,11 +78,15 @@ TEST_CASE("workers that come and go hide nothing, and the server has no wait tha
   const os::Process parallel(cluster.session(
       {"set parallel_setup_cost = 0", "set parallel_tuple_cost = 0",
        "set min_parallel_table_scan_size = 0", "set max_parallel_workers_per_gather = 6",
-       "do 'declare total int; begin loop total = (select count(*) from few); end loop; end'"}));
+       "do 'begin loop perform count(*) from few; end loop; end'"}));
   const Diagnosis diagnosis = diagnosed({"-d", conninfo_of(cluster, "monitor"), "--time", "2s",
                                          "--pg-bindir", cluster.plan().installation.bindir});
   CHECK(std::ranges::count(diagnosis.findings, "sessions_hidden", &Finding::code) == 0);
-  CHECK(diagnosis.sessions > 0);
+  bool has_workers = false;
+  for (int tries = 0; tries < 200 && !has_workers; ++tries)
+    has_workers =
+        cluster.query({"select count(*) from pg_stat_activity where leader_pid <> pid"}) != "0";
+  CHECK(has_workers);
 
   if (cluster.plan().installation.major < 17) return;
   const std::string listed =

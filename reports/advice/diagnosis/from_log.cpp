@@ -74,7 +74,7 @@ Finding finding_of(EventCode code, const std::string& message, const ServerLog& 
                     "see whether the volume is mounted, before anything runs initdb in its place");
     case EventCode::file_error:
       return raised("file_error", message,
-                    "look at the kernel log (dmesg) and the mounts for that time");
+                    "look at the kernel log (dmesg), and test the volume with `walprobe run`");
     case EventCode::file_denied:
       return raised("file_denied", message,
                     "check that file's owner and mode, and any security module");

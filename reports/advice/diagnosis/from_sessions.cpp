@@ -201,10 +201,13 @@ void name_cause(const ServerSeen& seen, const ServerRates& rates, const TimeSpen
                            : fmt::format("Partly: {} of the time goes to {}, and {} to the disk",
                                          share, what, as_percent(saved));
   } else if (time.doubtful > count_of(time.by_cause, Cause::unknown)) {
-    diagnosis.answer = fmt::format(
-        "Cannot tell: {} of the time is I/O, which a cache may have answered", as_percent(saved));
+    diagnosis.answer = fmt::format("Cannot tell: {} of the time is I/O, {}", as_percent(saved),
+                                   seen.has_all_devices ? "but the disk shows little of it"
+                                                        : "which a cache may have answered");
     diagnosis.next.emplace_back(
-        "run this on the server's host, or see whether its CPUs are all busy");
+        seen.has_all_devices
+            ? "look for a frozen file system, a snapshot or a limit above the disk"
+            : "run this on the server's host, or see whether its CPUs are all busy");
   } else {
     diagnosis.answer = fmt::format("Cannot tell: {} of the time goes to {}",
                                    as_percent(time.share_of(Cause::unknown)),

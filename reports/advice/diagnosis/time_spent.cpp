@@ -10,8 +10,12 @@ namespace {
 // What a processor needs to copy a page to or from the kernel's cache. docs/diagnose.md has the
 // figures behind this and the next.
 constexpr Seconds kCachedPage = 5us;
-// The most time that copying takes, for each unit of the server's own work on the pages.
-constexpr double kMostCopyingForWork = 3;
+
+// The most time that copying takes, for each unit of the server's own work on the pages. From
+// version 18 on a session also waits its turn for an I/O worker.
+double most_copying_for_work(const ServerSeen& seen) {
+  return seen.counters.front().sample.major >= 18 ? 6 : 3;
+}
 
 // How many of a group's waiters the disk accounts for.
 struct DiskWaiters {
@@ -21,10 +25,9 @@ struct DiskWaiters {
 
 // A copy takes longer by as much as the processors are overbooked, which the server does not show.
 // At worst all who want one share a single processor.
-DiskWaiters judged_by_pace(double waiters, double on_cpu, std::optional<double> pages) {
+DiskWaiters judged_by_pace(double waiters, double on_cpu, double pages) {
   const auto beyond = [&](double cached) { return std::max(waiters - cached, 0.0); };
-  if (!pages) return {beyond(kMostCopyingForWork * on_cpu), waiters};
-  const double copying = *pages * kCachedPage.count();
+  const double copying = pages * kCachedPage.count();
   return {copying >= 1 ? 0 : beyond(copying * std::max(1.0, on_cpu / (1 - copying))),
           beyond(copying)};
 }
@@ -50,16 +53,20 @@ std::optional<double> requests_under_way(Cause group, const ServerSeen& seen) {
 DiskWaiters disk_waiters(Cause group, const ByCause& processes, const ByCause& pages,
                          const ServerSeen& seen) {
   const double waiters = processes.at(group);
-  DiskWaiters disks =
-      judged_by_pace(waiters, count_of(processes, Cause::cpu),
-                     count_of(pages, group) > 0 ? std::optional(pages.at(group)) : std::nullopt);
+  const double on_cpu = count_of(processes, Cause::cpu);
+  const double beyond_work = std::max(waiters - most_copying_for_work(seen) * on_cpu, 0.0);
+  const DiskWaiters by_pace = count_of(pages, group) > 0
+                                  ? judged_by_pace(waiters, on_cpu, pages.at(group))
+                                  : DiskWaiters{beyond_work, waiters};
   const auto requests = requests_under_way(group, seen);
-  if (!requests) return disks;
+  if (!requests) return by_pace;
   // The device does not count the way there and back. And all may be waiting for the same request.
   const double served = 2 * *requests;
-  disks.most = std::min(disks.most, served * std::max(waiters, 1.0));
-  disks.least = std::min(std::max(disks.least, served), disks.most);
-  return disks;
+  const double explained = std::min(by_pace.most, served * std::max(waiters, 1.0));
+  // Waits that no cache can account for are not cleared by an idle device: a layer above it may be
+  // stuck.
+  return {std::min(std::max(by_pace.least, served), explained),
+          std::max(explained, std::min(by_pace.least, beyond_work))};
 }
 
 std::vector<std::string> commonest_events(Cause group, const WaitTally& tally) {

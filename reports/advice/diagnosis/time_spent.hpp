@@ -10,7 +10,7 @@ namespace walprobe::advice {
 struct TimeSpent {
   ByCause by_cause;
   double cached_reads = 0;  // Counted as CPU.
-  double doubtful = 0;      // Counted as the disk's, and perhaps the cache on busy processors.
+  double doubtful = 0;      // Counted as the disk's, with no proof.
 
   double total() const { return sum_of(by_cause); }
   double share_of(Cause group) const { return count_of(by_cause, group) / total(); }

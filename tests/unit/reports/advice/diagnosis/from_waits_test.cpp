@@ -134,6 +134,15 @@ TEST_CASE("no needs evidence", "[diagnose]") {
   }
 }
 
+TEST_CASE("an idle device does not clear waits that no cache can account for", "[diagnose]") {
+  advice::ServerSeen frozen =
+      seen_with(waiting({GENERATE("IO:DataFileExtend", "IO:DataFileRead")}), 0);
+  frozen.has_all_devices = true;
+  frozen.devices = {{.figures = device_with([](int) { return reading(0, 1ms); })}};
+  CHECK(advice::diagnosis_of(frozen).answer ==
+        "Cannot tell: 100% of the time is I/O, but the disk shows little of it");
+}
+
 TEST_CASE("from afar, reads are the disk's unless a cache is that slow", "[diagnose]") {
   const auto seen_reading = [](std::size_t readers, double pages) {
     return advice::diagnosis_of(
