@@ -75,6 +75,14 @@ TEST_CASE("workers that come and go hide nothing, and the server has no wait tha
   postgres::Cluster cluster(test_cluster_plan(directory.path()), parent, parent);
   cluster.query({"create role monitor login in role pg_monitor",
                  "create table few as select generate_series(1, 1000) n"});
+  // The server lists its processes, and then looks each worker up. This gives them time to go
+  // between.
+  cluster.query(
+      {"create table activity as select * from pg_stat_get_activity(null) limit 0",
+       "create function public.pg_stat_get_activity(int) returns setof activity language sql as "
+       "'select pg_catalog.pg_stat_get_activity(null); select pg_sleep(0.02); "
+       "select * from pg_catalog.pg_stat_get_activity($1)'",
+       "alter role monitor set search_path = public, pg_catalog"});
   const os::Process parallel(cluster.session(
       {"set parallel_setup_cost = 0", "set parallel_tuple_cost = 0",
        "set min_parallel_table_scan_size = 0", "set max_parallel_workers_per_gather = 6",

@@ -199,8 +199,8 @@ TEST_CASE("a DETAIL gives the reason, in every form of log", "[diagnose]") {
       R"(Could not read from file "pg_xact/0001" at offset 8192: )" + reason + ".";
   for (const std::string& lines :
        {logged(9s, "ERROR:  " + heading) + logged(9s, "DETAIL:  " + detail),
-        "Mar  1 00:00:09 db postgres[9]: [4-1] ERROR:  " + heading +
-            "\nMar  1 00:00:09 db postgres[9]: [4-2] DETAIL:  " + detail + "\n",
+        fmt::format("{0}1] ERROR:  {1}\n{0}2] DETAIL:  {2}\n",
+                    "Mar  1 00:00:09 db postgres[9]: [4-", heading, detail),
         fmt::format(R"(2026-03-01 00:00:09 UTC,,,9,,a.9,1,,,,0,ERROR,XX000,"{}","{}",,,)"
                     "\n",
                     heading, replaced(detail, "\"", "\"\"")),
@@ -220,8 +220,7 @@ TEST_CASE("a supervisor's lines about a full disk count, and so does a SQLSTATE 
   for (
       const std::string line :
       {"OSError: [Errno 28] No space left on device",
-       "Mar  1 10:00:00 db patroni[7]: OSError: [Errno 28] No space left on device: "
-       "'/pg/patroni.json'",
+       "Mar  1 10:00:00 db patroni[7]: OSError: [Errno 28] No space left on device: '/pg/a'",
        R"({"level":"info","ts":"2026-03-01T10:00:00Z","msg":"Detected low-disk space condition","logging_pod":"a-1"})",
        R"({"level":"error","msg":"Failed","logging_pod":"a-1","error":"write /pg/x: no space left on device"})",
        R"(2026-03-01 00:00:09 UTC,,,9,,a.9,1,,,,0,FEHLER,53100,"konnte Datei nicht erweitern",,,)"}) {
