@@ -89,22 +89,29 @@ struct Parts {
   std::string reason;
 };
 
+// How messages start, with "" for the names in them.
+constexpr auto kDamageStarts =
+    names("invalid page in block ", "invalid page header in block ", "page verification failed",
+          "checksum verification failed in file", "ignoring checksum failure",
+          "could not locate a valid checkpoint record", "incorrect checksum in control file",
+          "missing chunk number ", "unexpected chunk number ", "unexpected chunk size ",
+          "compressed data is corrupt", "compressed pglz data is corrupt",
+          "compressed lz4 data is corrupt", "corrupted item ", "corrupted line pointer",
+          "corrupted page pointers", "unexpected data beyond EOF", "found xmin ", "found xmax ",
+          "found multixact ", "uncommitted xmin ", "failed to re-find parent key",
+          "failed to find parent tuple for heap-only", "right sibling's left-link doesn't match",
+          "heap tid from index tuple", "index \"\" contains unexpected zero page",
+          "index \"\" contains corrupted page", "WAL contains references to invalid pages",
+          "xlog flush request ", "relation mapping file \"\" contains ",
+          "replication checkpoint has wrong ", "replication slot file \"\" has wrong magic",
+          "checksum mismatch for replication slot file");
+constexpr auto kMissingStarts =
+    names("performing immediate shutdown because data directory lock file is invalid",
+          "data directory \"\" does not exist", "required WAL directory \"\" does not exist",
+          "the database subdirectory \"\" is missing", "file \"\" is missing");
+constexpr auto kDetailStarts = names("Could not ", "The database subdirectory ", "File ");
+
 bool tells_of_damage(const Parts& parts) {
-  constexpr auto kStarts =
-      names("invalid page in block ", "invalid page header in block ", "page verification failed",
-            "checksum verification failed in file", "ignoring checksum failure",
-            "could not locate a valid checkpoint record", "incorrect checksum in control file",
-            "missing chunk number ", "unexpected chunk number ", "unexpected chunk size ",
-            "compressed data is corrupt", "compressed pglz data is corrupt",
-            "compressed lz4 data is corrupt", "corrupted item ", "corrupted line pointer",
-            "corrupted page pointers", "unexpected data beyond EOF", "found xmin ", "found xmax ",
-            "found multixact ", "uncommitted xmin ", "failed to re-find parent key",
-            "failed to find parent tuple for heap-only", "right sibling's left-link doesn't match",
-            "heap tid from index tuple", "index \"\" contains unexpected zero page",
-            "index \"\" contains corrupted page", "WAL contains references to invalid pages",
-            "xlog flush request ", "relation mapping file \"\" contains ",
-            "replication checkpoint has wrong ", "replication slot file \"\" has wrong magic",
-            "checksum mismatch for replication slot file");
   // Version 18 reads many pages at once, and starts with how many were bad.
   constexpr auto kCounted =
       names(" invalid pages among blocks ", " checksum failures among blocks ");
@@ -113,15 +120,7 @@ bool tells_of_damage(const Parts& parts) {
     if (counted.starts_with(verb)) counted.remove_prefix(verb.size());
   }
   counted.remove_prefix(std::min(counted.find_first_not_of("0123456789"), counted.size()));
-  return starts_with_any(parts.words, kStarts) || starts_with_any(counted, kCounted);
-}
-
-bool tells_of_missing_files(const Parts& parts) {
-  return starts_with_any(
-      parts.words,
-      names("performing immediate shutdown because data directory lock file is invalid",
-            "data directory \"\" does not exist", "required WAL directory \"\" does not exist",
-            "the database subdirectory \"\" is missing", "file \"\" is missing"));
+  return starts_with_any(parts.words, kDamageStarts) || starts_with_any(counted, kCounted);
 }
 
 bool is_in_cluster(std::string_view path) {
@@ -163,12 +162,11 @@ std::optional<Kind> kind_of_text(std::string text, std::string_view sqlstate) {
             "to client", "from client", "to server", "primary server");
   const std::optional<Kind> by_state = kind_of_state(sqlstate);
   if (!by_state || text.empty()) return std::nullopt;
-  if (starts_with_any(text, names("Could not ", "The database ", "File ")))
-    text[0] = lower_case(text.substr(0, 1))[0];
+  if (starts_with_any(text, kDetailStarts)) text[0] = lower_case(text.substr(0, 1))[0];
   const Parts parts(text);
   if (has_any(parts.words, kOthers) || parts.name.starts_with("/PostgreSQL.")) return std::nullopt;
   if (tells_of_damage(parts)) return Kind::damage;
-  if (tells_of_missing_files(parts)) return Kind::missing;
+  if (starts_with_any(parts.words, kMissingStarts)) return Kind::missing;
   if (parts.words.starts_with("could not access status of transaction"))
     return *by_state == Kind::missing ? Kind::damage : *by_state;
   if (parts.words.starts_with("could not ") && !parts.reason.empty())
@@ -179,8 +177,7 @@ std::optional<Kind> kind_of_text(std::string text, std::string_view sqlstate) {
 // A transaction's status that is missing, or past the end of its file, was asked for by a damaged
 // row.
 std::optional<Kind> kind_of_detail(const std::string& detail, std::string_view sqlstate) {
-  if (!starts_with_any(detail, names("Could not ", "The database subdirectory ", "File ")))
-    return std::nullopt;
+  if (!starts_with_any(detail, kDetailStarts)) return std::nullopt;
   const auto kind = kind_of_text(detail, detail.starts_with("Could") ? sqlstate : "");
   const Parts parts(detail);
   const bool of_status = starts_with_any(
@@ -220,8 +217,27 @@ std::optional<Told> supervisors_trouble_in(const LogMessage& message) {
   return if_grave(error, trim(split(error, ':').back()));
 }
 
+// Most errors in a large log are the application's, and are to cost no more than this glance.
+bool may_be_trouble(const LogMessage& message) {
+  constexpr std::size_t kGlance = 9;
+  const std::string_view start = message.text.substr(0, kGlance);
+  const auto starts_like = [&](Phrases phrases) {
+    return std::ranges::any_of(phrases, [&](std::string_view phrase) {
+      return start[0] == phrase[0] &&
+             start.starts_with(phrase.substr(0, std::min(phrase.find('"'), kGlance)));
+    });
+  };
+  if (start.empty()) return false;
+  return (start[0] >= '0' && start[0] <= '9') ||
+         starts_like(names("could not ", "zeroing ", "ignoring ")) || starts_like(kDamageStarts) ||
+         starts_like(kMissingStarts) || starts_like(kDetailStarts) ||
+         starts_with_any(message.detail, kDetailStarts) ||
+         kind_of_state(message.sqlstate).value_or(Kind::other) <= Kind::space;
+}
+
 // A mail program may have wrapped the message. The server itself starts a further line with a tab.
 std::optional<Told> servers_trouble_in(const LogMessage& message) {
+  if (!may_be_trouble(message)) return std::nullopt;
   const std::string text(trim(message.unescaped(message.text)));
   const std::string_view after =
       message.onward.substr(std::min(message.text.size(), message.onward.size()));
@@ -251,12 +267,6 @@ std::optional<Told> told_in(const LogMessage& message) {
     case Level::absent:
       return message.text.starts_with("could not ") ? servers_trouble_in(message)
                                                     : supervisors_trouble_in(message);
-    // What a server only notes is a fault in a few forms, and is most of a large log.
-    case Level::log:
-      return starts_with_any(message.text,
-                             names("could not ", "page verif", "invalid page", "performing imm"))
-                 ? servers_trouble_in(message)
-                 : std::nullopt;
     // In a plain log this may be a statement, under its translated label.
     case Level::foreign:
       return message.form == LogMessage::Form::plain ? std::nullopt : servers_trouble_in(message);

@@ -10,20 +10,25 @@
 namespace walprobe::testing {
 namespace {
 
-// Slow statements, with a checkpoint after each 2,000 of them. `shape` has the time at {0} and the
-// message at {1}.
+// Slow statements, every tenth with an error, and a checkpoint after each 2,000 of them. `shape`
+// has the time at {0}, the message at {1}, the severity at {2} and the SQLSTATE at {3}.
 void write_log(const Path& path, std::string_view shape, std::uint64_t bytes) {
-  const auto line = [&](std::uint64_t at, const std::string& message) {
+  const auto line = [&](std::uint64_t at, const std::string& message, bool error = false) {
     const std::string time = fmt::format("2026-03-{:02} {:02}:{:02}:00.000 UTC", 1 + at / 288,
                                          at / 12 % 24, at % 12 * 5);
-    return fmt::format(fmt::runtime(shape), time, message) + "\n";
+    return fmt::format(fmt::runtime(shape), time, message, error ? "ERROR" : "LOG",
+                       error ? "23505" : "00000") +
+           "\n";
   };
   std::string statements;
-  for (int count = 0; count < 2000; ++count)
+  for (int count = 0; count < 2000; ++count) {
+    if (count % 10 == 0)
+      statements += line(0, "duplicate key value violates unique constraint", true);
     statements +=
         line(0, fmt::format("duration: {}.5 ms  statement: select id, total from orders where "
                             "customer = {} order by placed",
                             count, count * 7919));
+  }
   std::ofstream log(path);
   for (std::uint64_t count = 0; count * statements.size() < bytes; ++count)
     log << statements
@@ -34,11 +39,11 @@ void write_log(const Path& path, std::string_view shape, std::uint64_t bytes) {
 
 TEST_CASE("a log of 1 GB is read nearly as fast as grep reads it", "[log]") {
   const auto [kind, shape] = GENERATE(table<const char*, const char*>(
-      {{"plain", "{0} [4071] shop@web LOG:  {1}"},
+      {{"plain", "{0} [4071] shop@web {2}:  {1}"},
        {"csvlog",
-        R"({0},"shop","web",4071,"[local]",65e1.47,1,"SELECT",{0},3/9,0,LOG,00000,"{1}",,,,,,,,,"psql","client backend",,0)"},
+        R"({0},"shop","web",4071,"[local]",65e1.47,1,"SELECT",{0},3/9,0,{2},{3},"{1}",,,,,,,,,"psql","client backend",,0)"},
        {"jsonlog",
-        R"({{"timestamp":"{0}","user":"shop","dbname":"web","pid":4071,"session_start":"{0}","error_severity":"LOG","message":"{1}","backend_type":"client backend"}})"}}));
+        R"({{"timestamp":"{0}","user":"shop","dbname":"web","pid":4071,"session_start":"{0}","error_severity":"{2}","message":"{1}","backend_type":"client backend"}})"}}));
   const TempDirectory directory("/dev/shm");
   const std::string path = directory / "postgresql.log";
   const auto read = [&] {

@@ -157,7 +157,7 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
     return;
   }
   diagnosis.is_disk = IsDisk::no;
-  diagnosis.answer = "No: the standby keeps up, and nothing holds it up";
+  diagnosis.answer = "No: the standby keeps up with its primary";
 }
 
 }  // namespace
