@@ -47,6 +47,8 @@ Level level_ending(std::string_view text) {
 // The first severity in a line is the true one, whatever a statement after it quotes. Returns its
 // colon.
 std::pair<std::size_t, Level> find_level(std::string_view line) {
+  // JSON has many colons to look at, and its severity in a key.
+  if (line.starts_with("{\"")) return {kNowhere, Level::absent};
   for (std::size_t at = 0; (at = line.find(':', at + 1)) != kNowhere;) {
     const char last = line[at - 1];
     if ((last < 'A' || last > 'Z') && last != ' ' && !is_beyond_ascii(last)) continue;
@@ -315,7 +317,7 @@ void LogMessages::read_line(LogMessage message, unsigned depth) {
 
 void LogMessages::read_json(LogMessage message, unsigned depth) {
   const std::string_view line = message.text;
-  for (const char* key :
+  for (const std::string_view key :
        {R"("message":)", R"("textPayload":)", R"("log":)", R"("MESSAGE":)", R"("msg":)"}) {
     const auto value = json_string(line, key);
     if (!value) continue;
