@@ -111,9 +111,10 @@ bool has_slow_wait(const Diagnosis& diagnosis, bool only_disk) {
 bool is_healthy(const TimeSpent& time, const ServerSeen& seen, const ServerRates& rates,
                 const Diagnosis& diagnosis) {
   constexpr double kSightingsByChance = 3;
-  return count_of(time.by_cause,
-                  diagnosis.waits.empty() ? Cause::none : diagnosis.waits.front().group) <
-             kAlwaysAtWork &&
+  const Cause most = diagnosis.waits.empty() ? Cause::none : diagnosis.waits.front().group;
+  // Commits wait for the WAL together, so that it may be idle for most of the time all the same.
+  const double waiting = most == Cause::wal_sync ? seen.waits.wal_looks / seen.waits.looks : 1;
+  return std::min(waiting, count_of(time.by_cause, most)) < kAlwaysAtWork &&
          !has_slow_wait(diagnosis, false) &&
          Seconds(std::max(time.total(), kSightingsByChance / seen.waits.looks)) <=
              kSlowCommitWait * rates.transactions;

@@ -39,6 +39,9 @@ TEST_CASE("a quiet server is healthy unless its waits are long", "[diagnose]") {
   CHECK(advice::diagnosis_of(seen_with(syncing, 200, 0, 150)).cause == Cause::none);
   CHECK(advice::diagnosis_of(seen_with(syncing, 10, 0, 150)).cause == Cause::wal_sync);
   CHECK(advice::diagnosis_of(seen_with(syncing, 0, 0, 200)).cause == Cause::none);
+  const ServerActivity together = waiting({"IO:WALSync", "LWLock:WALWrite", "LWLock:WALWrite"});
+  CHECK(advice::diagnosis_of(seen_with(together, 300, 0, 120)).cause == Cause::none);
+  CHECK(advice::diagnosis_of(seen_with(together, 900)).cause == Cause::wal_sync);
   ServerActivity hidden = syncing;
   hidden.backends[0] = {.role = Backend::Role::hidden};
   const Diagnosis blind = advice::diagnosis_of(seen_with(hidden, 200));
