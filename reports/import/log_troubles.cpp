@@ -37,8 +37,8 @@ Kind kind_of_reason(std::string_view words) {
       names("no space left", "disk quota", "disc quota", "quota exceeded", "wrote only ");
   constexpr auto kLimits = names("too many ", "no file descriptors", "cannot allocate memory",
                                  "out of memory", "file too large", "no locks available");
-  constexpr auto kDamage =
-      names("read only ", "read too few", "structure needs cleaning", "bad message");
+  constexpr auto kDamage = names("read only ", "read too few", "previous segment is only",
+                                 "structure needs cleaning", "bad message");
   const std::string reason = lower_case(words);
   if (starts_with_any(reason, kStorage)) return Kind::storage;
   if (starts_with_any(reason, kSpace)) return Kind::space;
@@ -148,6 +148,10 @@ std::optional<Kind> failed_file_in(const Parts& parts, Kind by_state) {
   if (has_any(parts.words, names(" for reading", " for writing", "could not stat file")))
     return is_vital || (is_own && is_grave) ? std::optional(kind) : std::nullopt;
   if (!is_own) return is_grave ? std::optional(kind) : std::nullopt;
+  // Old monitoring scripts still list directories that version 10 renamed.
+  if (kind == Kind::missing &&
+      ends_with_any(parts.name, names("pg_log", "pg_xlog", "pg_xlog/archive_status")))
+    return std::nullopt;
   // Old WAL and working files are removed all the time, and a file that was to go is not missed.
   const bool may_be_gone = starts_with_any(parts.name, names("pg_wal/0", "pg_xlog/0", "pg_stat",
                                                              "pg_logical/", "base/pgsql_tmp")) ||
@@ -157,9 +161,10 @@ std::optional<Kind> failed_file_in(const Parts& parts, Kind by_state) {
 
 // `text` may be a detail, which starts with a capital.
 std::optional<Kind> kind_of_text(std::string text, std::string_view sqlstate) {
+  // The server "accesses" a file when it looks for an extension's library.
   constexpr auto kOthers =
       names("shared memory", "semaphore", "COPY ", "server file", "socket file", "library",
-            "to client", "from client", "to server", "primary server");
+            "could not access file", "to client", "from client", "to server", "primary server");
   const std::optional<Kind> by_state = kind_of_state(sqlstate);
   if (!by_state || text.empty()) return std::nullopt;
   if (starts_with_any(text, kDetailStarts)) text[0] = lower_case(text.substr(0, 1))[0];

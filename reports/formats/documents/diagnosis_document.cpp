@@ -96,9 +96,10 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
     document.answer.push_back(
         {label_of(wait.group), share_cell(wait.share) + " of the time" + pace_of(wait, diagnosis)});
     if (wait.flat == true && wait.group == diagnosis.cause && diagnosis.devices.empty())
-      document.answer.push_back({"Their rate", "Flat at " +
-                                                   rate_cell(wait.bytes_per_second.value_or(0)) +
-                                                   ", as it would be at the volume's cap"});
+      document.answer.push_back(
+          {"Their rate",
+           fmt::format("Flat at {} pages/s ({}), as at a volume's cap", cell(wait.per_second),
+                       rate_cell(wait.bytes_per_second.value_or(0)))});
   }
   if (diagnosis.temp_bytes_per_second >= kNotableTempBytes &&
       std::ranges::count(document.answer, label_of(Cause::temp_files), &Headline::label) == 0)
@@ -250,7 +251,8 @@ void describe_server(const Diagnosis& diagnosis, Document& document) {
   document.subtitle = fmt::format("PostgreSQL {}, {}", diagnosis.major.value_or(0),
                                   format_duration(diagnosis.observed.value_or(0s)));
   if (diagnosis.sessions) {
-    document.subtitle += fmt::format(", {} sessions at work on average", cell(diagnosis.sessions));
+    document.subtitle += fmt::format(", {} session{} at work on average", cell(diagnosis.sessions),
+                                     cell(diagnosis.sessions) == "1" ? "" : "s");
   } else if (diagnosis.commits_per_second) {
     document.subtitle += fmt::format(", {} commits a second", cell(diagnosis.commits_per_second));
   }

@@ -181,6 +181,8 @@ TEST_CASE("any failed operation on the server's files is an event, sorted by its
         ""},
        {R"(ERROR:  could not open file "/backup/a.csv" for writing: Read-only file system)", ""},
        {R"(ERROR:  could not stat file "pg_wal/x": No such file or directory)", ""},
+       {R"(FATAL:  could not access file "pg_cron": No such file or directory)", ""},
+       {R"(ERROR:  could not open directory "pg_xlog": No such file or directory)", ""},
        {"ERROR:  could not write to COPY file: No space left on device", ""},
        {R"(ERROR:  P0001: could not fsync file "base/5/1": Input/output error)", ""}}));
   CAPTURE(line);

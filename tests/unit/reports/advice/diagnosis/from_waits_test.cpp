@@ -191,7 +191,7 @@ TEST_CASE("a scan's bytes are right although they are counted in lumps", "[diagn
   for (const int seconds_each : {3, 7, 13, 22})
     CHECK(diagnosis_of_scans(seconds_each, steady).waits.at(0).bytes_per_second.value() ==
           Approx(125 * kMiB).epsilon(0.03));
-  CHECK(contains(diagnosis_screen(diagnosis_of_scans(3, steady)), "Flat at 12"));
+  CHECK(contains(diagnosis_screen(diagnosis_of_scans(3, steady)), "MiB/s), as at a volume's cap"));
   CHECK(diagnosis_of_scans(3, [](int second) { return 8000 + 500 * second; }).waits.at(0).flat ==
         false);
   const Diagnosis endless = diagnosis_of_scans(100, steady);
