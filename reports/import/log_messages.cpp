@@ -63,7 +63,7 @@ std::pair<std::size_t, Level> find_level(std::string_view line) {
 // Without spaces of any kind, a paste's quoting, and the SQLSTATE of a verbose log.
 std::size_t start_of_text(std::string_view line, std::size_t at) {
   const auto skip = [&] {
-    while (at < line.size() && contains_text(" \t\r\n>`\xC2\xA0", line.substr(at, 1))) ++at;
+    while (at < line.size() && contains_text(" \t\r\n>`\xA0", line.substr(at, 1))) ++at;
   };
   skip();
   if (at + 6 < line.size() && line[at + 5] == ':' && line[at + 4] >= '0' && line[at + 4] <= '9') {
@@ -169,6 +169,19 @@ std::optional<std::string> json_string(std::string_view line, std::string_view q
   }
 }
 
+// A web page turns spaces into no-break ones.
+void mend_spaces(std::string& text, std::size_t from) {
+  constexpr std::string_view kNoBreak = "\xC2\xA0";
+  std::size_t kept = text.find(kNoBreak, from);
+  if (kept == kNowhere) return;
+  for (std::size_t at = kept; at < text.size(); ++at) {
+    const bool is_space = std::string_view(text).substr(at).starts_with(kNoBreak);
+    text[kept++] = is_space ? ' ' : text[at];
+    at += is_space ? 1 : 0;
+  }
+  text.resize(kept);
+}
+
 }  // namespace
 
 std::string LogMessage::unescaped(std::string_view part) const {
@@ -235,6 +248,7 @@ void LogMessages::look_at_start(std::string_view bytes) {
 void LogMessages::feed(std::string_view bytes) {
   const bool first = !std::exchange(started_, true);
   if (first) look_at_start(bytes);
+  const std::size_t seen = text_.empty() ? 0 : text_.size() - 1;
   if (wide_start_.empty()) {
     text_ += bytes.substr(first && bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   } else {
@@ -242,6 +256,7 @@ void LogMessages::feed(std::string_view bytes) {
     text_ += first ? to_utf8(bytes)
                    : to_utf8(wide_start_ + std::string(bytes)).substr(to_utf8(wide_start_).size());
   }
+  mend_spaces(text_, seen);
   scan(kLongestLine + kLongestMessage);
 }
 

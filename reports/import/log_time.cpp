@@ -91,9 +91,8 @@ std::chrono::year_month_day day_of(const LogTime& time) {
 }  // namespace
 
 std::optional<LogTime> time_in(std::string_view text) {
-  // A web page turns spaces into no-break ones.
+  // Windows saves a no-break space as this one byte.
   std::string plain(text);
-  std::erase(plain, '\xC2');
   std::ranges::replace(plain, '\xA0', ' ');
   std::optional<LogTime> first;
   for (const auto read : {full_time, syslog_time, epoch_time}) {

@@ -92,7 +92,7 @@ bool LogReader::read_checkpoint(const LogMessage& message) {
     std::string_view flags = rest.substr(rest.find(':') + 1);
     flags.remove_prefix(std::min(flags.find_first_not_of(" \r\n>"), flags.size()));
     text = postgres::squeezed(
-        flags.substr(0, flags.find_first_not_of("abcdefghijklmnopqrstuvwxyz- \xC2\xA0")));
+        flags.substr(0, flags.find_first_not_of("abcdefghijklmnopqrstuvwxyz- \xA0")));
     line = {.forced_by_wal = has(text, "wal") || has(text, "xlog"), .timed = has(text, "time")};
     log_.before_version_12 |= has(text, "xlog");
     log_.since_version_12 |= has(text, "wal");

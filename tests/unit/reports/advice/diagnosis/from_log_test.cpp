@@ -188,6 +188,7 @@ TEST_CASE("any failed operation on the server's files is an event, sorted by its
   CAPTURE(line);
   CHECK(ruling_after(logged(1h, line)) == ruling);
   CHECK(ruling_after(replaced(logged(1h, line), "\n", "\r\n")) == ruling);
+  CHECK(ruling_after(replaced(logged(1h, line), " ", "\xC2\xA0")) == ruling);
 }
 
 TEST_CASE("a DETAIL gives the reason, in every form of log", "[diagnose]") {
