@@ -344,9 +344,8 @@ void LogMessages::read_json(LogMessage message, unsigned depth) {
       message.form = LogMessage::Form::json;
       if (message.level == Level::log) return found_(message);
       const std::string detail = message.json_value("detail").value_or("");
-      // The second is CloudNativePG's.
-      const std::string state = message.json_value("state_code")
-                                    .value_or(message.json_value("sql_state_code").value_or(""));
+      // This also finds CloudNativePG's key, which is sql_state_code.
+      const std::string state = json_string(line, R"(state_code":)").value_or("");
       message.detail = detail;
       message.sqlstate = state;
       return found_(message);

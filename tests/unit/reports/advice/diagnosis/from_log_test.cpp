@@ -226,6 +226,8 @@ TEST_CASE("a supervisor's lines about a full disk count, and so does a SQLSTATE 
        "Mar  1 10:00:00 db patroni[7]: OSError: [Errno 28] No space left on device: '/pg/a'",
        R"({"level":"info","ts":"2026-03-01T10:00:00Z","msg":"Detected low-disk space condition","logging_pod":"a-1"})",
        R"({"level":"error","msg":"Failed","logging_pod":"a-1","error":"write /pg/x: no space left on device"})",
+       R"({"error_severity":"ERROR","state_code":"53100","message":"kein Platz"})",
+       R"({"record":{"error_severity":"ERROR","sql_state_code":"53100","message":"kein Platz"}})",
        R"(2026-03-01 00:00:09 UTC,,,9,,a.9,1,,,,0,FEHLER,53100,"konnte Datei nicht erweitern",,,)"}) {
     CAPTURE(line);
     CHECK(diagnosis_of_log(line + "\n").answer == "Yes: it ran out of space");
