@@ -34,18 +34,27 @@ Diagnosis diagnose_server(const ServerSource& source) {
                           .work_mem = server.work_mem(),
                           .commit_delay = commit_delay_of(server),
                           .started = os::wall_time()};
+  probes::ServerHost host(system, clock, place);
+  Seconds least_cost = Seconds::max();
+  const auto look = [&] {
+    ServerActivity activity = server.activity();
+    least_cost = std::min(least_cost, activity.cost);
+    host.look(activity);
+    seen.waits.add(activity);
+  };
+  // Each reading follows a look at once. A long scan that ended between the two would have all its
+  // pages counted, and none of its time.
   const auto read_counters = [&] {
     seen.counters.push_back({server.sample(), server.backlog(), seen.waits.reading});
   };
+  look();
   read_counters();
-  probes::ServerHost host(system, clock, place);
   if (!source.quiet)
     os::warn("sampling the server for " + format_duration(time) +
              "; Ctrl-C ends early and keeps the samples so far");
 
   const Nanos began = clock.now();
   Nanos counted = began;
-  Seconds least_cost{};
   Random random(1);
   // A server with thousands of sessions is looked at less often, to cost it 1% of a core. The
   // jitter keeps us out of step with its naps.
@@ -53,17 +62,14 @@ Diagnosis diagnose_server(const ServerSource& source) {
     return to_nanos(std::clamp<Seconds>(100 * least_cost, 50ms, 1s) * (0.5 + random.fraction()));
   };
   seen.missed = source.keep_sampling(time, pause, [&] {
-    ServerActivity activity = server.activity();
-    least_cost = seen.waits.looks == 0 ? activity.cost : std::min(least_cost, activity.cost);
-    host.look(activity);
-    seen.waits.add(activity);
+    look();
     if (clock.now() < std::min(counted + between_counters, began + to_nanos(time))) return;
     read_counters();
     counted = clock.now();
   });
-  if (seen.waits.looks == 0) {
+  if (seen.waits.looks < 2) {
     os::throw_if_interrupted();
-    throw MeasureError("the server never answered; try again, or use --log on its log");
+    throw MeasureError("the server stopped answering; try again, or use --log on its log");
   }
   seen.time = clock.now() - began;
   seen.devices = host.devices();
