@@ -94,9 +94,10 @@ void begin_spills(Scene& scene) {
       {"-c", "2"});
 }
 
+// With a millisecond for each request, the scan may not even reach the cap.
 void begin_scans(Scene& scene) {
   scene.server.cap_memory(128 * kMiB);
-  scene.server.disk.set_model({.latency = 1ms, .bytes_per_second = 125 * lab::mib});
+  scene.server.disk.set_model({.latency = 300us, .bytes_per_second = 125 * lab::mib});
   scene.server.load("select count(repeat) from big;", {"-c", "1"});
 }
 

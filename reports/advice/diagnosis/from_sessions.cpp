@@ -138,18 +138,27 @@ std::string step_for_temp_files(const ServerSeen& seen) {
 }
 
 // A scan of a large table goes through a ring of its own, and takes no new buffers.
-std::string step_for_reads(const ServerSeen& seen, const ServerRates& rates) {
+bool reads_are_scans(const ServerSeen& seen, const ServerRates& rates) {
+  if (rates.reads) return *rates.reads > 4 * rates.allocations;
+  if (seen.devices.empty()) return rates.allocations < 100;
   double requests = 0;
   double bytes = 0;
   for (const ServerDevice& device : seen.devices) {
     requests += device.figures.reads.value_or(Requests{}).per_second;
     bytes += device.figures.reads.value_or(Requests{}).bytes_per_second;
   }
-  const bool scans = rates.reads            ? *rates.reads > 4 * rates.allocations
-                     : seen.devices.empty() ? rates.allocations < 100
-                                            : bytes > 64 * kKiB * requests;
-  return scans ? "scans are held by the disk's MiB/s: buy more throughput, or scan less"
-               : "add memory or IOPS, or an index for the query that reads most";
+  return bytes > 64 * kKiB * requests;
+}
+
+// A reader that waits for one request after another has a steady rate too, which no higher cap
+// would raise.
+std::string step_for_reads(const ServerSeen& seen, const ServerRates& rates) {
+  const bool scans = reads_are_scans(seen, rates);
+  if (strained_device(seen) != nullptr)
+    return scans ? "scans are held by the disk's MiB/s: buy more throughput, or scan less"
+                 : "add memory or IOPS, or an index for the query that reads most";
+  return scans ? "scan less, or add memory; buy throughput only if the volume is at its cap"
+               : "add memory, or an index; buy IOPS only if the volume is at its cap";
 }
 
 std::string step_for(const ServerSeen& seen, const ServerRates& rates, const Diagnosis& diagnosis) {

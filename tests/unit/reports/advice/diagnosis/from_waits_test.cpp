@@ -163,6 +163,18 @@ TEST_CASE("from afar, reads are the disk's unless a cache is that slow", "[diagn
   CHECK(seen_reading(22, 600'000).is_disk == IsDisk::unknown);
 }
 
+TEST_CASE("a larger volume is advised outright only where the disk is seen to be strained",
+          "[diagnose]") {
+  advice::ServerSeen seen = seen_with(waiting({"IO:DataFileRead"}), 0, 11'000);
+  const auto step = [&] { return advice::diagnosis_of(seen).next.at(0); };
+  CHECK(contains(step(), "buy throughput only if"));
+  seen.has_all_devices = true;
+  seen.devices = {{.figures = device_with([](int) { return reading(2600, 1600us, 32 * kKiB); })}};
+  CHECK(contains(step(), "buy throughput only if"));
+  seen.devices = {{.figures = device_with([](int) { return reading(700, 4ms, 128 * kKiB); })}};
+  CHECK(contains(step(), "buy more throughput"));
+}
+
 // Thirty seconds of one scan after another, which the server counts as each ends.
 Diagnosis diagnosis_of_scans(int seconds_each, const std::function<double(int)>& pages_in_second) {
   advice::ServerSeen seen{.time = 30s, .counters = {{}}};
