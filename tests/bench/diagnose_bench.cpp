@@ -21,6 +21,29 @@ double mean_latency(const Finished& pgbench) {
       .value();
 }
 
+struct OnDisk {
+  double stated_share;
+  double latency;
+};
+
+OnDisk diagnose_on_disk(TroubledServer& server, const char* preset, const std::string& script) {
+  server.set("fsync = on");
+  server.forget_files();
+  server.disk.set_model(lab::preset(preset));
+  Running clients(server.pgbench({"-T", "5"}), script);
+  const double share = diagnosis_from(run_program(server.diagnose("4.5s"))).disk_share.value();
+  return {share, mean_latency(clients.wait())};
+}
+
+// A simulated disk always costs something. With no syncs, and its files cached, it is not used.
+double latency_without_disk(TroubledServer& server, const std::string& script) {
+  server.disk.set_model(lab::preset("instant"));
+  server.sql("checkpoint");
+  server.set("fsync = off");
+  server.cache_files();
+  return mean_latency(run_program(server.pgbench({"-T", "3"}), script));
+}
+
 TEST_CASE("on a disk that costs nothing, the latency falls by the stated share",
           "[diagnose][share]") {
   REQUIRE_LAB();
@@ -33,18 +56,17 @@ TEST_CASE("on a disk that costs nothing, the latency falls by the stated share",
             {"Reads among some work", "network", std::string(kOneRead) + work},
             {"Reads, work and a commit", "network",
              std::string(kOneRead) + work + std::string(kOneCommit)}})) {
-    server.set("fsync = on");
-    server.forget_files();
-    server.disk.set_model(lab::preset(preset));
-    Running clients(server.pgbench({"-T", "20"}), script);
-    const double share = diagnosis_from(run_program(server.diagnose("19.5s"))).disk_share.value();
-    const double before = mean_latency(clients.wait());
-    // A simulated disk always costs something. With no syncs, and its files cached, it is not used.
-    server.disk.set_model(lab::preset("instant"));
-    server.sql("checkpoint");
-    server.set("fsync = off");
-    server.cache_files();
-    const double after = mean_latency(run_program(server.pgbench({"-T", "8"}), script));
+    // In turns, because the processors' speed drifts from one minute to the next.
+    constexpr int kTurns = 5;
+    double share = 0;
+    double before = 0;
+    double after = 0;
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const OnDisk seen = diagnose_on_disk(server, preset, script);
+      share += seen.stated_share / kTurns;
+      before += seen.latency / kTurns;
+      after += latency_without_disk(server, script) / kTurns;
+    }
     print_result(fmt::format("{}, one client, simulated {}", load, preset),
                  fmt::format("{:.0f}% stated; the latency fell by {:.0f}%, from {:.2f} ms",
                              100 * share, 100 * (1 - after / before), before),

@@ -7,7 +7,7 @@
 namespace walprobe::advice {
 namespace {
 
-// What a processor needs to copy a page to or from the kernel's cache. docs/diagnose.md has the
+// What a processor needs to copy a page to or from the kernel's cache. docs/benchmarks.md has the
 // figures behind this and the next.
 constexpr Seconds kCachedPage = 5us;
 
