@@ -91,7 +91,7 @@ void ScratchLog::require_time_for(const experiment::Turn& turn, CommitPattern wo
   const std::uint64_t at_once = workload.clients * workload.commit_bytes;
   const Nanos least = segment_creation_ * static_cast<Nanos::rep>(2 * at_once / segment_bytes_);
   if (turn.round > 0 || least <= std::max(turn.time_left, 0ns)) return;
-  throw OverBudget(fmt::format("one turn at {} would take about {} on this disk",
+  throw OverBudget(fmt::format("one measuring round at {} would take about {} on this disk",
                                describe(workload), format_duration(least)),
                    "raise --time, or lower --clients or --commit-bytes");
 }

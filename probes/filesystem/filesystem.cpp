@@ -68,7 +68,7 @@ bool note_unusable_volume(const IoError& error, Report& report) {
           {.name = is_full ? "room" : "owner",
            .passed = false,
            .detail = is_full ? "not even a small file fits (" + error_text(error.code()) + ")"
-                             : "a new directory is closed to the user who made it",
+                             : "a new directory cannot be used by the user who made it",
            .in_data_directory = data && std::string_view(error.what()).find(" on " + *data) !=
                                             std::string_view::npos}}};
   return true;

@@ -124,7 +124,7 @@ void compare_methods(const Context& context, postgres::Cluster& cluster, CommitP
   for (std::size_t at = 0; at < kMethods.size(); ++at) {
     MethodRow row{kMethods[at], opens_direct(cluster.plan().settings, kMethods[at]), workload};
     if (results[at].histogram.count() == 0) {
-      row.outcome = skipped("no commit fitted into a turn; raise --time");
+      row.outcome = skipped("no commit finished within one measuring round; raise --time");
     } else {
       row.commits = results[at].rate;
       row.latency = results[at].latency;

@@ -53,7 +53,7 @@ Latency write_time(const FioJob& job) {
 }
 
 // The means add up exactly. Adding the tails takes the slow writes to be those with the slow
-// syncs, which is the dearer reading. The middle of a sum cannot be told from its parts.
+// syncs, which is the more demanding reading. The middle of a sum cannot be told from its parts.
 Latency added_up(const Latency& write, double writes, const Latency& sync) {
   Latency sum{.count = sync.count};
   for (const auto figure : {&Latency::mean, &Latency::p99, &Latency::p999, &Latency::max}) {
@@ -125,7 +125,7 @@ ImportedFio test_of(const FioJob& job) {
     time_by_rate(job, jobs, static_cast<double>(writes), test);
   } else if (options.direct == true || syncs_in_write(options) || write_time(job).mean > sync) {
     test.no_latency_because =
-        "the writes may hold most of the wait, and the paste is too cut to tell";
+        "most of the wait may be in the writes, and too much of the output is missing to tell";
   } else {
     // A buffered write takes next to no time, but only the command shows that it was one.
     test.sync_latency = job.sync;

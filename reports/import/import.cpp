@@ -60,7 +60,7 @@ UsageError refusal(std::string_view bytes, const std::string& source, bool from_
         {"ioping", "iopingstatistics ):request="},
         {"iostat", "avgcpu: bread/s wrqm/s wawait"}}) {
     if (std::ranges::any_of(words(marks), has) && !from_fio)
-      return {fmt::format("{} is {}'s output, which is no sync test", source, tool), sync_test};
+      return {fmt::format("{} is {}'s output, which has no sync test", source, tool), sync_test};
   }
   if (from_fio)
     return {source + " is fio's output, but shows no sync test",

@@ -86,13 +86,13 @@ void list_keys(Member& member, FieldList& field) {
   field("limits", member.limits);
   field.since(2, "capacity_per_second", member.capacity, "0 if no rate met the target");
   field.since(2, "capacity_at_least", member.capacity_at_least,
-              "Whether the search ended before the disk did");
+              "Whether the test ended before it reached the disk's limit");
   field.since(2, "capacity_workload", member.capacity_workload);
   field.since(2, "limited_by", member.limited_by);
   field.since(2, "rank", member.rank, "By capacity. Null unless every host ran the same test");
   field.since(2, "capacity_ci95", member.capacity_ci95);
   field.since(2, "best_possible_rank", member.best_possible_rank,
-              "Behind only the disks that are clearly better");
+              "Only disks that are clearly better rank above this one");
   field.since(3, "recovery_seconds", member.recovery, "The predicted restart after a crash");
   field.since(4, "capacity_unproven", member.capacity_unproven,
               "Why the capacity cannot be relied on, if so");
@@ -150,7 +150,7 @@ void list_keys(PowercutResult& result, FieldList& field) {
   field("tool", result.tool, "The walprobe that verified");
   field.required("result", result.result);
   field("cut", result.cut, "What was seen to lose its power");
-  field.required("run", result.run, "The writer's");
+  field.required("run", result.run, "That of `powercut write`");
   field.required("commits_acknowledged", result.commits_acknowledged);
   field.required("commits_recovered", result.commits_recovered);
   field.required("commits_lost", result.commits_lost);

@@ -9,7 +9,7 @@ void list_keys(DiskTraffic& traffic, FieldList& field) {
   field("bytes_per_second", traffic.bytes_per_second);
   field("busy_fraction", traffic.busy_share, "The share of the time in which the device was busy");
   field.since(3, "reads_per_second", traffic.reads_per_second,
-              "Those of the operations that are reads");
+              "How many of the operations are reads");
 }
 
 void list_keys(ProcessIo& process, FieldList& field) {

@@ -66,7 +66,7 @@ struct ProbeFacts {
   unsigned traits;
   std::string_view question;
   unsigned files = 40;          // The most files that the probe creates.
-  Seconds time_for_workload{};  // If it has one, it plays the workload, for this long.
+  Seconds time_for_workload{};  // If it has one, it runs the workload, for this long.
   double p99_share = 0;         // Of its time, what its shortest row at a fixed rate gets.
 
   constexpr bool is(unsigned trait) const { return (traits & trait) != 0; }
@@ -111,7 +111,7 @@ void for_each_probe(auto visit) {
   row(&Probes::filesystem, {"filesystem", 0, 1s, kDefault | ProbeFacts::kAlways,
                             "Can a cluster be made and run here? Always run", 12});
   row(&Probes::reads, {"reads", 7, 6s, kDefault | kRaw | kLeading | ProbeFacts::kBorrows,
-                       "Cold random reads at rising depths, alone and beside commits"});
+                       "Cold random reads by queue depth, with and without commits"});
   row(&Probes::segments, {"segments", 8, 25s, ProbeFacts::kForCopyOnWrite,
                           "Should new WAL segments be zero-filled and recycled?"});
 }

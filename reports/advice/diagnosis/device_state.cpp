@@ -100,7 +100,7 @@ void judge_device(DeviceFigures& device, const std::vector<IoLimit>& limits) {
   });
   if (const auto plateau = lasted(saturated, all) ? plateau_in(saturated) : std::nullopt)
     return rule(DeviceState::at_cap, saturated,
-                "pinned at " + *plateau + ", its cap or its top speed");
+                "stuck at " + *plateau + ", which is its cap or its top speed");
   const Windows slow = those(all, is_slow);
   if (!lasted(slow, all))
     return rule(DeviceState::normal, {},
@@ -109,7 +109,7 @@ void judge_device(DeviceFigures& device, const std::vector<IoLimit>& limits) {
   const Windows slow_alone = those(slow, std::not_fn(is_loaded));
   if (lasted(slow_alone, all) && 3 * slow_alone.size() > slow.size())
     return rule(DeviceState::slow, those(slow, is_at_work),
-                fmt::format("slow: a request takes {} with nothing ahead of it",
+                fmt::format("slow: a request takes {} even with no queue",
                             format_duration(Micros(median_of(slow_alone, wait_in)))));
   rule(DeviceState::overloaded, those(slow, is_at_work),
        fmt::format("overloaded: under this load a request takes {}",

@@ -41,18 +41,20 @@ std::string message_for(EventCode code, const std::vector<LoggedEvent>& events,
                         const ServerLog& log) {
   const LoggedEvent& told =
       is_fault(code) ? events.front() : *std::ranges::max_element(events, {}, &LoggedEvent::length);
-  const std::string when = told.logged_at ? "at " + *told.logged_at : "at a time not logged";
-  const std::string times = format_number(static_cast<double>(events.size())) + " times, ";
+  const std::string when = told.logged_at ? "at " + *told.logged_at : "at an unknown time";
+  const bool forced = code == EventCode::checkpoints_forced;
+  const std::string times =
+      format_number(static_cast<double>(events.size())) + (forced ? " checkpoints, " : " times, ");
   if (code == EventCode::slow_commit && events.size() > 1) {
     const std::size_t together = most_ended_together(log.slow_commits);
     return fmt::format("{}{}, the longest {}{}", times, range_of(log.slow_commits), when,
                        together > 1 ? fmt::format("; {} ended together", together) : "");
   }
-  if (code == EventCode::checkpoints_forced && events.size() > 1 && !log.short_intervals.empty())
+  if (forced && events.size() > 1 && !log.short_intervals.empty())
     return fmt::format("{}{}{} apart, first {}", times,
                        log.short_intervals.size() < events.size() ? "some " : "",
                        range_of(log.short_intervals), when);
-  std::string message;
+  std::string message = forced ? "a checkpoint " : "";
   if (events.size() > 1) message = times + (is_fault(code) || !told.length ? "first " : "up to ");
   if (!is_fault(code) && told.length) message += format_duration(*told.length) + " ";
   return message + when + (told.detail.empty() ? "" : ": " + told.detail);
@@ -70,8 +72,9 @@ Finding finding_of(EventCode code, const std::string& message, const ServerLog& 
       return raised("disk_full", message,
                     "free space or grow the volume, but never delete files in pg_wal");
     case EventCode::files_missing:
-      return raised("files_missing", message,
-                    "see whether the volume is mounted, before anything runs initdb in its place");
+      return raised(
+          "files_missing", message,
+          "check that the volume is mounted, before anything runs initdb in that directory");
     case EventCode::file_error:
       return raised("file_error", message,
                     "look at the kernel log (dmesg), and test the volume with `walprobe run`");
@@ -84,17 +87,17 @@ Finding finding_of(EventCode code, const std::string& message, const ServerLog& 
       return raised("panic", message, "fix what the PANIC names");
     case EventCode::crash_recovery:
       return raised("crash_recovery", message,
-                    "look before that line in the log for why the server stopped");
+                    "read the log just before the recovery to find why the server stopped");
     case EventCode::slow_commit:
       return raised("slow_commit", message,
                     "unless a standby is synchronous, catch the next stall with `walprobe watch`");
     case EventCode::slow_vacuum:
-      return raised("slow_vacuum", message, "see whether the volume was at its cap then");
+      return raised("slow_vacuum", message, "check whether the volume was at its cap at that time");
     case EventCode::long_checkpoint_sync:
       return raised("long_checkpoint_sync", message, cure_for_long_sync(log));
     case EventCode::checkpoint_overran:
       return raised("checkpoint_overran", message,
-                    "run `walprobe watch` to see what else uses the disk then");
+                    "run `walprobe watch` to see what else uses the disk during checkpoints");
     case EventCode::checkpoints_forced:
       break;
   }
@@ -121,7 +124,7 @@ void add_cures(const ServerLog& log, const EventsBy& events, Diagnosis& diagnosi
   if (std::ranges::any_of(log.recoveries,
                           [](const LoggedRecovery& one) { return one.length() >= 3 * kLongWait; }))
     next.emplace_back(
-        "see that no startup probe or timeout kills a recovery, which would start it over");
+        "make sure that no startup probe or timeout kills a recovery: it would start over");
 }
 
 // The first faults matter most, and the longest waits.

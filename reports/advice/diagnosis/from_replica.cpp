@@ -84,20 +84,21 @@ ReplicaLag lag_of_subscriber(const ServerSeen& seen) {
 
 std::string step_for_replay(Cause cause, bool is_standby) {
   if (cause == Cause::reads)
-    return is_standby ? "replay reads one page at a time: give it more memory, or a quicker disk"
-                      : "give it more memory, or an index on each table's replica identity";
-  if (is_of_disk(cause)) return "raise the disk's limits, to at least those of the primary's";
+    return is_standby
+               ? "give the standby more memory or a faster disk: replay reads one page at a time"
+               : "give the subscriber more memory, or an index on each table's replica identity";
+  if (is_of_disk(cause)) return "raise this disk's limits to at least those of the primary's disk";
   if (cause == Cause::locks)
     return is_standby ? "end the standby's long queries, or lower max_standby_streaming_delay"
                       : "end the transactions that hold locks on the replicated tables";
   if (cause == Cause::delay) return "check recovery_min_apply_delay, and pg_is_wal_replay_paused()";
-  if (cause == Cause::cpu) return "replay uses one CPU: give it a faster one, or make less WAL";
+  if (cause == Cause::cpu) return "use a faster CPU, or write less WAL: replay runs on one core";
   return "look those waits up in the manual of PostgreSQL, or of its extension";
 }
 
 std::string what_replay_waits_for(Cause cause, bool is_standby, const WaitTally& tally) {
   if (cause == Cause::locks) return is_standby ? "a query on the standby" : "locks";
-  return cause == Cause::delay ? "a set delay, or is paused" : words_for(cause, tally);
+  return cause == Cause::delay ? "a configured delay, or is paused" : words_for(cause, tally);
 }
 
 void blame_stage(const ServerSeen& seen, const ServerRates& rates, Diagnosis& diagnosis) {
@@ -125,7 +126,7 @@ void blame_stage(const ServerSeen& seen, const ServerRates& rates, Diagnosis& di
   diagnosis.answer =
       fmt::format("{}: the {} lags because {} waits for {}",
                   kRulings.at(static_cast<std::size_t>(diagnosis.is_disk)),
-                  is_standby ? "standby" : "subscriber", flushing ? "its receiver" : "replay",
+                  is_standby ? "standby" : "subscriber", flushing ? "the WAL receiver" : "replay",
                   what_replay_waits_for(cause, is_standby, seen.waits));
   diagnosis.flood = is_of_disk(cause) ? flood_in(seen) : std::nullopt;
   const auto relief = is_of_disk(cause) ? relief_for_disk(seen, diagnosis.flood) : std::nullopt;
@@ -141,7 +142,8 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
   if (!last.announced) {
     diagnosis.is_disk = IsDisk::unknown;
     diagnosis.answer = "Cannot tell: the standby is not streaming WAL, so it may be behind";
-    diagnosis.next = {"if it should be, its log says why not: `walprobe diagnose --log`"};
+    diagnosis.next = {
+        "if it should be streaming, look for the reason with `walprobe diagnose --log`"};
     return;
   }
   if (replayed <= 0 || last.time - first.time < kTolerableLag) return;
@@ -153,7 +155,7 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
     diagnosis.answer = "Partly: the standby keeps up, but WAL waits " +
                        format_duration(flush_wait) + " to be synced";
     diagnosis.next = {
-        "if this standby is synchronous, commits wait that long too: give it a quicker disk"};
+        "if this standby is synchronous, give it a faster disk: commits wait that long too"};
     return;
   }
   diagnosis.is_disk = IsDisk::no;

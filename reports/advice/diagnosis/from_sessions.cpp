@@ -68,17 +68,17 @@ TimeSpent sessions_time(const ServerSeen& seen, const ServerRates& rates) {
 void add_cache_findings(const ServerSeen& seen, const ServerRates& rates, const TimeSpent& time,
                         std::vector<Finding>& findings) {
   if (time.cached_reads > 0.05 * time.total())
-    findings.push_back(
-        raised("cached_reads",
-               fmt::format("{} of the time is reads from the kernel's cache, counted as CPU",
-                           as_percent(time.cached_reads / time.total())),
-               seen.has_all_devices
-                   ? ""
-                   : "only the server's host can show that none of them reached the disk"));
+    findings.push_back(raised(
+        "cached_reads",
+        fmt::format("{} of the time is reads from the kernel's cache, counted as CPU",
+                    as_percent(time.cached_reads / time.total())),
+        seen.has_all_devices
+            ? ""
+            : "run this on the server's host to confirm that none of them reached the disk"));
   if (!seen.has_all_devices && !rates.reads && time.share_of(Cause::reads) > 0.2)
     findings.push_back(
         raised("reads_may_be_cached",
-               "the server counts a query's reads when it ends, and too few ended to give MiB/s",
+               "the read rate is unknown: reads are counted when a query ends, and too few ended",
                "sample for longer with --time, or run this on the server's host"));
 }
 
@@ -133,8 +133,7 @@ Cause largest_cause(TimeSpent time, const ServerSeen& seen, const Diagnosis& dia
 }
 
 std::string step_for_temp_files(const ServerSeen& seen) {
-  return "raise work_mem, now " + seen.work_mem +
-         ", for the queries that spill; log_temp_files names them";
+  return "raise work_mem, now " + seen.work_mem + ", for the queries that log_temp_files shows";
 }
 
 // A scan of a large table goes through a ring of its own, and takes no new buffers.
@@ -155,7 +154,7 @@ bool reads_are_scans(const ServerSeen& seen, const ServerRates& rates) {
 std::string step_for_reads(const ServerSeen& seen, const ServerRates& rates) {
   const bool scans = reads_are_scans(seen, rates);
   if (strained_device(seen) != nullptr)
-    return scans ? "scans are held by the disk's MiB/s: buy more throughput, or scan less"
+    return scans ? "buy more throughput, or scan less: the disk's MiB/s limits the scans"
                  : "add memory or IOPS, or an index for the query that reads most";
   return scans ? "scan less, or add memory; buy throughput only if the volume is at its cap"
                : "add memory, or an index; buy IOPS only if the volume is at its cap";
@@ -166,9 +165,9 @@ std::string step_for(const ServerSeen& seen, const ServerRates& rates, const Dia
   switch (diagnosis.cause) {
     case Cause::wal_sync:
       return !has_slow_wait(diagnosis, true) && strained_device(seen) == nullptr
-                 ? "each sync is quick, so commit more work at a time"
+                 ? "put more work in each transaction: each sync is already quick"
              : seen.devices.empty()
-                 ? "see whether the volume is at its cap; on its host, walprobe can tell"
+                 ? "run this on the server's host to see whether the volume is at its cap"
                  : "give the WAL a disk of its own, or raise this one's limits";
     case Cause::reads:
       return step_for_reads(seen, rates);
@@ -178,7 +177,7 @@ std::string step_for(const ServerSeen& seen, const ServerRates& rates, const Dia
       return step_for_temp_files(seen);
     case Cause::locks:
       return "shorten the transactions that hold the locks" +
-             (holder ? fmt::format(", such as that of pid {}", *holder) : "");
+             (holder ? fmt::format(", such as the one in pid {}", *holder) : "");
     case Cause::contention:
       return "run fewer sessions at once, and look those waits up in PostgreSQL's manual";
     case Cause::replication:
@@ -186,9 +185,9 @@ std::string step_for(const ServerSeen& seen, const ServerRates& rates, const Dia
     case Cause::delay:
       return fmt::format("lower commit_delay, now {:.0f}", seen.commit_delay.count());
     case Cause::cpu:
-      return "find the queries that take most time, as with pg_stat_statements";
+      return "find the most expensive queries, for example with pg_stat_statements";
     case Cause::client:
-      return "look at the application and its network: it keeps transactions waiting";
+      return "check the application and its network: open transactions wait for the client";
     default:
       return "look those waits up in the manual of PostgreSQL, or of its extension";
   }
@@ -204,16 +203,18 @@ void name_cause(const ServerSeen& seen, const ServerRates& rates, const TimeSpen
   if (diagnosis.is_disk == IsDisk::no) {
     diagnosis.answer = fmt::format("No: {} of the sessions' time goes to {}", share, what);
   } else if (diagnosis.is_disk != IsDisk::unknown) {
-    diagnosis.answer = is_of_disk(cause)
-                           ? fmt::format("{}: sessions wait for it {} of the time, mostly for {}",
-                                         diagnosis.is_disk == IsDisk::yes ? "Yes" : "Partly",
-                                         as_percent(saved), what)
-                           : fmt::format("Partly: {} of the time goes to {}, and {} to the disk",
-                                         share, what, as_percent(saved));
+    diagnosis.answer =
+        is_of_disk(cause)
+            ? fmt::format("{}: sessions wait for the disk {} of the time, mostly for {}",
+                          diagnosis.is_disk == IsDisk::yes ? "Yes" : "Partly", as_percent(saved),
+                          what)
+            : fmt::format("Partly: {} of the time goes to {}, and {} to the disk", share, what,
+                          as_percent(saved));
   } else if (time.doubtful > count_of(time.by_cause, Cause::unknown)) {
-    diagnosis.answer = fmt::format("Cannot tell: {} of the time is I/O, {}", as_percent(saved),
-                                   seen.has_all_devices ? "but the disk shows little of it"
-                                                        : "which a cache may have answered");
+    diagnosis.answer =
+        fmt::format("Cannot tell: {} of the time is I/O, {}", as_percent(saved),
+                    seen.has_all_devices ? "but the disk itself shows little activity"
+                                         : "but a cache may have served it");
     diagnosis.next.emplace_back(
         seen.has_all_devices
             ? "look for a frozen file system, a snapshot or a limit above the disk"
@@ -252,10 +253,10 @@ void judge_sessions(const ServerSeen& seen, const ServerRates& rates, Diagnosis&
   if (!idle && !healthy) return name_cause(seen, rates, time, diagnosis);
   diagnosis.is_disk = healthy ? IsDisk::no : IsDisk::unknown;
   diagnosis.cause = Cause::none;
-  diagnosis.answer = healthy ? "No: transactions are quick, and nothing holds the server up"
+  diagnosis.answer = healthy ? "No: transactions are quick, and nothing slows the server down"
                              : "Cannot tell: the server had almost nothing to do";
   diagnosis.next.emplace_back(
-      "run this again while it is slow, or look back with `walprobe diagnose --log`");
+      "run this while the server is slow, or read its log with `walprobe diagnose --log`");
 }
 
 }  // namespace walprobe::advice

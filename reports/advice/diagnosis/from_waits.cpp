@@ -14,7 +14,7 @@ void add_caveats(const ServerSeen& seen, Diagnosis& diagnosis) {
   if (seen.missed > 0 || seen.counters.front().sample.era != seen.counters.back().sample.era)
     diagnosis.findings.push_back(
         raised("capture_gaps", "the server did not always answer, or it restarted",
-               "the figures leave the gaps out; see its log with `walprobe diagnose --log`"));
+               "check the server's log with `walprobe diagnose --log`; the figures omit the gaps"));
   if (!seen.aurora) return;
   diagnosis.findings.push_back(raised(
       "aurora", "this is Aurora: the disk is its storage service, which shows no counters", ""));
@@ -22,10 +22,10 @@ void add_caveats(const ServerSeen& seen, Diagnosis& diagnosis) {
 }
 
 void say_hidden(const ServerSeen& seen, Diagnosis& diagnosis) {
-  diagnosis.answer = "Cannot tell: this role may not see what other sessions wait for";
+  diagnosis.answer = "Cannot tell: this role is not allowed to see what other sessions wait for";
   diagnosis.findings.push_back(
       raised("sessions_hidden",
-             fmt::format("processes that it may not look at: {}", seen.waits.most_hidden),
+             fmt::format("processes that this role cannot see: {}", seen.waits.most_hidden),
              "as an administrator, run `GRANT pg_monitor TO " + seen.role + "`"));
   diagnosis.next.push_back(diagnosis.findings.back().hint);
 }
@@ -36,7 +36,8 @@ void doubt_for_strain(const ServerSeen& seen, Diagnosis& diagnosis) {
   if (strained_device(seen) == nullptr || diagnosis.is_disk <= IsDisk::partly) return;
   if (diagnosis.is_disk == IsDisk::no || diagnosis.cause == Cause::none) {
     diagnosis.is_disk = IsDisk::unknown;
-    diagnosis.answer = "Cannot tell: the disk is strained, though little was seen to wait for it";
+    diagnosis.answer =
+        "Cannot tell: the disk is slow or overloaded, but few sessions waited for it";
   }
   diagnosis.flood = flood_in(seen);
   diagnosis.next.insert(diagnosis.next.begin(),

@@ -16,12 +16,12 @@ Answer of_grave_faults(const ServerLog& /*log*/, const EventsBy& events) {
     return LogAnswer{IsDisk::yes, Cause::unknown,
                      "Yes: the storage failed or went away, and data may be damaged"};
   if (events.contains(EventCode::disk_full))
-    return LogAnswer{IsDisk::yes, Cause::unknown, "Yes: it ran out of space"};
+    return LogAnswer{IsDisk::yes, Cause::unknown, "Yes: the disk ran out of space"};
   if (events.contains(EventCode::files_missing))
     return LogAnswer{
         .text = "Perhaps: files have vanished. The volume is unmounted, or they were deleted"};
   if (events.contains(EventCode::damage))
-    return LogAnswer{.text = "Perhaps: data is damaged, and the log does not say by what"};
+    return LogAnswer{.text = "Perhaps: data is damaged, and the log does not show the cause"};
   return std::nullopt;
 }
 
@@ -42,11 +42,11 @@ bool commits_met_sync(const EventsBy& events) {
 Answer of_long_waits(const ServerLog& log, const EventsBy& events) {
   if (commits_met_sync(events))
     return LogAnswer{IsDisk::yes, Cause::page_writes,
-                     "Yes: commits stalled while a checkpoint waited for it"};
+                     "Yes: commits stalled while a checkpoint waited for the disk"};
   if (std::ranges::any_of(log.checkpoints,
                           [](const LoggedCheckpoint& line) { return line.sync >= kLongWait; }))
     return LogAnswer{IsDisk::yes, Cause::page_writes,
-                     "Yes: checkpoints waited long for it, and commits can stall meanwhile"};
+                     "Yes: checkpoints had long waits for the disk, which can stall commits"};
   if (std::ranges::any_of(log.vacuums, [](const LoggedVacuum& one) {
         return had_slow_reads(one) && one.reading >= kLongWait;
       }))
@@ -63,7 +63,8 @@ Answer of_refusal(const EventsBy& events) {
     return LogAnswer{IsDisk::no, Cause::unknown,
                      "No: the server was refused access to its own files"};
   if (events.contains(EventCode::file_limit))
-    return LogAnswer{IsDisk::no, Cause::unknown, "No: the server ran into a limit of the system"};
+    return LogAnswer{IsDisk::no, Cause::unknown,
+                     "No: the server reached a limit of the operating system"};
   return std::nullopt;
 }
 
@@ -89,23 +90,23 @@ Answer of_long_recovery(const ServerLog& log, const EventsBy& /*events*/) {
         IsDisk::partly,
         Cause::page_writes,
         "Partly: a recovery spent most of its time syncing files",
-        {"from version 14 on, recovery_init_sync_method = syncfs syncs all files at once"}};
+        {"set recovery_init_sync_method = syncfs (version 14 on) to sync all files at once"}};
   return LogAnswer{
       IsDisk::partly,
       Cause::reads,
       fmt::format("Partly: a recovery's redo waited for {:.0f}% of its time, most likely for reads",
                   100 * (waiting / *longest.redo)),
-      {"a disk with quicker reads, or a lower checkpoint_timeout, shortens the next one"}};
+      {"to shorten recovery, lower checkpoint_timeout or use a disk with faster reads"}};
 }
 
 Answer of_short_waits(const ServerLog& /*log*/, const EventsBy& events) {
   if (events.contains(EventCode::long_checkpoint_sync) ||
       events.contains(EventCode::checkpoint_overran))
     return LogAnswer{IsDisk::partly, Cause::page_writes,
-                     "Partly: it held checkpoints up, though never for long at a time"};
+                     "Partly: the disk delayed checkpoints, but never for long"};
   if (events.contains(EventCode::slow_vacuum))
     return LogAnswer{IsDisk::partly, Cause::reads,
-                     "Partly: autovacuum spent much of its time waiting for it"};
+                     "Partly: autovacuum spent much of its time waiting for the disk"};
   return std::nullopt;
 }
 
@@ -117,7 +118,7 @@ Answer of_doubts(const ServerLog& log, const EventsBy& events) {
       log.recoveries.back().length() > 0s)
     return LogAnswer{
         .text = "Cannot tell yet: a recovery is still running where the log ends",
-        .next = {"to see whether the disk holds it back, run `walprobe watch DIR --passive`"}};
+        .next = {"to see whether the disk slows the recovery, run `walprobe watch DIR --passive`"}};
   if (std::ranges::any_of(log.recoveries, [](const LoggedRecovery& one) {
         return !one.redo_cpu && one.length() >= 3 * kLongWait;
       }))
@@ -138,9 +139,10 @@ LogAnswer of_quiet_log(const ServerLog& log) {
               ? "give a part of the log that has checkpoints; if none has, set log_checkpoints = on"
               : "give more of the log");
   } else if (unread_lines_finding(log)) {
-    answer = {.text = "Cannot tell: what could be read shows nothing, but not all could be read"};
+    answer = {.text =
+                  "Cannot tell: part of the log could not be read, and the rest shows no problem"};
   }
-  answer.next.emplace_back("for what slows queries down now, run this with --dbname");
+  answer.next.emplace_back("to see what slows queries down now, run this with --dbname");
   return answer;
 }
 

@@ -58,7 +58,7 @@ std::optional<Finding> growth(const Completions& timed) {
   return raised("syncs_growing",
                 fmt::format("the usual sync has grown from {} to {}", format_duration(early),
                             format_duration(late)),
-                "see whether the load has grown, or the disk has aged or run out of credits");
+                "see whether the load has grown, or the disk is worn or out of burst credits");
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ void add_checkpoint_findings(const ServerLog& log, std::vector<Finding>& finding
   if (2 * unsynced > large)
     findings.push_back(
         raised("syncs_may_be_off",
-               fmt::format("{} of {} large checkpoints synced in no time, as with syncs off",
+               fmt::format("{} of {} large checkpoints synced instantly, so fsync may be off",
                            unsynced, large),
                "check that fsync = on, and test the disk with `walprobe run`"));
 }
@@ -89,10 +89,11 @@ std::optional<Finding> pacing_note(const ServerLog& log) {
   if (log.checkpoints.empty()) return std::nullopt;
   const Seconds longest = std::ranges::max(log.checkpoints, {}, &LoggedCheckpoint::write).write;
   if (longest < 10s) return std::nullopt;
-  return raised("write_is_pacing",
-                fmt::format("a long write=, here up to {}, is only a checkpoint pacing itself",
-                            format_duration(longest)),
-                "");
+  return raised(
+      "write_is_pacing",
+      fmt::format("a long write= (up to {}) is normal: checkpoints spread out their writes",
+                  format_duration(longest)),
+      "");
 }
 
 }  // namespace walprobe::advice

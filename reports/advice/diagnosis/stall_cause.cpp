@@ -19,7 +19,7 @@ Blame why_not_running(const StallEvidence& seen) {
   if (seen.stolen >= half / 2)
     return {StallCause::cpu, "the hypervisor took the CPU away (steal time)"};
   return {StallCause::paused,
-          "walprobe was not running: it was stopped or frozen, or its virtual machine was"};
+          "walprobe was not running: it or its virtual machine was stopped or frozen"};
 }
 
 // A cgroup holds requests back before the device sees them. So under a limit that binds, the device
@@ -78,11 +78,11 @@ Blame blame_for(const StallEvidence& seen, Micros length) {
   if (busy && others) return the_others(seen);
   if (busy) return {StallCause::device, "the device was slow, and nobody else was using it"};
   return {StallCause::unknown,
-          "the device was not busy: the file system, a snapshot or a hidden limit held it"};
+          "the device was not busy: suspect the file system, a snapshot or a hidden limit"};
 }
 
 constexpr const char* kAskTheServer =
-    "the I/O is PostgreSQL's own: `walprobe diagnose` says what it is for";
+    "run `walprobe diagnose` to see why PostgreSQL itself does so much I/O";
 
 bool is_servers_own(const std::vector<ProcessIo>& processes) {
   return !processes.empty() &&

@@ -135,7 +135,7 @@ std::string words_for(Cause cause, const WaitTally& tally) {
   constexpr auto kWords =
       names("WAL syncs", "reads", "page writes", "temporary files", "locks",
             "the server's internal locks", "a synchronous standby", "commit_delay", "the CPU",
-            "the application", "waits that walprobe cannot place", "nothing");
+            "the application", "waits that walprobe cannot classify", "nothing");
   if (cause == Cause::locks && 2 * tally.row_locks > count_of(tally.sessions, cause))
     return "row locks";
   return std::string(kWords.at(static_cast<std::size_t>(cause)));

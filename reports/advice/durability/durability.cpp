@@ -102,7 +102,7 @@ Durability judge_durability(const Report& report) {
   if (const RotationResult* rotation = if_ok(report.probes.rotation);
       rotation != nullptr && rotation->rpm) {
     durability.evidence.push_back(
-        "the `rotation` probe's synced writes keep time with a platter at " +
+        "the timing of the `rotation` probe's synced writes matches a platter at " +
         format_number(*rotation->rpm) + " rpm");
   }
   add_limits_of_sight(report, durability.evidence);

@@ -23,11 +23,11 @@ void add_stub_hazards(const Target& target, Hazards& hazards) {
   } else if (!calls.empty()) {
     hazards.push_back(
         {raised("sync_stubbed",
-                "a stub answers " + join(calls, " and ") +
+                "something intercepts " + join(calls, " and ") +
                     ": syncing a pipe succeeded, which the real kernel call never allows",
                 "remove the seccomp filter (such as systemd-nspawn --suppress-sync) or the "
                 "preloaded library that intercepts the call"),
-         Verdict::unsafe, "sync calls are stubbed out"});
+         Verdict::unsafe, "sync calls are intercepted and do nothing"});
   } else if (!flags.empty()) {
     hazards.push_back(
         {raised("sync_flags_dropped",

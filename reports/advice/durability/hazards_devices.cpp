@@ -44,8 +44,8 @@ void add_override_hazard(const Target& target, const Device& device, Hazards& ha
       device.name, device.kind == "scsi" ? " and to the disk's cache_type" : "");
   if (stale)
     cure =
-        "the drive's answer dates from the kernel's last device scan, so confirm it with `hdparm "
-        "-W`; then " +
+        "the drive's cache setting was read at the kernel's last device scan, so confirm it with "
+        "`hdparm -W`; then " +
         cure;
   hazards.push_back(
       {raised("cache_overridden",

@@ -70,8 +70,9 @@ std::string describe_kinds(std::vector<std::string> kinds) {
 std::string describe_place(const SyncRange& range, const std::optional<PublishedRange>& device) {
   if (device && device->holds(range.sync_time)) return fmt::format("usual for {}", device->kind);
   std::string place = !range.usual_for.empty() ? "usual for " + describe_kinds(range.usual_for)
-                      : range.sync_time < kProtectedCache.least ? "quicker than any published disk"
-                                                                : "slower than any published disk";
+                      : range.sync_time < kProtectedCache.least
+                          ? "faster than any published figure for a disk"
+                          : "slower than any published figure for a disk";
   if (!device) return place;
   return fmt::format("unusually {} for {}, which takes {} to {}; that is {}",
                      range.sync_time < device->least ? "quick" : "slow", device->kind,

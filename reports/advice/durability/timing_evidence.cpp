@@ -175,18 +175,18 @@ Durability weigh_timings(const Report& report) {
   switch (cache->behaviour) {
     case CacheBehaviour::none:
       return {Verdict::consistent,
-              {"writes wait for the platter; only a power cut proves safety",
+              {"each write waits for the platter. Only a power cut can prove it",
                fmt::format("rewriting a block takes {}, and less after a pause, so each write "
                            "waits for a platter that turns at {} rpm",
                            write, format_number(cache->rpm.value_or(0)))}};
     case CacheBehaviour::flushed:
       return {Verdict::consistent,
-              {"syncs wait for a flush; only a power cut proves safety",
+              {"each sync waits for the disk. Only a power cut can prove it",
                fmt::format("a write takes {} and a flush {}, so the drive seems to empty its cache",
                            write, flush)}};
     case CacheBehaviour::absorbing:
       return {Verdict::unverified,
-              {"a cache answers, and only a power cut can show whether it is protected",
+              {"writes stop in a cache. Only a power cut can show if it is protected",
                fmt::format("a write takes {} and {}: timing cannot tell a cache with power-loss "
                            "protection from one that ignores flushes",
                            write,

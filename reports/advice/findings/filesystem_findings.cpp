@@ -19,7 +19,8 @@ std::string cure_for_ownership(const std::string& type) {
   if (is_one_of(type, {"exfat", "vfat", "ntfs", "ntfs3", "fuseblk"}))
     return "mount it with uid= the server's user and umask=077, or use ext4 or XFS";
   if (is_one_of(type, {"9p", "drvfs", "virtiofs", "vboxsf", "fakeowner", "fuse.grpcfuse"}))
-    return "use a volume of the guest's own, not a shared folder; under WSL, mount with metadata";
+    return "use a disk inside the virtual machine, not a shared folder; under WSL, mount with "
+           "metadata";
   if (type.starts_with("nfs"))
     return "on the NFS server, give the directory to the server's user, and remove all_squash";
   if (type.starts_with("fuse"))
@@ -107,8 +108,8 @@ void add_filesystem_findings(const Report& report, Findings& findings) {
   }
   if (first_obstacle(report) != nullptr) return;
   if (!tolerated.empty())
-    findings.push_back(raised("filesystem_quirk", join(tolerated, "; "),
-                              "nothing to do: PostgreSQL works all the same"));
+    findings.push_back(
+        raised("filesystem_quirk", join(tolerated, "; "), "nothing to do: PostgreSQL still works"));
   add_wal_room_finding(report, result->room, findings);
 }
 

@@ -35,7 +35,7 @@ void add_row_findings(const Report& report, const LoadRow& row, const std::strin
     // The capacity answers for the user's own load, so there is nothing to act on.
     if (report.run && report.run->workload) {
       findings.back().severity = Severity::info;
-      findings.back().hint = "this test is not your workload, so go by the capacity";
+      findings.back().hint = "use the capacity figure instead: this test is not your workload";
     }
   } else if (row.latency.max >= experiment::kStall && !(row.stalled > 0s)) {
     findings.push_back(
@@ -85,7 +85,7 @@ void add_load_findings(const Report& report, Findings& findings) {
           fmt::format("the checkpoint wrote only {} of the planned {}, for lack of time or space",
                       format_size(row.checkpoint->bytes_written),
                       format_size(*load->planned_checkpoint_bytes)),
-          "a small checkpoint can hide in a cache: raise --time and --max-size"));
+          "raise --time and --max-size: a cache can absorb a small checkpoint"));
     }
   }
 }

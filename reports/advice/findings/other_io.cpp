@@ -118,7 +118,7 @@ void add_other_io_findings(const Report& report, Findings& findings) {
   for (Finding& finding : findings) {
     if (finding.code == "cannot_keep_up" || finding.code == "commit_stall" ||
         finding.code == "slowdown")
-      finding.hint = "other programs were using the disk; see the finding other_io";
+      finding.hint = "run again when no other program is using the disk; see the finding other_io";
   }
   findings.insert(findings.begin(), raised("other_io", describe_others(run), cure));
 }

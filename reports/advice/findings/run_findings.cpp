@@ -26,8 +26,8 @@ void add_run_findings(const Report& report, Findings& findings) {
   if (run.paused > 0s) {
     findings.push_back(raised("paused",
                               "walprobe itself was not running for " + format_duration(run.paused) +
-                                  ": it was stopped or frozen, or its virtual machine was. That "
-                                  "time is not counted against the disk",
+                                  ": it or its virtual machine was stopped or frozen. That time is "
+                                  "not counted against the disk",
                               "if you did not stop it, look for snapshots, live migration or an "
                               "overloaded host: PostgreSQL would stall here too"));
   }
@@ -74,7 +74,7 @@ void add_method_findings(const Report& report, Findings& findings) {
           raised("method_relies_on_fua",
                  method + " asks the drive to store each write at once (FUA) and sends no "
                           "cache flush, so it is only as safe as that firmware feature",
-                 "before you use it: walprobe powercut write DIR --method " + method +
+                 "test it before you use it: walprobe powercut write DIR --method " + method +
                      " -c debug_io_direct=wal"));
     }
     undecided |= !challenger.doubt && challenger.ruling == stats::Ruling::cannot_tell;

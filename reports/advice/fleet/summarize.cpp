@@ -151,21 +151,22 @@ void find_odd_figures(const std::vector<std::pair<Member*, double>>& peers, doub
 }
 
 void note_odd_rate(Member& member, double ratio, double usual) {
-  member.stands_out.push_back(fmt::format("its commit rate is {} times its peers' {}/s{}",
-                                          format_number(ratio), format_number(usual),
-                                          ratio > 1 ? "; are its flushes lost?" : ""));
+  member.stands_out.push_back(fmt::format(
+      "its commit rate is {} times that of similar hosts ({}/s){}", format_number(ratio),
+      format_number(usual), ratio > 1 ? "; it may be dropping flushes" : ""));
 }
 
 void note_odd_tail(Member& member, double ratio, double usual) {
   if (ratio < 1) return;
-  member.stands_out.push_back(fmt::format("p99 is {} times its peers' {}", format_number(ratio),
-                                          format_duration(Micros(usual))));
+  member.stands_out.push_back(fmt::format("p99 is {} times that of similar hosts ({})",
+                                          format_number(ratio), format_duration(Micros(usual))));
 }
 
 void note_odd_reads(Member& member, double ratio, double usual) {
   if (ratio < 1) return;
-  member.stands_out.push_back(fmt::format("a cold read takes {} times its peers' {}",
-                                          format_number(ratio), format_duration(Micros(usual))));
+  member.stands_out.push_back(
+      fmt::format("a cold read takes {} times as long as on similar hosts ({})",
+                  format_number(ratio), format_duration(Micros(usual))));
 }
 
 // Marks the hosts that differ from two thirds of their peers.
@@ -177,7 +178,7 @@ void find_odd_facts(const Peers& peers, const char* what, std::string Member::* 
     for (Member* peer : peers) {
       if (peer->*fact == usual || (peer->*fact).empty()) continue;
       peer->stands_out.push_back(
-          fmt::format("{} is {}, where its peers have {}", what, peer->*fact, usual));
+          fmt::format("{} is {}, but similar hosts have {}", what, peer->*fact, usual));
     }
   }
 }

@@ -29,7 +29,7 @@ void leave_unproven(const Doubt& doubt, LimitResult& limit) {
 // Why the report has no figure from a probe, which may have been asked for and have failed.
 Doubt lack_of(const Report& report, const std::string& probe, const std::string& how_to_ask) {
   const Outcome* outcome = outcome_of(report.probes, probe);
-  if (outcome == nullptr || outcome->ok()) return {"needs " + how_to_ask, "run with that"};
+  if (outcome == nullptr || outcome->ok()) return {"needs " + how_to_ask, "run again with it"};
   const bool run_failed = report.run && report.run->error;
   return {fmt::format(
               "the `{}` probe did not finish: {}", probe,
@@ -163,12 +163,21 @@ Doubt unfinished_search(const Figure& capacity, const std::string& why) {
                    : "raise --time, --max-size or --max-write, or leave them out"};
 }
 
+std::string describe_limit(const Figure& capacity) {
+  // In the order of `LimitedBy`.
+  constexpr auto kWords =
+      names("slow syncs", "IOPS", "bandwidth", "a cgroup's I/O limit", "the CPU", "other I/O",
+            "stalls", "an unknown cause", "the number of clients");
+  const LimitedBy limit = from_name<LimitedBy>(capacity.limited_by).value_or(LimitedBy::unknown);
+  return "limited by " + std::string(kWords.at(static_cast<std::size_t>(limit)));
+}
+
 // Doubts only ever keep a limit from passing: with more work, a miss would still be a miss.
 void weigh_capacity(const Figure& capacity, LimitResult& limit) {
   // A stored rate has been rounded.
   const bool needs_changes = limit.allowed_value > 1.001 * capacity.most_without_changes;
   weigh(capacity,
-        "limited by " + capacity.limited_by + (needs_changes ? ", with the advised settings" : "") +
+        describe_limit(capacity) + (needs_changes ? ", with the advised settings" : "") +
             capacity.conditions,
         limit);
   if (capacity.bound > Bound::at_least) limit.measured_value.reset();
@@ -180,7 +189,8 @@ void weigh_capacity(const Figure& capacity, LimitResult& limit) {
     leave_unproven(unfinished_search(capacity, "every rate that was tried missed the target p99"),
                    limit);
   } else if (capacity.bound == Bound::at_least && !limit.passed()) {
-    leave_unproven(unfinished_search(capacity, "the search ended before the disk's limit"), limit);
+    leave_unproven(unfinished_search(capacity, "the test ended before it reached the disk's limit"),
+                   limit);
   } else if (capacity.doubt && limit.allowed_value > capacity.doubt->above_per_second) {
     if (limit.passed()) leave_unproven(*capacity.doubt, limit);
     // Lower than that, it is the doubt that explains the figure.
@@ -200,7 +210,7 @@ LimitResult headroom_limit(const Report& report, const Figure* capacity, double 
   LimitResult limit = unmeasured_limit("min_headroom", least * own_rate, true,
                                        report.run && report.run->workload
                                            ? lack_of(report, "capacity", "the `capacity` probe")
-                                           : Doubt{"needs `run --workload`", "run with that"});
+                                           : Doubt{"needs `run --workload`", "run again with it"});
   if (own_rate > 0) weigh_capacity(*capacity, limit);
   if (limit.measured_value) {
     *limit.measured_value /= own_rate;

@@ -217,8 +217,8 @@ void state_limits(const Transcript& transcript, Report& report) {
       "import_means_only",
       "pg_test_fsync gives one mean for each row: it cannot show noise, tail latency, stalls, "
       "group commit or checkpoints, nor whether a sync reaches stable storage",
-      "`walprobe run` measures those; for a spinning disk, add --rpm to check these rates against "
-      "its rotation speed"));
+      "use `walprobe run` to measure those; for a spinning disk, add --rpm to check these rates "
+      "against its rotation speed"));
 }
 
 }  // namespace

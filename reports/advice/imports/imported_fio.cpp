@@ -9,7 +9,7 @@ namespace walprobe::advice {
 Report report_of_fio(const ImportedFio& test, const ImportFacts& facts) {
   Report report = report_of_import({.fio = FioResult{.imported = test}}, facts, "fio");
   report.recommendation.reasons = {"fio does not compare sync methods",
-                                   "`walprobe run` compares them"};
+                                   "use `walprobe run` to compare them"};
   report.complete = !test.failed && !test.sync_alone;
   if (report.sync_range) weigh_sync_time(report.sync_range->sync_time, report);
   auto& findings = report.findings;
@@ -31,8 +31,8 @@ Report report_of_fio(const ImportedFio& test, const ImportFacts& facts) {
         plain_job));
   else if (test.p99_at_least)
     findings.push_back(raised("import_times_added",
-                              "fio timed each write apart from its sync, so the p99 is the sum of "
-                              "theirs. The true one is at least " +
+                              "fio timed each write apart from its sync, so this p99 is the sum of "
+                              "the two. The true p99 is at least " +
                                   format_duration(*test.p99_at_least),
                               "for an exact p99, " + plain_job));
   if (test.clients > 1)

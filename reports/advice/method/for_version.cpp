@@ -31,7 +31,8 @@ std::optional<std::string> why_no_scan_advice(const Report& report) {
   if (!report.probes.reads || !report.run || scan_host_of(report)) return std::nullopt;
   const ReadsResult& reads = *report.probes.reads;
   if (!reads.outcome.ok()) return reads.outcome.reason;
-  if (report.run->erased) return "the server reads through a file system; run again on one";
+  if (report.run->erased)
+    return "PostgreSQL reads through a file system, so run again on a directory";
   if (reads.cache == ReadCache::answered) return "a cache answered the reads";
   if (shared_disk(report, "reads"))
     return "other programs were using the disk; run again without them";
@@ -46,7 +47,8 @@ std::vector<LeftAlone> left_alone(const Report& report) {
        (ratio ? fmt::format("a cold page takes {} times as long at random as in sequence, but ",
                             format_number(*ratio))
               : "") +
-           "the setting also stands for how much of your data is cached, which no disk can show"},
+           "the right value also depends on how much of your data is cached, which no disk test "
+           "can show"},
       {"io_method",
        "published results conflict, and with io_uring a server fails to start in many containers"},
       {"full_page_writes",

@@ -56,7 +56,7 @@ void weigh_doubts(const Report& report, Challenger& challenger) {
   if (std::ranges::count(report.target.disabled_methods, challenger.method) > 0) {
     challenger.doubt = syncs_by_flag(challenger.method)
                            ? "its sync flag is dropped when a file is opened"
-                           : "its sync call is stubbed out";
+                           : "its sync call is intercepted and does nothing";
   }
 }
 

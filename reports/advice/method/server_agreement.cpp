@@ -60,7 +60,7 @@ const SideBySide* widest_gap(const std::vector<SideBySide>& pairs, Agreement agr
 }
 
 std::string describe_gap(const SideBySide& pair) {
-  return fmt::format("the engine made {} commits a second and the server {} ({}, {})",
+  return fmt::format("walprobe made {} commits a second and the server {} ({}, {})",
                      format_number(*pair.engine.commits.per_second),
                      format_number(*pair.server.commits.per_second), name(pair.server.method),
                      describe(pair.server.workload));
@@ -70,10 +70,10 @@ std::string likely_cause(const Report& report, const SideBySide& pair) {
   const bool journals =
       pair.server.method == SyncMethod::fsync || pair.server.method == SyncMethod::open_sync;
   if (journals && platter_speed(report))
-    return "this method also writes the journal, and on a spinning disk their files lie at "
-           "different distances from it";
-  return "they ran one after the other, so the disk's speed may have changed, or the server lacked "
-         "CPU time";
+    return "this method also writes the journal, and on a spinning disk the two tests' files lie "
+           "at different distances from the journal";
+  return "the two tests ran one after the other, so the disk's speed may have changed, or the "
+         "server lacked CPU time";
 }
 
 void add_winner_finding(const Report& report, Findings& findings) {
@@ -82,11 +82,12 @@ void add_winner_finding(const Report& report, Findings& findings) {
   const auto by_engine = recommend(engine_only).wal_sync_method;
   const auto by_server = report.recommendation.wal_sync_method;
   if (!by_engine || !by_server || by_engine == by_server) return;
-  findings.push_back(raised(
-      "server_overrules_engine",
-      fmt::format("the engine's figures alone would give {}; the server's give {}, and they decide",
-                  name(*by_engine), name(*by_server)),
-      "follow the server; a longer --time may show a gain there too"));
+  findings.push_back(
+      raised("server_overrules_engine",
+             fmt::format("walprobe's own figures favour {}, but the real server's favour {}, which "
+                         "is therefore recommended",
+                         name(*by_engine), name(*by_server)),
+             "use the method that is best on the server, or run again with a longer --time"));
 }
 
 }  // namespace
@@ -96,8 +97,8 @@ void add_postgres_findings(const Report& report, Findings& findings) {
   if (const SideBySide* pair = widest_gap(pairs, Agreement::server_cpu_bound)) {
     findings.push_back(raised(
         "server_cpu_bound",
-        describe_gap(*pair) + ": syncs here are so quick that the server is CPU-bound, and the "
-                              "engine's figure is the disk's ceiling",
+        describe_gap(*pair) + ": syncs here are so quick that the server is CPU-bound, and "
+                              "walprobe's figure is the most that the disk allows",
         "plan with the server's figure; more or faster cores would raise it more than a faster "
         "disk"));
   }

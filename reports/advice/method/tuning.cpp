@@ -18,7 +18,7 @@ std::uint64_t pages_in(const std::vector<CheckpointFigures>& checkpoints) {
 
 // `row` is a ScheduleRow or a Trial.
 std::optional<std::string> unfairness(const CheckpointResult& result, const auto& row) {
-  if (row.checkpoints.empty()) return "time ran out before its turn";
+  if (row.checkpoints.empty()) return "time ran out before it was tested";
   for (const CheckpointFigures& figures : row.checkpoints) {
     if (figures.write + figures.sync <= result.deadline) continue;
     return fmt::format("a checkpoint took {}, past the deadline",
@@ -177,7 +177,7 @@ void advise_settings(const Report& report, Recommendation& advice) {
     std::erase_if(advice.settings,
                   [](const AdvisedSetting& setting) { return setting.name == "min_wal_size"; });
   for (const AdvisedSetting& setting : report.run->workload->settings) {
-    // A capacity holds only under the value with which it was played.
+    // A capacity holds only under the value with which it was tested.
     const bool was_played =
         capacity == nullptr || setting.value == show_setting(report.run->settings, "max_wal_size");
     if (setting.name == "max_wal_size" && was_played) add(setting);

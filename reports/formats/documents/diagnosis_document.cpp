@@ -14,7 +14,7 @@ namespace {
 std::string label_of(Cause group) {
   constexpr auto kLabels =
       names("WAL syncs", "Reads", "Page writes", "Temp files", "Locks", "Internal locks", "Standby",
-            "Set delay", "CPU", "Application", "Other waits", "None");
+            "Delay setting", "CPU", "Application", "Other waits", "None");
   return std::string(kLabels.at(static_cast<std::size_t>(group)));
 }
 
@@ -29,7 +29,7 @@ std::string label_of(const std::string& code) {
                                                           {"file_limit", "Limit reached"},
                                                           {"panic", "PANIC"},
                                                           {"slow_commit", "Slow commit"},
-                                                          {"slow_vacuum", "Vacuum's I/O"},
+                                                          {"slow_vacuum", "Slow vacuum"},
                                                           {"crash_recovery", "Recovery"},
                                                           {"long_checkpoint_sync", "Slow sync"},
                                                           {"checkpoint_overran", "Late checkpoint"},
@@ -49,7 +49,7 @@ std::string rate_cell(double bytes) {
 
 std::string describe_temp_files(const Diagnosis& diagnosis) {
   const double bytes = diagnosis.temp_bytes_per_second.value_or(0);
-  return (bytes > 0 ? "they grow by " + rate_cell(bytes) + ", with " : "") +
+  return (bytes > 0 ? "growing by " + rate_cell(bytes) + ", with " : "") +
          "work_mem = " + diagnosis.work_mem.value_or("?");
 }
 
@@ -97,9 +97,9 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
         {label_of(wait.group), share_cell(wait.share) + " of the time" + pace_of(wait, diagnosis)});
     if (wait.flat == true && wait.group == diagnosis.cause && diagnosis.devices.empty())
       document.answer.push_back(
-          {"Their rate",
-           fmt::format("Flat at {} pages/s ({}), as at a volume's cap", cell(wait.per_second),
-                       rate_cell(wait.bytes_per_second.value_or(0)))});
+          {"Read rate",
+           fmt::format("Steady at {} pages/s ({}), which suggests a volume's cap",
+                       cell(wait.per_second), rate_cell(wait.bytes_per_second.value_or(0)))});
   }
   if (diagnosis.temp_bytes_per_second >= kNotableTempBytes &&
       std::ranges::count(document.answer, label_of(Cause::temp_files), &Headline::label) == 0)
@@ -110,15 +110,14 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
           diagnosis.most_saved_share.value_or(0) - diagnosis.disk_share.value_or(0);
       queued >= 0.05)
     document.answer.push_back(
-        {"Behind locks",
-         share_cell(queued) +
-             " of the time is spent waiting for a session that waits for the disk"});
+        {"Lock waits",
+         share_cell(queued) + " of the time, for locks held by sessions that wait for the disk"});
   if (table.rows.empty()) return;
   document.sections.push_back({"Where the sessions' time went",
                                {table},
-                               {"These are means, from looks at pg_stat_activity. They leave out "
-                                "idle sessions and background processes. Where the answer is about "
-                                "lag, they are of the process that holds the replica back."}});
+                               {"These are averages of samples from pg_stat_activity. They leave "
+                                "out idle sessions and background processes. If a replica lags, "
+                                "they describe the process that causes the lag."}});
 }
 
 void add_devices(const Diagnosis& diagnosis, Document& document) {
@@ -126,14 +125,14 @@ void add_devices(const Diagnosis& diagnosis, Document& document) {
     const std::string who = as_sentence(fmt::format("{} (pid {})", flood->name, flood->pid));
     document.answer.push_back(
         flood->bytes_per_second
-            ? Headline{"Flooded by",
+            ? Headline{"Overloaded by",
                        fmt::format(
                            "{}, with {}/s",
                            flood->kind == Job::program
                                ? fmt::format("{} (pid {})", flood->name, flood->pid)
                                : who,
                            format_size(static_cast<std::uint64_t>(*flood->bytes_per_second)))}
-            : Headline{"Suspect", who + " was at work; how much I/O it does could not be seen"});
+            : Headline{"Possible cause", who + " was running, but its I/O could not be measured"});
   }
   for (const ServerDevice& device : diagnosis.devices) {
     const DeviceFigures& figures = device.figures;
@@ -142,7 +141,7 @@ void add_devices(const Diagnosis& diagnosis, Document& document) {
     document.answer.push_back(
         {"Disk", fmt::format("{}{} is {}", device.name, holds, figures.summary)});
     for (const auto& [label, requests] :
-         {std::pair{"Its reads", figures.reads}, {"Its writes", figures.writes}}) {
+         {std::pair{"Disk reads", figures.reads}, {"Disk writes", figures.writes}}) {
       if (requests) document.answer.push_back({label, describe(*requests)});
     }
   }
@@ -216,9 +215,9 @@ void add_finding(const Finding& finding, std::vector<Headline>& answer) {
   if (end == std::string::npos) return;
   const std::string detail = finding.message.substr(end + 2);
   if (code == EventCode::crash_recovery) {
-    answer.push_back({"Its course", as_sentence(detail)});
+    answer.push_back({"Phases", as_sentence(detail)});
   } else if (std::ranges::count(answer, detail, &Headline::value) == 0) {
-    answer.push_back({"Logged as", detail});
+    answer.push_back({"Log message", detail});
   }
 }
 
@@ -230,7 +229,7 @@ void describe_log(const Diagnosis& diagnosis, Document& document) {
   if (diagnosis.clock_start) {
     if (diagnosis.observed >= 1min)
       document.subtitle += " in " + format_duration(*diagnosis.observed);
-    if (!diagnosis.events.empty()) document.subtitle += "; times are the log's own";
+    if (!diagnosis.events.empty()) document.subtitle += "; times are as in the log";
     document.proof = time_line(
         diagnosis, clock_axis("time, as in the log", *diagnosis.clock_start, *diagnosis.observed));
   }
@@ -251,7 +250,7 @@ void describe_server(const Diagnosis& diagnosis, Document& document) {
   document.subtitle = fmt::format("PostgreSQL {}, {}", diagnosis.major.value_or(0),
                                   format_duration(diagnosis.observed.value_or(0s)));
   if (diagnosis.sessions) {
-    document.subtitle += fmt::format(", {} session{} at work on average", cell(diagnosis.sessions),
+    document.subtitle += fmt::format(", {} active session{} on average", cell(diagnosis.sessions),
                                      cell(diagnosis.sessions) == "1" ? "" : "s");
   } else if (diagnosis.commits_per_second) {
     document.subtitle += fmt::format(", {} commits a second", cell(diagnosis.commits_per_second));

@@ -10,6 +10,13 @@
 namespace walprobe::formats {
 namespace {
 
+std::string words_for(StallCause cause) {
+  // In the order of `StallCause`.
+  constexpr auto kWords = names("other I/O", "a cgroup's I/O limit", "a lack of CPU",
+                                "a pause of walprobe", "the device itself", "an unknown cause");
+  return std::string(kWords.at(static_cast<std::size_t>(cause)));
+}
+
 void add_busiest(std::vector<ProcessIo> processes, std::vector<Headline>& answer) {
   if (processes.empty() || std::ranges::count(answer, "Busiest", &Headline::label) > 0) return;
   processes.resize(std::min<std::size_t>(processes.size(), 2));
@@ -23,11 +30,12 @@ void add_stalls(const WatchResult& watch, std::vector<Headline>& answer) {
     const WatchedStall* longest = watch.longest_stall(total.cause);
     const std::string when =
         longest == nullptr ? "" : cell(longest->duration) + " at " + longest->started_at;
-    answer.push_back(counted && longest != nullptr
-                         ? Headline{"Longest", fmt::format("{}, by {}", when, name(total.cause))}
-                         : Headline{counts_against_disk(total.cause) ? "Stalls" : "Not disk",
-                                    fmt::format("{} by {}{}{}", total.count, name(total.cause),
-                                                when.empty() ? "" : ", the longest ", when)});
+    answer.push_back(
+        counted && longest != nullptr
+            ? Headline{"Longest", fmt::format("{}, due to {}", when, words_for(total.cause))}
+            : Headline{counts_against_disk(total.cause) ? "Stalls" : "Not the disk",
+                       fmt::format("{} due to {}{}{}", total.count, words_for(total.cause),
+                                   when.empty() ? "" : ", the longest ", when)});
     if (longest == nullptr) continue;
     // The rest of it names the processes, which have a line of their own.
     const std::string& why = longest->explanation;
@@ -51,7 +59,7 @@ void add_device(const WatchResult& watch, std::vector<Headline>& answer) {
 std::string describe(const Requests& requests) {
   if (!requests.time) return "None";
   return fmt::format(
-      "{} a second at {}, {}/s", format_number(requests.per_second), cell(requests.time),
+      "{} a second, {} each, {}/s", format_number(requests.per_second), cell(requests.time),
       format_size(static_cast<std::uint64_t>(std::max(requests.bytes_per_second, 0.0))));
 }
 
@@ -64,11 +72,12 @@ void answer_watch(const Report& report, Document& document) {
   std::vector<Headline>& answer = document.answer = {};
   add_stalls(watch, answer);
   if (const Latency& latency = watch.latency; latency.p50)
-    answer.push_back({"Commits", cell(latency.p50) + " as a rule" +
+    answer.push_back({"Commits", "Median " + cell(latency.p50) +
                                      (latency.p99 ? ", p99 " + cell(latency.p99) : "")});
   if (watch.device) add_device(watch, answer);
   if (!report.complete)
-    answer.push_back({"Watch", "Incomplete: it was still running, or was killed", "", Tone::bad});
+    answer.push_back(
+        {"Watch", "Incomplete: the watch was still running, or was killed", "", Tone::bad});
 
   // These findings are the answer, so only their cures remain to be told.
   std::erase_if(document.findings, [&](const Finding& finding) {

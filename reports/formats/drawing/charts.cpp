@@ -180,7 +180,7 @@ std::string capacity_chart(const CapacityResult& result) {
   const Axis rates = linear_axis("commits per second", 1.05 * extent.right);
   const Axis waits = latency_axis("p99 (log scale)", extent.least, 1.2 * extent.most);
   Plot plot(std::string("How long the slowest 1% of commits wait as the load rises") +
-                (missed.empty() ? "" : "; the red loads were too much"),
+                (missed.empty() ? "" : "; red loads missed the target"),
             rates, waits, {.height = 200, .width = kWideChart.width});
   plot.line({{0, target}, {rates.high, target}}, kVermilion,
             "target, " + format_duration(result.target_p99));
@@ -192,7 +192,7 @@ std::string capacity_chart(const CapacityResult& result) {
   const bool has_long = !curves[1].empty();
   for (const auto& [curve, pen, legend] :
        {std::tuple{curves[0], has_long ? kGrey : kBlue, has_long ? "short trials" : "trials"},
-        {curves[1], kBlue, "long trials, which decide"}}) {
+        {curves[1], kBlue, "long trials, which set the result"}}) {
     plot.line(curve, pen, legend);
     for (const Point point : curve) plot.dot(point, pen);
   }
@@ -223,9 +223,9 @@ std::string read_charts(const ReadsResult& result) {
   if (rates.right == 0 || waits.right == 0) return "";
   Plot speed("The speed of reads", depths, linear_axis("reads per second", rates.most), {});
   speed.line(alone, kBlue, "alone");
-  speed.line(beside, kGreen, "beside commits");
-  Plot price("How long commits wait beside them", depths, waits.latencies(), {});
-  price.line(syncs, kBlue, "a usual sync");
+  speed.line(beside, kGreen, "with commits");
+  Plot price("How long commits wait during those reads", depths, waits.latencies(), {});
+  price.line(syncs, kBlue, "median sync");
   price.line(tails, kVermilion, "slowest 1%");
   for (Plot* plot : {&speed, &price}) {
     if (best) plot->band(*best - 0.2, *best + 0.2, "#f3d98b", "best");

@@ -64,9 +64,9 @@ std::string how_to_fill_wal(const Settings& settings, std::string_view comment) 
 std::string config_text(const Recommendation& advice, Format format, std::optional<unsigned> major,
                         const std::vector<std::string>& problems) {
   if (!advice.wal_sync_method) {
-    throw NothingToPrint("no setting to give: " + (advice.reasons.empty()
-                                                       ? "no method is recommended"
-                                                       : join(advice.reasons, "; ")));
+    throw NothingToPrint("no settings to recommend: " + (advice.reasons.empty()
+                                                             ? "no method is recommended"
+                                                             : join(advice.reasons, "; ")));
   }
   std::vector<AdvisedSetting> advised = advice.settings;
   advised.insert(advised.begin(), {"wal_sync_method", name(*advice.wal_sync_method)});
@@ -79,7 +79,7 @@ std::string config_text(const Recommendation& advice, Format format, std::option
 
 std::string config_text(const std::vector<AdvisedSetting>& advised, Format format,
                         std::optional<unsigned> major, const std::vector<std::string>& problems) {
-  if (advised.empty()) throw NothingToPrint("no setting to give: the WAL rate is unknown");
+  if (advised.empty()) throw NothingToPrint("no settings to recommend: the WAL rate is unknown");
   const Settings settings = checked_settings(advised);
   const ConfigSyntax& syntax = *std::ranges::find(kConfigSyntaxes, format, &ConfigSyntax::format);
   std::string out(syntax.head);

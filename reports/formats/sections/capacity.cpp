@@ -16,8 +16,9 @@ std::string describe_ceiling(const char* disk, const DiskUse& ceiling) {
   std::vector<std::string> parts;
   if (ceiling.operations) parts.push_back(format_number(*ceiling.operations) + " small writes");
   if (ceiling.bytes) parts.push_back(format_size(static_cast<std::uint64_t>(*ceiling.bytes)));
-  return parts.empty() ? ""
-                       : fmt::format("Flat out, {} took {} a second.", disk, join(parts, " or "));
+  return parts.empty()
+             ? ""
+             : fmt::format("At full speed, {} handled {} a second.", disk, join(parts, " or "));
 }
 
 }  // namespace
@@ -41,14 +42,15 @@ Section section_of(const CapacityResult& result, const Report& /*report*/) {
       describe_ceiling(result.data_ceiling ? "the WAL's disk" : "the disk", result.wal_ceiling),
       describe_ceiling("the data disk", result.data_ceiling.value_or(DiskUse{}))};
   if (result.gave_way)
-    section.notes.emplace_back(result.gave_way == WhichDisk::wal ? "The WAL's disk gave way."
-                                                                 : "The data disk gave way.");
+    section.notes.emplace_back(result.gave_way == WhichDisk::wal
+                                   ? "The WAL's disk reached its limit."
+                                   : "The data disk reached its limit.");
 
   if (const DatabaseModel& model = result.workload; model.played_page_writes_per_second)
-    section.notes.push_back(
-        fmt::format("At your peak the fit gives {} page writes a second, against {} captured.",
-                    format_number(*model.played_page_writes_per_second),
-                    format_number(model.page_writes_per_second)));
+    section.notes.push_back(fmt::format(
+        "At your peak the test database writes {} pages a second; your server wrote {}.",
+        format_number(*model.played_page_writes_per_second),
+        format_number(model.page_writes_per_second)));
   std::erase(section.notes, "");
   add_sweep_table(result.sweeps, section);
   return section;

@@ -10,9 +10,8 @@ Section section_of(const FilesystemResult& result, const Report& /*report*/) {
                               result.checks.size())};
   for (const FilesystemCheck& check : result.checks) {
     if (!check.passed)
-      section.notes.push_back(
-          fmt::format("{}: {}{}", check.name, check.detail,
-                      check.tolerated ? ". PostgreSQL works all the same" : ""));
+      section.notes.push_back(fmt::format("{}: {}{}", check.name, check.detail,
+                                          check.tolerated ? ". PostgreSQL still works" : ""));
   }
   return section;
 }

@@ -12,7 +12,7 @@ void add_server_table(const Report& report, Section& section) {
   const std::vector<MethodRow>& rows = report.probes.postgres->results;
   add_method_table(rows, section);
   Table& table = section.tables.back();
-  table.columns.insert(table.columns.end(), {{"engine"}, {"differs"}});
+  table.columns.insert(table.columns.end(), {{"walprobe"}, {"difference"}});
   auto cells = table.rows.begin();
   for (const MethodRow& row : rows) {
     if (!row.outcome.ok()) continue;

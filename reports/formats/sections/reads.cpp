@@ -6,13 +6,13 @@
 namespace walprobe::formats {
 
 Section section_of(const ReadsResult& result, const Report& /*report*/) {
-  Section section{fmt::format("reads: cold 8 kB pages at random, alone and beside {} commits/s",
+  Section section{fmt::format("reads: cold 8 kB pages at random, alone and with {} commits/s",
                               cell(result.commits_per_second))};
   Table table{{{"depth"},
                {"reads/s"},
-               {"beside commits"},
-               {"their sync"},
-               {"their p99"},
+               {"with commits"},
+               {"commit sync"},
+               {"commit p99"},
                {"", Align::left}}};
   for (const DepthRow& row : result.depths) {
     table.rows.push_back({std::to_string(row.depth), cell(row.reads),
@@ -25,7 +25,7 @@ Section section_of(const ReadsResult& result, const Report& /*report*/) {
   section.tables.push_back(std::move(table));
   if (result.sequential_bytes_per_second && result.file_bytes)
     section.notes.push_back(fmt::format(
-        "One read takes {}. In sequence the disk gives {} MiB/s. The file had {}.",
+        "One read takes {}. Sequential reads reach {} MiB/s. The test file was {}.",
         cell(result.latency.mean), format_number(*result.sequential_bytes_per_second / kMiB),
         format_size(*result.file_bytes)));
   section.chart_title = "Cold reads, by how many are in flight";

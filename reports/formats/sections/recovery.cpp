@@ -14,7 +14,7 @@ Section section_of(const RecoveryResult& result, const Report& /*report*/) {
       {{"phase", Align::left},
        {"time"},
        {"work", Align::left},
-       {"measured, a second", Align::left}},
+       {"measured speed, per second", Align::left}},
       {{"sync the files", describe_roughly(result.phases.sync_files),
         format_number(work.files) + " files",
         format_number(speeds.file_syncs_per_second) + " files"},
@@ -25,11 +25,11 @@ Section section_of(const RecoveryResult& result, const Report& /*report*/) {
         fmt::format("{} pages scattered, or {} adjacent",
                     format_number(speeds.scattered_pages_per_second),
                     format_number(speeds.adjacent_pages_per_second))}}};
-  return {
-      "recovery: a predicted restart, after a crash at the worst moment of the peak",
-      {table},
-      {fmt::format("Redo has {} of CPU time, {}.", describe_roughly(work.redo_cpu),
-                   work.redo_cpu_is_assumed ? "which is assumed" : "going by the server's log")}};
+  return {"recovery: the estimated restart time, after a crash at the worst moment of the peak",
+          {table},
+          {fmt::format(
+              "Redo needs {} of CPU time, {}.", describe_roughly(work.redo_cpu),
+              work.redo_cpu_is_assumed ? "which is assumed" : "according to the server's log")}};
 }
 
 }  // namespace walprobe::formats

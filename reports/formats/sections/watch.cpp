@@ -29,8 +29,8 @@ std::string describe_device(const DeviceFigures& device) {
       format_size(static_cast<std::uint64_t>(device.traffic.bytes_per_second)),
       100 * device.traffic.busy_share, fmt::format("{:.2f}", device.queue));
   if (device.write_time)
-    text += " Its mean write took " + cell(device.write_time) +
-            (device.flush_time ? ", and its mean flush " + cell(device.flush_time) : "") + ".";
+    text += " On average a write took " + cell(device.write_time) +
+            (device.flush_time ? ", and a flush " + cell(device.flush_time) : "") + ".";
   if (device.pressure)
     text += fmt::format(
         " I/O pressure: some task on this host was waiting for a disk {:.0f}% of the time.",

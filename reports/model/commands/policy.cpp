@@ -85,7 +85,7 @@ double parse_headroom(std::string_view text, const std::string& what) {
   std::string_view number = trim(text);
   if (number.ends_with('x')) number.remove_suffix(1);
   if (const auto times = parse_number(number); times > 0) return *times;
-  throw UsageError(fmt::format("{}: '{}' is not a headroom", what, text),
+  throw UsageError(fmt::format("{}: '{}' is not a valid headroom", what, text),
                    "give a multiple of your workload's commit rate, such as 2");
 }
 

@@ -23,7 +23,7 @@ constexpr std::size_t kAngles = 200;
 // A busy host blurs timings for a while, so a blurred measurement is made again.
 constexpr unsigned kTriesWhenBlurred = 3;
 constexpr const char* kNoBeat =
-    "rewrites of one block keep no steady beat: the disk does not spin, or it or the host is busy";
+    "rewrites of one block take irregular times: the disk does not spin, or it or the host is busy";
 
 using stats::Cluster;
 

@@ -78,7 +78,7 @@ TEST_CASE("a slow mirror is slow, and each of its writes counts once", "[diagnos
   }
   DeviceFigures figures = sampler.device_figures().value();
   advice::judge_device(figures, {});
-  CHECK(figures.summary == "slow: a request takes 20 ms with nothing ahead of it");
+  CHECK(figures.summary == "slow: a request takes 20 ms even with no queue");
   CHECK(figures.writes.value().per_second == Approx(40));
   CHECK(figures.traffic.bytes_per_second == Approx(40 * 8192));
 }

@@ -111,9 +111,9 @@ TEST_CASE("a passive watch tells of a disk that is always busy with reads", "[wa
         return fmt::format("{} 0 {} {} 0 0 0 0 10 {} 0", reads, 16 * reads, 13 * reads, ms);
       },
       130s);
-  CHECK(contains(finding_of(report, "slow_disk")->message, "pinned at 766 IOPS"));
+  CHECK(contains(finding_of(report, "slow_disk")->message, "stuck at 766 IOPS"));
   const std::string screen = formats::render(report, formats::Format::summary);
-  CHECK(contains(screen, "766 a second at 13 ms"));
+  CHECK(contains(screen, "766 a second, 13 ms each"));
   CHECK(report.probes.watch->device->windows.size() == 65);
 }
 

@@ -187,7 +187,7 @@ TEST_CASE("times that do not account for the rate give no figure, and the reason
       {fio_text({"--fsync=1 --rate_iops=100", 100, 0, 10, 90}), "do not account", 0},
       {fio_text({"", 800, 0, 1100, 1200}), "do not account", 0},
       {"fio --fsync=1 --thinktime=5ms\n" + kOldFioJob, "version 3.5", 0},
-      {"fio --direct=1 --fsync=1\n" + kFioSyncBlock, "too cut", 0},
+      {"fio --direct=1 --fsync=1\n" + kFioSyncBlock, "output is missing", 0},
   }));
   CAPTURE(text);
   const Report report = fio_report(text);
@@ -215,7 +215,7 @@ TEST_CASE("the summaries of fio's wrappers are named, and do not hide a sync tes
       {"dbench", "Random Read/Write IOPS: 9000/2000. BW: 100MiB/s / 50MiB/s\n"},
   }));
   const std::string& paste = text;
-  CHECK(contains(usage_error_of([&] { fio_test(paste); }), tool + "'s output, which is no sync"));
+  CHECK(contains(usage_error_of([&] { fio_test(paste); }), tool + "'s output, which has no sync"));
   CHECK(fio_test(paste + fio_job() + kFioSyncBlock).sync_latency.value().p99 == 2090us);
 }
 

@@ -230,7 +230,7 @@ TEST_CASE("a supervisor's lines about a full disk count, and so does a SQLSTATE 
        R"({"record":{"error_severity":"ERROR","sql_state_code":"53100","message":"kein Platz"}})",
        R"(2026-03-01 00:00:09 UTC,,,9,,a.9,1,,,,0,FEHLER,53100,"konnte Datei nicht erweitern",,,)"}) {
     CAPTURE(line);
-    CHECK(diagnosis_of_log(line + "\n").answer == "Yes: it ran out of space");
+    CHECK(diagnosis_of_log(line + "\n").answer == "Yes: the disk ran out of space");
   }
   CHECK(ruling_after("OSError: [Errno 111] Connection refused\n").empty());
   CHECK(ruling_after(logged(9s, "ERROR:  OSError: [Errno 28] No space left on device")).empty());
@@ -324,7 +324,7 @@ TEST_CASE("each forced checkpoint counts once, and advice fits what the log show
         at * 1s, fmt::format("LOG:  checkpoints are occurring too frequently ({} seconds apart)",
                              at == 110 ? 10 : 20));
   CHECK_THAT(diagnosis_of_log(warnings).findings.at(0).message,
-             Catch::StartsWith("4 times, 10 s to 20 s apart"));
+             Catch::StartsWith("4 checkpoints, 10 s to 20 s apart"));
   CHECK(contains(diagnosis_screen(diagnosis_of_log(warnings)), "Set log_checkpoints = on"));
   CHECK(diagnosis_of_log(warnings + logged({100s, "wal"})).events.size() == 4);
   CHECK_FALSE(

@@ -104,11 +104,11 @@ TEST_CASE("a slow disk is told from one that is overloaded", "[diagnose][watch]"
   CHECK_THAT(state_of([](int at) { return reading(100, at == 4 ? 900ms : 1ms); }),
              Catch::StartsWith("normal"));
   CHECK_THAT(state_of([](int at) { return reading(766 + at, 13ms); }),
-             Catch::StartsWith("at_cap: pinned at 771 IOPS"));
+             Catch::StartsWith("at_cap: stuck at 771 IOPS"));
   CHECK_THAT(state_of([](int) { return reading(60, 90ms, kMiB); }),
-             Catch::StartsWith("at_cap: pinned at 60 MiB/s"));
+             Catch::StartsWith("at_cap: stuck at 60 MiB/s"));
   CHECK_THAT(state_of([](int) { return reading(1000, 2ms, 128 * kKiB); }),
-             Catch::StartsWith("at_cap: pinned at 125 MiB/s"));
+             Catch::StartsWith("at_cap: stuck at 125 MiB/s"));
   CHECK_THAT(state_of([](int at) { return reading(500 + 100 * at, 13ms); }),
              Catch::StartsWith("overloaded"));
   CHECK_THAT(state_of([](int) { return reading(30, 25ms); }), Catch::StartsWith("slow"));
@@ -133,7 +133,7 @@ TEST_CASE("no needs evidence", "[diagnose]") {
     CHECK(advice::diagnosis_of(seen).is_disk == IsDisk::no);
     seen.devices = {{.figures = device_with([](int) { return reading(500, 60ms); })}};
     CHECK_THAT(advice::diagnosis_of(seen).answer,
-               Catch::StartsWith("Cannot tell: the disk is strained"));
+               Catch::StartsWith("Cannot tell: the disk is slow or overloaded"));
   }
 }
 
@@ -143,10 +143,10 @@ TEST_CASE("an idle device does not clear waits that no cache can account for", "
   frozen.has_all_devices = true;
   frozen.devices = {{.figures = device_with([](int) { return reading(0, 1ms); })}};
   CHECK(advice::diagnosis_of(frozen).answer ==
-        "Cannot tell: 100% of the time is I/O, but the disk shows little of it");
+        "Cannot tell: 100% of the time is I/O, but the disk itself shows little activity");
 }
 
-TEST_CASE("from afar, reads are the disk's unless a cache is that slow", "[diagnose]") {
+TEST_CASE("from another host, reads are the disk's unless a cache is that slow", "[diagnose]") {
   const auto seen_reading = [](std::size_t readers, double pages) {
     return advice::diagnosis_of(
         seen_with(waiting(std::vector<std::string_view>(readers, "IO:DataFileRead")), 0, pages));
@@ -203,7 +203,8 @@ TEST_CASE("a scan's bytes are right although they are counted in lumps", "[diagn
   for (const int seconds_each : {3, 7, 13, 22})
     CHECK(diagnosis_of_scans(seconds_each, steady).waits.at(0).bytes_per_second.value() ==
           Approx(125 * kMiB).epsilon(0.03));
-  CHECK(contains(diagnosis_screen(diagnosis_of_scans(3, steady)), "MiB/s), as at a volume's cap"));
+  CHECK(contains(diagnosis_screen(diagnosis_of_scans(3, steady)),
+                 "MiB/s), which suggests a volume's cap"));
   CHECK(diagnosis_of_scans(3, [](int second) { return 8000 + 500 * second; }).waits.at(0).flat ==
         false);
   const Diagnosis endless = diagnosis_of_scans(100, steady);

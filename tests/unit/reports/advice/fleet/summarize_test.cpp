@@ -86,9 +86,9 @@ TEST_CASE("hosts stand out only from peers of the same model and workload") {
     odd += member.stands_out.empty() ? "" : member.host + " ";
   CHECK(odd == "db5 db6 db7 ");
   CHECK(contains(join(fleet.hosts[0].stands_out, ""), "p99 is"));
-  CHECK(contains(join(fleet.hosts[1].stands_out, ""), "flushes lost"));
+  CHECK(contains(join(fleet.hosts[1].stands_out, ""), "dropping flushes"));
   CHECK(fleet.hosts[2].stands_out ==
-        std::vector<std::string>{"firmware is B2, where its peers have A1"});
+        std::vector<std::string>{"firmware is B2, but similar hosts have A1"});
   CHECK(fleet.findings.at(0).code == "unlike_workloads");
   CHECK(fleet.passed);
 }
