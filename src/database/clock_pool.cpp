@@ -5,7 +5,8 @@
 
 namespace walprobe::database {
 
-// The hand lowers each usage count that it passes, and takes the first frame at zero.
+// The clock hand lowers the usage count of each frame that it passes, and stops at the first frame
+// whose count is already zero.
 std::size_t ClockPool::sweep() {
   while (true) {
     hand_ = (hand_ + 1) % frames_.size();

@@ -1,4 +1,5 @@
-// shared_buffers over page numbers alone: it holds no bytes and does no I/O.
+// A model of shared_buffers that tracks only page numbers. It stores no page contents and does no
+// I/O.
 #pragma once
 
 #include <cstdint>
@@ -19,9 +20,10 @@ class ClockPool {
   };
   Touch touch(Page page, bool changes);
 
-  // The pages that are dirty now, ascending.
+  // Returns the pages that are dirty now, in ascending order.
   std::vector<Page> begin_checkpoint();
-  // False if the page has left the pool, and so been written, since the checkpoint began.
+  // Marks the page clean. Returns false if the page was evicted, and so already written, since the
+  // checkpoint began.
   bool write_for_checkpoint(Page page);
 
  private:
@@ -35,7 +37,8 @@ class ClockPool {
 
   std::vector<Frame> frames_;
   std::unordered_map<Page, std::size_t> frame_of_;
-  std::vector<std::size_t> dirtied_;  // Since the last checkpoint began. Some may be clean again.
+  // The frames dirtied since the last checkpoint began. Some may be clean again.
+  std::vector<std::size_t> dirtied_;
   std::size_t hand_ = 0;
 };
 

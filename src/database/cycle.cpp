@@ -31,7 +31,8 @@ Work mean_between(const Cycle& cycle, Seconds from, Seconds to) {
   return mean;
 }
 
-// Where the stretch of the write phase begins in which the most is written.
+// Finds the `length` of time within the checkpoint's write phase in which the most bytes of WAL and
+// pages are written, and returns its start.
 Seconds busiest_start(const Cycle& cycle, Seconds length) {
   Seconds best{};
   double most = 0;
@@ -43,7 +44,8 @@ Seconds busiest_start(const Cycle& cycle, Seconds length) {
   return best;
 }
 
-// The busiest part of the write phase at its true pace, and then the same share of the rest.
+// Cuts a cycle down to `length` without speeding up its work. The result is the busiest part of the
+// write phase followed by the end of the cycle, in the same proportion as in the whole cycle.
 Cycle shortened(const Cycle& whole, Seconds length) {
   const double share = length / whole.length;
   Cycle part = whole;
@@ -60,8 +62,9 @@ Cycle shortened(const Cycle& whole, Seconds length) {
   return part;
 }
 
-// Vacuum comes seldom and then goes at its cost limit, so it gets its true share of the time.
-void gather_vacuum(Cycle& cycle) {
+// Autovacuum runs seldom, but then as fast as its cost limit allows. To imitate that, the cycle's
+// vacuum work is moved to its start and done at that speed. The total stays the same.
+void concentrate_vacuum(Cycle& cycle) {
   double left = cycle.total().vacuumed / slice_of(cycle).count();
   const double pace = std::max(kVacuumPagesPerSecond, cycle.mean().vacuumed);
   for (Work& rates : cycle.slices) left -= rates.vacuumed = std::min(left, pace);
@@ -136,34 +139,37 @@ Cycle steady_cycle(const Work& each_second, Seconds writing) {
 }
 
 Stretch short_stretch(const Cycle& whole, Seconds timed) {
-  // A cap lets anything shorter through as a burst.
+  // The rates are averaged over 3 s, because a disk's cap lets a shorter peak through as a burst.
   const Seconds busiest = std::min<Seconds>(3s, whole.writing);
   const Seconds start = busiest_start(whole, busiest);
-  Stretch stretch{.cycle = whole, .lead_in = kShortLeadIn, .timed = timed};
-  Cycle& cycle = stretch.cycle;
-  cycle.length = cycle.writing = stretch.until();
+  Stretch period{.cycle = whole, .lead_in = kShortLeadIn, .timed = timed};
+  Cycle& cycle = period.cycle;
+  cycle.length = cycle.writing = period.until();
   cycle.deadline = cycle.length * (whole.deadline / whole.writing);
   cycle.slices = {mean_between(whole, start, start + busiest)};
-  // Without a burst the sync phase is short, and far rarer in a server than it would be here.
-  stretch.waits_for_sync = cycle.burst().pages * kPageBytes > kLargestOperationBytes;
-  return stretch;
+  // Commits run through the sync phase only if it has a burst to write. Otherwise the phase is
+  // short, and would take a far larger share of this test than of a server's time.
+  period.waits_for_sync = cycle.burst().pages * kPageBytes > kLargestOperationBytes;
+  return period;
 }
 
 Stretch long_stretch(const Cycle& whole, Seconds writeback) {
   Cycle cycle = whole.length > kLongTimed ? shortened(whole, kLongTimed) : whole;
-  // A kernel that waits longer than this run makes larger bursts, so the run's are made as large.
-  const double larger = std::max(std::min(whole.length, writeback) / kUsualWriteback, 1.0);
+  // A kernel that keeps pages dirty for longer than this test lasts makes larger bursts. The writes
+  // that get no writeback hint are scaled up so that the test's bursts are as large.
+  const double burst_scale = std::max(std::min(whole.length, writeback) / kUsualWriteback, 1.0);
   for (Work& rates : cycle.slices) {
-    rates.new_pages *= larger;
+    rates.new_pages *= burst_scale;
     if (cycle.backend_flush_after_bytes == 0)
-      rates.backends.add(Writes(rates.backends), larger - 1);
+      rates.backends.add(Writes(rates.backends), burst_scale - 1);
   }
-  gather_vacuum(cycle);
+  concentrate_vacuum(cycle);
   const Seconds length = cycle.length;
-  // Whole cycles, unless that would make it much longer.
+  // Whole cycles are timed, unless that would make the test more than a fifth longer.
   const Seconds timed =
       std::min<Seconds>(std::ceil(kLongTimed / length - 1e-6) * length, 1.2 * kLongTimed);
-  // It ends as a cycle does, so it may hold one sync phase too many, and never one too few.
+  // The period ends where a cycle ends, so it may include one sync phase too many but never one too
+  // few.
   const Seconds from = std::ceil((kLongLeadIn + timed) / length) * length - timed - kLongLeadIn;
   return {std::move(cycle), std::max<Seconds>(from, 0s), kLongLeadIn, timed};
 }

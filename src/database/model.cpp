@@ -14,8 +14,8 @@ double DatabaseModel::pages_changed_by(double commits) const {
          pages_hit(touches * (1 - head_share), tail_pages());
 }
 
-// `pgbench -N`, as the benchmark [built_in] measured it on PostgreSQL 15. Its clients take no time
-// of their own, or every disk that is quicker than they are would tie.
+// The figures are those of `pgbench -N`, as the benchmark [built_in] measured it on PostgreSQL 15.
+// `client_time` is left at zero, or the clients would be the limit and all fast disks would tie.
 DatabaseModel built_in_model() {
   return {.source = "built_in",
           .commits_per_second = 1000,

@@ -1,82 +1,92 @@
-// A database, as far as its disk can tell: which pages its work touches, and the pool that holds
-// them. docs/capacity.md explains it.
+// The model of a database, reduced to what affects its disk: which pages its work touches, and the
+// buffer pool that caches them. docs/capacity.md explains the model.
 #pragma once
 
 #include "wal/settings.hpp"
 
 namespace walprobe {
 
-// A page less its free space.
+// The usual size of a full-page image, which leaves out the page's free space.
 constexpr double kUsualImageBytes = 7800;
-// The most that every cloud still counts as one operation.
+// The largest request that every cloud still counts as one operation.
 constexpr double kLargestOperationBytes = 256 * kKiB;
 constexpr double kMostNeighbours = 1 - kPageBytes / kLargestOperationBytes;
 
-// The share of a played capacity that real servers have been shown to hold. See docs/benchmarks.md.
+// Real servers have been shown to sustain this share of the capacity that walprobe measures. See
+// docs/benchmarks.md.
 constexpr double kProvenShare = 0.8;
 
-// "Neighbours" is always the share of pages that follow the page before them, so that the disk
-// takes both in one operation.
+// Throughout, "neighbours" is the share of written pages that lie directly after the previously
+// written page, so that the disk takes both in one operation.
 struct DatabaseModel {
   std::string source;
-  // As it was captured.
+  // These rates are the captured ones, at the database's peak.
   std::optional<double> commits_per_second;
   double wal_bytes_per_second = 0;
   double page_writes_per_second = 0;
   double page_reads_per_second = 0;
   unsigned clients = 8;
-  Micros client_time{};  // What the server and the client take for a transaction, the disk apart.
+  // The time that the server and the client need for a transaction, apart from waits for the disk.
+  Micros client_time{};
 
   // A checkpoint begins after this time, or after this much WAL if that comes first.
   Seconds checkpoint_interval{};
   std::optional<double> checkpoint_wal_bytes;
 
-  double record_bytes_per_commit = 0;  // Without page images.
+  double record_bytes_per_commit = 0;  // WAL bytes, not counting page images.
   double image_bytes = kUsualImageBytes;
 
-  // Each change hits one of `hot_pages`. A share goes to the head, and the rest to the tail.
+  // Each change hits one of `hot_pages` at random. `head_share` of the changes go to the "head", a
+  // small and busy set of `head_pages`. The rest go to the "tail", which is all other hot pages.
   double pages_per_commit = 0;
   double hot_pages = 0;
   double head_pages = 0;
   double head_share = 0;
-  double image_share = 1;  // Of first changes. One that only sets hint bits logs no image.
+  // The share of a page's first changes after a checkpoint that log an image. A change that only
+  // sets hint bits logs none.
+  double image_share = 1;
   double new_pages_per_commit = 0;
 
   std::optional<double> data_pages;
-  std::optional<double> pool_pages;  // Less those that reading holds on to. Null if all pages fit.
+  // The size of shared_buffers, less the pages that frequent reads keep there. Null if all pages
+  // fit.
+  std::optional<double> pool_pages;
   double other_misses_per_commit = 0;  // Pages that enter the pool only to be read.
-  double neighbours = 0;               // As seen among a checkpoint's pages.
-  double evicted_neighbours = 0;       // And among those that leave the pool.
+  double neighbours = 0;               // Among the pages that a checkpoint writes.
+  double evicted_neighbours = 0;       // Among the pages that are evicted from the pool.
 
-  // Vacuum and bulk loads write these themselves, past the pool.
+  // Vacuum and bulk loads write these pages themselves, bypassing the pool.
   double bulk_pages_per_commit = 0;
   double bulk_neighbours = 0;
-  double copied_pages_per_commit = 0;  // The new ones among them.
+  double copied_pages_per_commit = 0;  // The bulk pages that are new, as those of a COPY are.
 
-  double waited_reads_per_commit = 0;  // Of the pages that it changes. The rest are queries'.
+  // Disk reads of the pages that a commit changes. All other reads belong to queries.
+  double waited_reads_per_commit = 0;
   double read_bytes = kPageBytes;
 
-  // For a restart.
+  // The next three are used only to predict a restart after a crash.
   std::optional<double> data_files;
   // Changes that take two WAL records for one page: a lock or a pruning, and then the update.
   double second_records_per_commit = 1;
   std::optional<double> redo_bytes_per_cpu_second;
 
-  // What a dry run gives at the captured rate, to set beside the captured figures.
+  // The rates that a dry run gives at the captured commit rate. Comparing them with the captured
+  // rates shows how well the model fits.
   std::optional<double> played_wal_bytes_per_second;
   std::optional<double> played_page_writes_per_second;
 
   bool is_built_in() const { return source == "built_in"; }
   double tail_pages() const { return hot_pages - head_pages; }
-  // How many different pages that many commits can be expected to change.
+  // The expected number of different pages that `commits` commits change.
   double pages_changed_by(double commits) const;
 };
 
-// How many of `pages` are hit at least once by `touches` at random.
+// The expected number of `pages` that `touches` random accesses hit at least once.
 double pages_hit(double touches, double pages);
 
 DatabaseModel built_in_model();
-// The same database, with its checkpoints and its pool as `to` has them instead of `from`.
+// Adapts a model that was made under the settings `from` to the settings `to`: its checkpoint
+// spacing, its pool size, and whether hint bits log images.
 DatabaseModel moved_to(DatabaseModel model, const Settings& from, const Settings& to);
 
 }  // namespace walprobe

@@ -14,31 +14,33 @@ namespace {
 
 double operations_for(double bytes) { return std::ceil(bytes / kLargestOperationBytes); }
 
-// Requests arrive this many at a time, so that a busy database is no slower to simulate. That only
-// makes them burstier.
+// How many requests one simulated event stands for. Batching keeps a busy database quick to
+// simulate, and errs on the safe side because it makes arrivals burstier.
 double batch_for(double per_second, double clients = HUGE_VAL) {
   constexpr double kUsualEventsPerSecond = 1500;
   constexpr double kMostEventsPerSecond = 5000;
-  // Clients that go in few batches also queue differently.
+  // Clients are batched too, and too few batches would queue differently from real clients. So
+  // there are at least 16 batches of clients, or at least 4 at very high rates.
   const double most = std::clamp(per_second / kMostEventsPerSecond, clients / 16, clients / 4);
   return std::max(std::floor(std::min(per_second / kUsualEventsPerSecond, most)), 1.0);
 }
 
-// Rare reads come in fractions, as often as the commits, or chance would decide how many are late.
+// The batch size for queries' reads. Rare reads are split into fractions that arrive as often as
+// the commits (up to 1,000 a second), or chance would decide how many are late.
 double query_batch_for(const Cycle& cycle) {
   const double share = cycle.other_reads_per_second / std::min(cycle.commits_per_second, 1000.0);
   return share < 1 ? share : batch_for(cycle.other_reads_per_second);
 }
 
-// How many of one kind of request were late.
+// Counts the late requests of one kind, commits or reads, against the 1% that a p99 allows.
 struct Lateness {
   double batch = 1;
   double allowed = 0;
   double late = 0;
 };
 
-// A request stands for the time until the next. How many happen to meet a burst then does not
-// matter.
+// A late request is weighted by the time until the next arrival. The count of late requests then
+// depends on how long the volume was slow, and not on how many happened to arrive in that time.
 struct Arrival {
   Seconds due{};
   double weight = 1;  // 1 on average.
@@ -46,21 +48,21 @@ struct Arrival {
 
 class Simulation {
  public:
-  Simulation(const Storage& storage, const Stretch& stretch, Micros target)
-      : stretch_(stretch),
-        cycle_(stretch.cycle),
+  Simulation(const Storage& storage, const Stretch& period, Micros target)
+      : period_(period),
+        cycle_(period.cycle),
         storage_(storage),
         target_(target),
-        now_(stretch.from),
+        now_(period.from),
         wal_(storage.wal, now_),
-        own_data_(storage.data.value_or(Volume{}), now_),
-        data_(storage.data ? own_data_ : wal_),
+        separate_data_(storage.data.value_or(Volume{}), now_),
+        data_(storage.data ? separate_data_ : wal_),
         commits_{batch_for(cycle_.commits_per_second, cycle_.clients),
-                 0.01 * cycle_.commits_per_second * stretch.timed.count()},
+                 0.01 * cycle_.commits_per_second * period.timed.count()},
         queries_{query_batch_for(cycle_),
-                 0.01 * cycle_.other_reads_per_second * stretch.timed.count()},
+                 0.01 * cycle_.other_reads_per_second * period.timed.count()},
         clients_(static_cast<std::size_t>(cycle_.clients / commits_.batch)),
-        pacer_(cycle_, now_, stretch.until()) {
+        pacer_(cycle_, now_, period.until()) {
     for (std::size_t client = 0; client < clients_.size(); ++client) idle_.push_back(client);
     for (const Event event : {Event::arrival, Event::checkpointer, Event::bgwriter})
       at(now_, event);
@@ -72,11 +74,11 @@ class Simulation {
   }
 
   bool holds() {
-    while (!events_.empty() && is_holding()) handle_next();
-    return is_holding();
+    while (!events_.empty() && is_within_limits()) handle_next();
+    return is_within_limits();
   }
   std::optional<Split> split_of_lateness() {
-    while (!events_.empty() && now_ < 2 * stretch_.until()) handle_next();
+    while (!events_.empty() && now_ < 2 * period_.until()) handle_next();
     return wal_.blame();
   }
 
@@ -104,27 +106,28 @@ class Simulation {
     Transaction transaction;
   };
   struct Sync {
-    std::size_t after;  // This many calls of `write_back`.
+    std::size_t after;  // The sync can end once this many calls of `write_back` are admitted.
     Seconds deadline;
   };
 
-  bool is_holding() const {
-    return in_time_ && commits_.late <= commits_.allowed && queries_.late <= queries_.allowed;
+  bool is_within_limits() const {
+    return checkpoints_in_time_ && commits_.late <= commits_.allowed &&
+           queries_.late <= queries_.allowed;
   }
   void at(Seconds time, Event event, std::size_t client = 0) {
     events_.push({time, event, client});
   }
-  void again(Event event, Seconds after) {
-    const bool goes_on = stretch_.waits_for_sync && (!pacer_.is_done() || !syncs_.empty());
-    if (goes_on || now_ + after < until_) at(now_ + after, event);
+  void schedule_again(Event event, Seconds after) {
+    const bool sync_is_pending = period_.waits_for_sync && (!pacer_.is_done() || !syncs_.empty());
+    if (sync_is_pending || now_ + after < until_) at(now_ + after, event);
   }
   Arrival arrive(Event event, Random& random, double per_second) {
     const double weight = random.exponential();
-    again(event, Seconds(weight / per_second));
+    schedule_again(event, Seconds(weight / per_second));
     return {now_, weight};
   }
-  void note(Lateness& kind, const Arrival& arrival, Seconds done) {
-    if (arrival.due < stretch_.from + stretch_.lead_in || done - arrival.due <= target_) return;
+  void count_if_late(Lateness& kind, const Arrival& arrival, Seconds done) {
+    if (arrival.due < period_.from + period_.lead_in || done - arrival.due <= target_) return;
     kind.late += kind.batch * arrival.weight;
     wal_.take_blame();
   }
@@ -149,17 +152,17 @@ class Simulation {
       case Event::flushed:
         return end_flush();
       case Event::query:
-        return note(queries_,
-                    arrive(Event::query, reads_, cycle_.other_reads_per_second / queries_.batch),
-                    read(queries_.batch));
+        return count_if_late(
+            queries_, arrive(Event::query, reads_, cycle_.other_reads_per_second / queries_.batch),
+            read(queries_.batch));
       case Event::checkpointer:
         return wake_checkpointer();
       case Event::bgwriter:
-        again(Event::bgwriter, cycle_.bgwriter_delay);
-        of_bgwriter_.add(cycle_.at(now_).bgwriter, cycle_.bgwriter_delay.count());
-        return hint(of_bgwriter_, kBgwriterFlushAfterBytes);
+        schedule_again(Event::bgwriter, cycle_.bgwriter_delay);
+        bgwriter_batch_.add(cycle_.at(now_).bgwriter, cycle_.bgwriter_delay.count());
+        return hint_writeback(bgwriter_batch_, kBgwriterFlushAfterBytes);
       case Event::wal_writer:
-        again(Event::wal_writer, kWalWriterNap);
+        schedule_again(Event::wal_writer, kWalWriterNap);
         return lead_flush();
       case Event::stream:
         return run_stream();
@@ -180,7 +183,7 @@ class Simulation {
     }
   }
 
-  // Goes on until the transaction has to wait.
+  // Runs the client's transaction until it has to wait.
   void step(std::size_t client) {
     Client& own = clients_[client];
     while (true) {
@@ -188,8 +191,8 @@ class Simulation {
         case Transaction::Act::think:
           return at(now_ + cycle_.client_time, Event::step, client);
         case Transaction::Act::evict:
-          of_backends_.add(Writes::of(commits_.batch, cycle_.at(now_).backends.neighbours()));
-          hint(of_backends_, cycle_.backend_flush_after_bytes);
+          backend_batch_.add(Writes::of(commits_.batch, cycle_.at(now_).backends.neighbours()));
+          hint_writeback(backend_batch_, cycle_.backend_flush_after_bytes);
           break;
         case Transaction::Act::extend:
           leave_dirty(Writes::of(commits_.batch, kMostNeighbours));
@@ -205,13 +208,13 @@ class Simulation {
   }
 
   void run_stream() {
-    again(Event::stream, kStreamTick);
+    schedule_again(Event::stream, kStreamTick);
     Work work;
     work.add(cycle_.streamed(cycle_.at(now_)), Seconds(kStreamTick).count());
     unflushed_bytes_ += cycle_.wal_bytes(work);
     leave_dirty(Writes::of(work.new_pages, kMostNeighbours));
-    of_stream_.add(work.of_backends());
-    hint(of_stream_, cycle_.backend_flush_after_bytes);
+    stream_batch_.add(work.of_backends());
+    hint_writeback(stream_batch_, cycle_.backend_flush_after_bytes);
   }
 
   void lead_flush() {
@@ -222,9 +225,10 @@ class Simulation {
     flush();
   }
 
-  // One flush at a time takes all the WAL so far, and with it the page that the last one ended in.
+  // Only one flush runs at a time. It writes all unflushed WAL, and writes again the partly filled
+  // page in which the previous flush ended.
   void flush() {
-    // The new file is synced, and so are its old and its new name.
+    // Creating a segment syncs the new file, and then syncs it under its old and its new name.
     constexpr double kSyncsForSegment = 3;
     if (segments_made_ < segments_.count && segments_.position_of(segments_made_) <= now_) {
       ++segments_made_;
@@ -241,7 +245,7 @@ class Simulation {
 
   void end_flush() {
     for (const std::size_t client : in_flush_) {
-      note(commits_, clients_[client].arrival, now_);
+      count_if_late(commits_, clients_[client].arrival, now_);
       idle_.push_back(client);
     }
     in_flush_.clear();
@@ -250,8 +254,9 @@ class Simulation {
     begin_transactions();
   }
 
-  // Sends the whole batches among `pages` to the disk. With no batch size, the kernel keeps them.
-  void hint(Writes& pages, std::uint64_t flush_after_bytes) {
+  // Takes the whole batches of `flush_after_bytes` out of `pages`, and sends them to the volume. If
+  // the size is 0, hints are off and all the pages stay dirty in the kernel's cache.
+  void hint_writeback(Writes& pages, std::uint64_t flush_after_bytes) {
     const double size = std::floor(static_cast<double>(flush_after_bytes) / kPageBytes);
     if (size == 0) return leave_dirty(std::exchange(pages, {}));
     if (pages.pages < size) return;
@@ -267,7 +272,8 @@ class Simulation {
       write_back(Cause::bursts, std::exchange(dirty_, {}));
   }
 
-  // Each backend has a batch of its own, which is half full on average.
+  // The pages that backends have written but not yet hinted. Each backend collects its own batch,
+  // which is half full on average.
   Writes unfinished_batches() const {
     const Writes all = cycle_.total().backends;
     const double half = static_cast<double>(cycle_.backend_flush_after_bytes) / kPageBytes / 2;
@@ -278,10 +284,10 @@ class Simulation {
   void wake_checkpointer() {
     const Pacer::Turn turn = pacer_.wake_at(now_);
     if (!pacer_.is_done()) at(now_ + kCheckpointerNap, Event::checkpointer);
-    of_checkpointer_.add(turn.pages);
-    hint(of_checkpointer_, cycle_.flush_after_bytes);
+    checkpointer_batch_.add(turn.pages);
+    hint_writeback(checkpointer_batch_, cycle_.flush_after_bytes);
     if (!turn.sync_by) return;
-    for (Writes* rest : {&of_checkpointer_, &of_bgwriter_, &of_backends_, &of_stream_})
+    for (Writes* rest : {&checkpointer_batch_, &bgwriter_batch_, &backend_batch_, &stream_batch_})
       dirty_.add(std::exchange(*rest, {}));
     dirty_.add(unfinished_batches());
     syncs_.push_back({written_back_ + 1, *turn.sync_by});
@@ -300,24 +306,25 @@ class Simulation {
     if (next) at(*next, Event::room);
     while (!syncs_.empty()) {
       const bool is_admitted = written_back_ - data_.waiting() >= syncs_.front().after;
-      in_time_ &= (is_admitted ? data_.clear_at(now_) : now_) <= syncs_.front().deadline;
+      checkpoints_in_time_ &=
+          (is_admitted ? data_.clear_at(now_) : now_) <= syncs_.front().deadline;
       if (!is_admitted) return;
-      if (stretch_.waits_for_sync) until_ = std::max(until_, data_.clear_at(now_));
+      if (period_.waits_for_sync) until_ = std::max(until_, data_.clear_at(now_));
       syncs_.pop_front();
     }
   }
 
-  const Stretch& stretch_;
+  const Stretch& period_;
   const Cycle& cycle_;
   const Storage& storage_;
   Seconds target_;
-  Seconds until_ = stretch_.until() - kCheckpointerNap;
+  Seconds until_ = period_.until() - kCheckpointerNap;
   Seconds now_;
   VolumeQueue wal_;
-  VolumeQueue own_data_;
+  VolumeQueue separate_data_;
   VolumeQueue& data_;
   std::priority_queue<Scheduled> events_;
-  // Apart, so that two volumes meet the same arrivals.
+  // The generators are separate so that every simulated volume gets the same arrivals.
   Random arrivals_{1};
   Random reads_{2};
   Random draws_{3};
@@ -326,43 +333,44 @@ class Simulation {
   Lateness queries_;
   std::vector<Client> clients_;
   std::deque<std::size_t> idle_;
-  std::deque<Arrival> waiting_;  // For a client.
+  std::deque<Arrival> waiting_;  // Arrivals that wait for an idle client.
   std::vector<std::size_t> committing_;
   std::vector<std::size_t> in_flush_;
   bool flushing_ = false;
   double unflushed_bytes_ = 0;
-  NewSegments segments_ = stretch_.new_segments();
+  NewSegments segments_ = period_.new_segments();
   std::uint64_t segments_made_ = 0;
 
   Pacer pacer_;
-  Writes of_checkpointer_;
-  Writes of_bgwriter_;
-  Writes of_backends_;
-  Writes of_stream_;
+  Writes checkpointer_batch_;
+  Writes bgwriter_batch_;
+  Writes backend_batch_;
+  Writes stream_batch_;
   Writes dirty_;
   std::size_t written_back_ = 0;
   bool awaits_room_ = false;
   std::deque<Sync> syncs_;
-  bool in_time_ = true;
+  bool checkpoints_in_time_ = true;
 };
 
 }  // namespace
 
-bool holds(const Storage& storage, const Stretch& stretch, Micros target) {
-  // Clients that fall hopelessly behind would only take long to show it.
-  const Cycle& cycle = stretch.cycle;
+bool holds(const Storage& storage, const Stretch& period, Micros target) {
+  // If the clients cannot keep up even without a queue, the simulation is skipped: it would take
+  // long to give the same answer.
+  const Cycle& cycle = period.cycle;
   const Seconds each = cycle.client_time + storage.latency;
   return cycle.commits_per_second * each.count() <= cycle.clients &&
-         Simulation(storage, stretch, target).holds();
+         Simulation(storage, period, target).holds();
 }
 
-std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& stretch,
+std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& period,
                                        Micros target) {
-  return Simulation(storage, stretch, target).split_of_lateness();
+  return Simulation(storage, period, target).split_of_lateness();
 }
 
 Demand demand_of(const Cycle& cycle, Micros sync_time) {
-  // Commits that arrive during a sync share the next.
+  // Commits that arrive during one sync share the next sync.
   const double shared = cycle.commits_per_second * Seconds(sync_time + cycle.commit_delay).count();
   const double syncs = cycle.commits_per_second / (shared + std::exp(-shared));
   const Work mean = cycle.mean();

@@ -1,4 +1,5 @@
-// Plays a cycle in simulated time, on a volume that is only a latency and two caps.
+// Runs a cycle in simulated time on a modelled volume, which has only a latency, a cap on
+// operations and a cap on bytes.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,8 @@
 
 namespace walprobe {
 
-// Per second: what was asked of a disk, or the most that it gives. A null cap is no limit.
+// Operations and bytes per second: either the load on a disk, or the disk's caps. A null cap means
+// no limit.
 struct DiskUse {
   std::optional<double> operations;
   std::optional<double> bytes;
@@ -18,7 +20,7 @@ inline DiskUse sum_of(const DiskUse& one, const DiskUse& other) {
   return {one.operations.value_or(0) + other.operations.value_or(0),
           one.bytes.value_or(0) + other.bytes.value_or(0)};
 }
-// The seconds that a disk with these caps needs for that much.
+// The seconds that a disk with these `caps` needs to do `work`.
 inline double seconds_for(const DiskUse& work, const DiskUse& caps) {
   return std::max(work.operations.value_or(0) / caps.operations.value_or(HUGE_VAL),
                   work.bytes.value_or(0) / caps.bytes.value_or(HUGE_VAL));
@@ -29,40 +31,42 @@ struct Split {
   double wal = 0;
   double page_writes = 0;
   double reads = 0;
-  std::optional<double> new_segments;  // Among `wal`.
-  std::optional<double> bursts;        // Among `page_writes`.
+  std::optional<double> new_segments;  // This share is part of `wal`.
+  std::optional<double> bursts;        // This share is part of `page_writes`.
 };
 
 namespace database {
 
-// Requests are served in the order in which they come.
+// A volume serves requests in the order in which they arrive.
 struct Volume {
   DiskUse caps;
-  // For how long each cap's allowance can be saved up.
+  // How many seconds of unused allowance each cap can save up for a burst.
   Seconds operations_saved{};
   Seconds bytes_saved{};
 };
 
 struct Storage {
-  Micros latency{};  // Of a sync, and of a read.
+  Micros latency{};  // The time of one sync, and also of one read.
   Volume wal;
-  std::optional<Volume> data;  // If the pages have a volume of their own.
-  // vm.dirty_background_bytes, if it is so small that it ends a page's wait in the kernel's cache.
+  std::optional<Volume> data;  // Set if the tables are on a different volume from the WAL.
+  // vm.dirty_background_bytes, if it is low enough to start writeback before the sync phase does.
   std::optional<std::uint64_t> dirty_limit_bytes;
 };
 
-// Whether the commits and the reads keep their p99 within the target, and the checkpoints their
-// deadline. The volumes begin with nothing saved up.
-bool holds(const Storage& storage, const Stretch& stretch, Micros target);
-// What the volume was busy with while they were late. Null if it never made them so.
-std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& stretch,
+// Whether commits and reads keep their p99 within `target`, and every checkpoint meets its
+// deadline. The volumes start with no allowance saved up.
+bool holds(const Storage& storage, const Stretch& period, Micros target);
+// What the WAL's volume was busy with when commits or reads were late. Null if the volume's caps
+// made none of them late.
+std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& period,
                                        Micros target);
 
-// A commit may wait for two syncs, and one that waits for another's row lock for two more. No
-// counter shows how many would do that on a slower disk, so they are not played.
+// Whether a commit that waits for a row lock could miss the target. A commit may wait for two
+// syncs, and for two more if it first waits for another transaction's lock. No counter shows how
+// many commits would do that on a slower disk, so lock waits are not part of the test.
 inline bool lock_wait_misses(Micros sync_time, Micros target) { return 4 * sync_time > target; }
 
-// What the cycle asks for on average, by what it is for.
+// The mean load that a cycle puts on a disk, divided by purpose.
 struct Demand {
   DiskUse wal;
   DiskUse page_writes;

@@ -10,19 +10,20 @@
 namespace walprobe::database {
 namespace {
 
-// Each run of neighbours has a gap after it.
-double room_for(const Writes& writes) { return writes.pages + writes.operations; }
+// The pages of file space that `writes` need, with a gap of one page after each run of adjacent
+// pages.
+double file_space_for(const Writes& writes) { return writes.pages + writes.operations; }
 
 PageId pages_for_backends(const Cycle& cycle, const Tables& tables) {
   const double all = tables.shape().pages;
-  const double needed = room_for(cycle.total().of_backends());
-  // They get their share of whatever is to spare.
+  const double needed = file_space_for(cycle.total().of_backends());
+  // The backends' part of the tables is in proportion to their part of the space that is needed.
   return static_cast<PageId>(std::clamp(all * needed / pages_needed(cycle), 1.0, all - 1));
 }
 
 }  // namespace
 
-// Counts what a rate has made due, in whole things.
+// Turns fractional amounts of work into whole units, and carries the remainder to the next call.
 class Play::Backlog {
  public:
   explicit Backlog(Random& random) : due_(random.fraction()) {}
@@ -38,35 +39,37 @@ class Play::Backlog {
 };
 
 double pages_needed(const Cycle& cycle) {
-  // Hinted pages are on their way to the disk at once, so their places can soon be used again.
+  // Hinted pages go to the disk at once, so their places can soon be written again and a small area
+  // is enough for them.
   constexpr double kLeastForHinted = 512;
   const Work all = cycle.total();
-  return room_for(all.of_backends()) +
-         std::max(cycle.flush_after_bytes == 0 ? room_for(all.checkpointer) : 0, kLeastForHinted);
+  return file_space_for(all.of_backends()) +
+         std::max(cycle.flush_after_bytes == 0 ? file_space_for(all.checkpointer) : 0,
+                  kLeastForHinted);
 }
 
-// The checkpointer or the bgwriter: it writes pages, and gives a hint for each batch of them.
+// Writes pages for the checkpointer or the bgwriter, and gives a writeback hint after each batch.
 class Play::Writer {
  public:
-  Writer(Play& play, Writes spread, std::uint64_t flush_after_bytes, std::uint64_t stream)
-      : play_(play),
-        random_(~play.plan_.seed, stream),
-        scatter_(0, play.hinted_pages_, spread.pages, spread.operations, Random(random_())),
+  Writer(Play& runner, Writes spread, std::uint64_t flush_after_bytes, std::uint64_t stream)
+      : runner_(runner),
+        random_(~runner.plan_.seed, stream),
+        scatter_(0, runner.hinted_pages_, spread.pages, spread.operations, Random(random_())),
         flush_after_bytes_(flush_after_bytes) {}
 
   std::uint64_t write(const Writes& due) {
     const std::uint64_t pages = backlog_.take(due.pages);
     std::uint64_t done = 0;
-    for (; done < pages && !play_.stop_; ++done)
-      play_.write(scatter_.next(due.neighbours()), random_, batch_, flush_after_bytes_);
-    const std::lock_guard lock(play_.mutex_);
-    play_.played_.page_writes.add(Writes::of(static_cast<double>(done), due.neighbours()));
+    for (; done < pages && !runner_.stop_; ++done)
+      runner_.write(scatter_.next(due.neighbours()), random_, batch_, flush_after_bytes_);
+    const std::lock_guard lock(runner_.mutex_);
+    runner_.result_.page_writes.add(Writes::of(static_cast<double>(done), due.neighbours()));
     return done;
   }
-  void hint() { play_.parts_.tables.start_writeback(batch_); }
+  void hint() { runner_.parts_.tables.start_writeback(batch_); }
 
  private:
-  Play& play_;
+  Play& runner_;
   Random random_;
   Scatter scatter_;
   Backlog backlog_{random_};
@@ -74,15 +77,15 @@ class Play::Writer {
   std::vector<PageId> batch_;
 };
 
-Play::Play(const Parts& parts, Cycle cycle, const PlayPlan& plan)
+Play::Play(const Parts& parts, Cycle cycle, const CycleRunPlan& plan)
     : parts_(parts),
       cycle_(std::move(cycle)),
       plan_(plan),
       hinted_pages_(parts.tables.shape().pages - pages_for_backends(cycle_, parts.tables)),
       began_(parts.clock.now()),
-      of_backends_(hinted_pages_, parts.tables.shape().pages - hinted_pages_,
-                   cycle_.total().of_backends().pages, cycle_.total().of_backends().operations,
-                   Random(plan.seed)) {
+      backend_scatter_(hinted_pages_, parts.tables.shape().pages - hinted_pages_,
+                       cycle_.total().of_backends().pages, cycle_.total().of_backends().operations,
+                       Random(plan.seed)) {
   invariant(cycle_.clients <= parts.sessions.size() && plan.from < plan.until);
   for (unsigned client = 0; client < cycle_.clients; ++client)
     clients_.emplace_back(Client{Random(plan.seed, client), os::AlignedBuffer(cycle_.read_bytes)});
@@ -93,7 +96,7 @@ Play::Play(const Parts& parts, Cycle cycle, const PlayPlan& plan)
   const Work stream = cycle_.streamed(cycle_.total());
   if (cycle_.wal_bytes(stream) + stream.page_writes() + stream.new_pages > 0)
     start(&Play::run_stream);
-  // Commits that carry all the WAL leave the WAL writer nothing to do.
+  // The WAL writer is needed only for the stream's WAL, because commits flush their own.
   if (cycle_.wal_bytes(stream) > 0) start(&Play::run_wal_writer);
 }
 
@@ -145,8 +148,8 @@ void Play::write(PageId page, Random& random, std::vector<PageId>& batch,
 
 void Play::evict(Client& client, double neighbours) {
   std::unique_lock lock(mutex_);
-  const PageId page = of_backends_.next(neighbours);
-  played_.page_writes.add(Writes::of(1, neighbours));
+  const PageId page = backend_scatter_.next(neighbours);
+  result_.page_writes.add(Writes::of(1, neighbours));
   lock.unlock();
   write(page, client.random, client.unhinted, cycle_.backend_flush_after_bytes);
 }
@@ -154,7 +157,7 @@ void Play::evict(Client& client, double neighbours) {
 void Play::extend(Client& client) {
   parts_.tables.extend(client.random);
   const std::lock_guard lock(mutex_);
-  played_.page_writes.add(Writes::of(1, kMostNeighbours));
+  result_.page_writes.add(Writes::of(1, kMostNeighbours));
 }
 
 void Play::read(Client& client) {
@@ -171,7 +174,8 @@ void Play::run_checkpointer() {
     while (!turn.sync_by && !stop_) {
       turn = pacer.wake_at(position());
       figures.pages_written += writer.write(turn.pages);
-      // A server has room for all the WAL of a cycle, and the scratch space may not.
+      // A real server has room for all the WAL of a cycle. The scratch space may not, so old
+      // segments are released early.
       if (parts_.segments.is_nearly_full())
         parts_.segments.release_before(wal::page_of(parts_.log.flushed()));
       if (!turn.sync_by) nap(kCheckpointerNap);
@@ -189,12 +193,13 @@ void Play::end_checkpoint(CheckpointFigures& figures, Seconds deadline) {
                                 parts_.log.flushed());
   figures.bytes_written = figures.pages_written * kPageBytes;
   const std::lock_guard lock(mutex_);
-  played_.checkpoints.push_back(figures);
-  played_.checkpoints_in_time &= in_time;
+  result_.checkpoints.push_back(figures);
+  result_.checkpoints_in_time &= in_time;
 }
 
 void Play::run_bgwriter() {
-  // It meets pages in the pool's order, so each batch is spread over everything.
+  // The bgwriter finds pages in buffer order and not in file order, so each of its batches is
+  // spread over the whole area.
   constexpr std::uint64_t kBatch = kBgwriterFlushAfterBytes / kPageBytes;
   Writer writer(*this, Writes::of(kBatch, 0), kBgwriterFlushAfterBytes, 1);
   for (Seconds done = plan_.from; nap(to_nanos(cycle_.bgwriter_delay));) {
@@ -228,7 +233,9 @@ void Play::run_wal_writer() {
   while (nap(kWalWriterNap)) parts_.log.flush(wal::start_of(wal::page_of(parts_.log.end())));
 }
 
-// The log itself goes on in the segments that it has, so the scratch space need not hold them all.
+// Imitates the stall of creating a WAL segment: it blocks WAL writes, creates a file and deletes
+// it. The log keeps using its existing segments, so the scratch space need not hold all the new
+// ones.
 void Play::run_new_segments() {
   constexpr const char* kName = "new-segment";
   os::Directory& directory = parts_.segments.directory();
@@ -245,7 +252,7 @@ void Play::run_new_segments() {
     const Nanos took = parts_.clock.now() - began;
     directory.remove(kName);
     const std::lock_guard lock(mutex_);
-    played_.making_segments += took;
+    result_.making_segments += took;
   }
 }
 
@@ -264,15 +271,15 @@ void Play::run_queries() {
           .latency;
   arrivals.give_up(latency);
   const std::lock_guard lock(mutex_);
-  played_.other_reads = std::move(latency);
+  result_.other_reads = std::move(latency);
 }
 
 Played Play::finish() {
-  played_.time = parts_.clock.now() - began_;
+  result_.time = parts_.clock.now() - began_;
   for (os::Task& task : tasks_) task.finish();
-  played_.images = images_;
-  played_.reads = reads_;
-  return std::move(played_);
+  result_.images = images_;
+  result_.reads = reads_;
+  return std::move(result_);
 }
 
 }  // namespace walprobe::database

@@ -1,5 +1,5 @@
-// Plays a cycle on a real disk. The caller's clients run the transactions. The checkpointer, the
-// bgwriter, the WAL writer, a bulk stream and other queries' reads run beside them.
+// Runs a cycle on a real disk. The caller's client threads run the transactions. The checkpointer,
+// the bgwriter, the WAL writer, the bulk stream and other queries' reads run in background threads.
 #pragma once
 
 #include <deque>
@@ -20,13 +20,14 @@ struct Parts {
   wal::SegmentStore& segments;
   std::deque<checkpoint::Session>& sessions;
   Tables& tables;
-  bool hints_work = true;
+  bool hints_work = true;  // False if the target lacks sync_file_range.
 };
 
-struct PlayPlan {
+struct CycleRunPlan {
   Seconds from{};
-  Seconds until{};  // Whatever is still unsynced there is synced.
-  // Positions advance with the commits and not with the clock, for clients that go flat out.
+  Seconds until{};  // A final sync phase at this position syncs whatever is still unsynced.
+  // If set, the position advances with the number of commits and not with the clock. This is for
+  // clients that commit at full speed.
   bool follows_commits = false;
   std::uint64_t seed = 0;
   NewSegments new_segments;
@@ -34,31 +35,32 @@ struct PlayPlan {
 
 struct Played {
   Seconds time{};
-  std::vector<CheckpointFigures> checkpoints;  // `started` counts from the start of the play.
+  std::vector<CheckpointFigures> checkpoints;  // `started` counts from the start of the run.
   bool checkpoints_in_time = true;
   std::uint64_t images = 0;
   Writes page_writes;
   Seconds making_segments{};
   std::uint64_t reads = 0;
-  stats::Histogram other_reads;  // From when each was due.
+  stats::Histogram other_reads;  // The latency of queries' reads, each timed from when it was due.
 };
 
-// How many pages of the tables a cycle needs, if no page is to be written twice between two syncs.
-// With fewer, the kernel's cache would spare the disk work that the database does not spare it.
+// How many pages the tables must have so that no page is written twice between two syncs. With
+// fewer, the kernel's cache would merge writes that a real database sends to the disk.
 double pages_needed(const Cycle& cycle);
 
 class Play {
  public:
-  Play(const Parts& parts, Cycle cycle, const PlayPlan& plan);
+  Play(const Parts& parts, Cycle cycle, const CycleRunPlan& plan);
 
   void transact(unsigned client);
 
   // True until the last checkpoint has ended.
   const std::atomic<bool>& checkpointing() const { return tasks_.front().running(); }
   const std::atomic<bool>& failed() const { return failed_; }
-  // Waits for the plan's end, unless `cancel` was called. Throws what any part threw.
+  // Waits until the plan ends, unless `cancel` was called. Rethrows any error of a background
+  // thread.
   Played finish();
-  // Leaves out all that is still to do, but for the last sync.
+  // Skips all remaining work except the final sync.
   void cancel() { stop_ = true; }
 
  private:
@@ -72,9 +74,10 @@ class Play {
 
   void start(void (Play::*part)());
   Seconds position() const;
-  // False once the play is over.
+  // Sleeps for `time`. Returns false if the run has then been stopped or has reached its end.
   bool nap(Nanos time) const;
-  // Gives a hint for the batch once it has that size, unless the size is 0.
+  // Writes the page and adds it to `batch`, which gets a writeback hint once it reaches
+  // `flush_after_bytes`. A size of 0 turns hints off.
   void write(PageId page, Random& random, std::vector<PageId>& batch,
              std::uint64_t flush_after_bytes);
   void evict(Client& client, double neighbours);
@@ -91,14 +94,15 @@ class Play {
 
   Parts parts_;
   Cycle cycle_;
-  PlayPlan plan_;
-  PageId hinted_pages_;  // The backends write beyond these.
+  CycleRunPlan plan_;
+  // The checkpointer and the bgwriter write the pages below this number, and backends the rest.
+  PageId hinted_pages_;
   std::deque<Client> clients_;
   Nanos began_;
 
-  std::mutex mutex_;  // For these two.
-  Scatter of_backends_;
-  Played played_;
+  std::mutex mutex_;  // Guards the next two members.
+  Scatter backend_scatter_;
+  Played result_;
 
   std::atomic<std::uint64_t> commits_ = 0;
   std::atomic<std::uint64_t> images_ = 0;

@@ -1,5 +1,5 @@
-// How long a database takes to come back after a crash at the worst moment. docs/planning.md
-// explains it.
+// Predicts how long a database takes to restart after a crash at the worst moment. docs/planning.md
+// explains the prediction.
 #pragma once
 
 #include "database/model.hpp"
@@ -7,21 +7,21 @@
 
 namespace walprobe {
 
-// What a crash leaves to do. It comes just before a checkpoint would have ended.
+// The work of recovery after a crash that comes just before a checkpoint would have ended.
 struct RestartWork {
   double files = 0;
   double wal_bytes = 0;
   Seconds redo_cpu{};
   bool redo_cpu_is_assumed = true;
   double pages = 0;  // Different pages that redo changes.
-  double reads = 0;  // Of those, the ones that it must read first.
+  double reads = 0;  // How many of `pages` redo must read first.
 };
 
-// With a cold cache.
+// The speeds of a disk with a cold cache.
 struct RestartSpeeds {
   double file_syncs_per_second = 0;
   double wal_bytes_per_second = 0;
-  double reads_per_second = 0;  // One at a time.
+  double reads_per_second = 0;  // With one read in flight at a time.
   double scattered_pages_per_second = 0;
   double adjacent_pages_per_second = 0;
 };
@@ -43,11 +43,11 @@ struct Restart {
 
 namespace database {
 
-// At the model's own rate.
+// Predicts a restart after a crash at the model's captured commit rate.
 Restart restart_of(const DatabaseModel& model, const Settings& settings,
                    const RestartSpeeds& speeds);
 
-// Of a modelled volume.
+// The speeds of a modelled volume with these caps and this latency.
 RestartSpeeds restart_speeds_of(const DiskUse& caps, Micros latency);
 
 }  // namespace database

@@ -34,7 +34,7 @@ Pacer::Pacer(const Cycle& cycle, Seconds from, Seconds until)
 
 Pacer::Turn Pacer::wake_at(Seconds position) {
   const Seconds end = std::min(start_ + cycle_.writing, until_);
-  // Rounding must not leave a sliver for one more nap.
+  // The extra microsecond keeps a rounding error from leaving a tiny remainder for another nap.
   const Seconds due = std::min<Seconds>(position + kCheckpointerNap + 1us, end);
   Turn turn{cycle_.between(std::exchange(done_, due), due).checkpointer};
   if (due < end) return turn;

@@ -1,5 +1,5 @@
-// What a transaction and a checkpoint do, step by step. A real disk and a modelled one are both
-// driven from here.
+// The steps of a transaction and of a checkpoint. Tests on a real disk and on a modelled volume
+// both use this code, so that they do the same work.
 #pragma once
 
 #include <array>
@@ -10,14 +10,15 @@ namespace walprobe::database {
 
 class Transaction {
  public:
-  // In the order in which they come.
+  // A transaction does its actions in this order.
   enum class Act { think, evict, extend, read, commit };
 
   Transaction() = default;
-  // One of those that begin at `position`.
+  // Draws a random transaction, typical of those that begin at `position`.
   Transaction(const Cycle& cycle, Seconds position, Random& random);
 
-  // Each but `think` and `commit` is for one page. `commit` is the last.
+  // Returns the next action. `evict`, `extend` and `read` each stand for one page, and `commit`
+  // comes last.
   Act next();
   std::uint64_t wal_bytes() const { return wal_bytes_; }
   std::uint64_t images() const { return images_; }
@@ -25,21 +26,23 @@ class Transaction {
  private:
   std::uint64_t images_ = 0;
   std::uint64_t wal_bytes_ = 0;
-  std::array<std::uint64_t, 4> left_{};  // Of each act before the commit.
+  std::array<std::uint64_t, 4> left_{};  // How many of each action remain before the commit.
 };
 
-// Hands a checkpointer its pages, a nap's worth at a time, and tells it when to sync.
+// Paces a checkpointer: tells it how many pages to write before each nap, and when to sync.
 class Pacer {
  public:
   struct Turn {
     Writes pages;
-    std::optional<Seconds> sync_by;  // Set if the checkpoint's sync phase follows these pages.
+    // The deadline of the sync phase. It is set only if that phase follows these pages.
+    std::optional<Seconds> sync_by;
   };
 
-  // Whatever is still unsynced at `until` is synced there.
+  // The last turn ends at `until`, and always asks for a sync.
   Pacer(const Cycle& cycle, Seconds from, Seconds until);
 
-  // For a checkpointer that wakes at `position`, however late that is.
+  // Returns the work for a checkpointer that wakes at `position`. If it wakes late, it gets all the
+  // pages that it has missed.
   Turn wake_at(Seconds position);
   bool is_done() const { return done_ >= until_; }
 
@@ -47,7 +50,7 @@ class Pacer {
   const Cycle& cycle_;
   Seconds done_;
   Seconds until_;
-  Seconds start_;  // Of the checkpoint whose sync phase comes next.
+  Seconds start_;  // The start of the checkpoint whose sync phase comes next.
 };
 
 }  // namespace walprobe::database

@@ -11,42 +11,47 @@ namespace walprobe::database {
 namespace {
 
 constexpr double kPrecision = 0.03;
-// No volume is sold with less, and below it a single batch of pages would decide.
+// The lowest bandwidth that is tried. No volume is sold with less, and below it a single batch of
+// pages would decide the result.
 constexpr double kLeastMiB = 14;
 // Amazon and Azure sell no more than a quarter of a MiB/s for each IOPS.
 constexpr double kLeastOperationsPerMiB = 4;
 
-// An order is made of round figures from 10 up, about a ninth apart, so that a rerun seldom changes
-// it.
-double rung(int number) {
+// Caps are advised in round figures, so that a rerun seldom changes the advice. The figures start
+// at 10 and are about a ninth apart. This returns the one with index `number`. 120 is replaced by
+// 125, the MiB/s of the baseline volume.
+double round_cap(int number) {
   constexpr std::array kDecade{10, 11, 12, 14, 16, 18, 20, 22, 25, 27, 30,
                                33, 36, 40, 45, 50, 55, 60, 70, 80, 90};
-  constexpr int kRungs = kDecade.size();
-  const auto [decades, within] = std::div(number, kRungs);
+  constexpr int kStepsPerDecade = kDecade.size();
+  const auto [decades, within] = std::div(number, kStepsPerDecade);
   const double value = kDecade.at(static_cast<std::size_t>(within)) * std::pow(10, decades);
   return value == 120 ? *kBaselineVolume.bytes / kMiB : value;
 }
 
-int first_rung_from(double value) {
+int round_cap_index(double value) {
   int number = 0;
-  while (rung(number) < value) ++number;
+  while (round_cap(number) < value) ++number;
   return number;
 }
 
-int lowest_rung_that(int from, const std::function<bool(int)>& holds) {
-  constexpr int kMostRungs = 128;
-  int misses = from - 1;
+// Finds the lowest index, from `from` up, for which `holds` is true. It doubles its stride until an
+// index passes, and then bisects.
+int lowest_passing_index(int from, const std::function<bool(int)>& holds) {
+  constexpr int kMostSteps = 128;
+  int failing = from - 1;
   int enough = from;
-  for (int stride = 2; enough - from < kMostRungs && !holds(enough); stride *= 2)
-    misses = std::exchange(enough, enough + stride);
-  while (enough - misses > 1) {
-    const int middle = (misses + enough) / 2;
-    (holds(middle) ? enough : misses) = middle;
+  for (int stride = 2; enough - from < kMostSteps && !holds(enough); stride *= 2)
+    failing = std::exchange(enough, enough + stride);
+  while (enough - failing > 1) {
+    const int middle = (failing + enough) / 2;
+    (holds(middle) ? enough : failing) = middle;
   }
   return enough;
 }
 
-// Volumes count their operations by the second, and pace their bytes.
+// Cloud volumes count operations per second, but pace bytes evenly. So the modelled volume may save
+// up one second of operations and no bytes.
 Storage storage_with(const Trial& trial, const DiskUse& caps, Contents contents) {
   Storage storage{.latency = trial.latency, .dirty_limit_bytes = trial.dirty_limit_bytes};
   if (contents != Contents::everything) storage.data.emplace();
@@ -61,7 +66,8 @@ double rate_to_hold(const DatabaseModel& model, const VolumeGoal& goal) {
 }
 
 Trial trial_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal) {
-  // With fewer, chance would decide how many of them meet a burst.
+  // The period is extended to have this many requests. With fewer, chance would decide how many of
+  // them meet a burst.
   constexpr double kFewestRequests = 10'000;
   Stretch stretch =
       long_stretch(dry_run(model, settings, rate_to_hold(model, goal)).cycle, goal.writeback);
@@ -79,24 +85,27 @@ bool holds_with(const Trial& trial, const DiskUse& caps, Contents contents) {
 std::optional<DiskUse> least_caps(const Trial& trial, Contents contents) {
   if (!holds_with(trial, {})) return std::nullopt;
   const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
-  // A volume under the mean would fall behind for ever, however well it began.
+  // The search starts at the mean demand, because a volume with lower caps would fall further and
+  // further behind, even if it passed a short trial.
   const DiskUse mean = contents == Contents::wal    ? demand.wal
                        : contents == Contents::data ? demand.data()
                                                     : demand.all();
-  const int mib = lowest_rung_that(
-      first_rung_from(std::max(*mean.bytes / kMiB, kLeastMiB)),
-      [&](int number) { return holds_with(trial, {.bytes = rung(number) * kMiB}, contents); });
-  const int operations = lowest_rung_that(first_rung_from(*mean.operations), [&](int number) {
-    return holds_with(trial, {.operations = rung(number)}, contents);
+  const int mib_index = lowest_passing_index(
+      round_cap_index(std::max(*mean.bytes / kMiB, kLeastMiB)),
+      [&](int number) { return holds_with(trial, {.bytes = round_cap(number) * kMiB}, contents); });
+  const int operations = lowest_passing_index(round_cap_index(*mean.operations), [&](int number) {
+    return holds_with(trial, {.operations = round_cap(number)}, contents);
   });
-  const auto raised_by = [&](int rungs) -> DiskUse {
-    const double most_mib = rung(mib + rungs);
-    return {rung(std::max(operations + rungs, first_rung_from(kLeastOperationsPerMiB * most_mib))),
-            most_mib * kMiB};
+  const auto raised_by = [&](int steps) -> DiskUse {
+    const double most_mib = round_cap(mib_index + steps);
+    return {
+        round_cap(std::max(operations + steps, round_cap_index(kLeastOperationsPerMiB * most_mib))),
+        most_mib * kMiB};
   };
-  // Each alone may use up the lateness that is allowed, so together both need a little more.
-  return raised_by(lowest_rung_that(
-      1, [&](int rungs) { return holds_with(trial, raised_by(rungs), contents); }));
+  // Each cap was found with the other one off. Together they delay more commits, so both are raised
+  // by at least one step, and further until the target is met.
+  return raised_by(lowest_passing_index(
+      1, [&](int steps) { return holds_with(trial, raised_by(steps), contents); }));
 }
 
 double price_of(const DiskUse& caps) {
@@ -105,13 +114,16 @@ double price_of(const DiskUse& caps) {
 }
 
 Split split_of(const Trial& trial, const DiskUse& caps, std::optional<double> DiskUse::* measure) {
-  // Clearly under the least that holds, which is up to two rungs below the order.
+  // The cap is lowered to this share to see what then makes requests late. That is clearly below
+  // the lowest cap that passes, which is up to two steps below the advised one.
   constexpr double kTooLittle = 0.7;
   DiskUse lower;
   lower.*measure = kTooLittle * *(caps.*measure);
+  // The IOPS may be only the minimum that is sold with this bandwidth. If fewer would pass, the
+  // bandwidth is what needs explaining.
   const bool may_follow_bytes =
       measure == &DiskUse::operations &&
-      *caps.operations == rung(first_rung_from(kLeastOperationsPerMiB * *caps.bytes / kMiB));
+      *caps.operations == round_cap(round_cap_index(kLeastOperationsPerMiB * *caps.bytes / kMiB));
   if (may_follow_bytes && holds_with(trial, lower)) return split_of(trial, caps, &DiskUse::bytes);
   const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
   const double all = *(demand.all().*measure);

@@ -1,4 +1,4 @@
-// The least modelled volume that holds a database.
+// Finds the smallest modelled volume on which a database meets its latency target.
 #pragma once
 
 #include "database/modelled_volume.hpp"
@@ -12,15 +12,16 @@ struct VolumeGoal {
   Seconds writeback = database::kUsualWriteback;
 };
 
-// Where Amazon's gp3 and Azure's Premium SSD v2 begin.
+// The caps that Amazon's gp3 and Azure's Premium SSD v2 include in their base price.
 constexpr DiskUse kBaselineVolume{3000, 125 * kMiB};
 
 namespace database {
 
-// So small a vm.dirty_background_bytes leaves no burst that a commit would notice.
+// With vm.dirty_background_bytes this low, bursts are too small to delay a commit noticeably.
 constexpr std::uint64_t kSmallDirtyLimitBytes = kMiB;
 
-// What a volume is to hold. For the last two, the other part has a volume without caps.
+// What is stored on the volume that is being sized. With `wal` or `data`, the other part is on a
+// second volume that has no caps.
 enum class Contents { everything, wal, data };
 
 struct Trial {
@@ -30,19 +31,23 @@ struct Trial {
   std::optional<std::uint64_t> dirty_limit_bytes;
 };
 
-// A volume must hold more than was asked, by as much as real servers may fall short of the model.
+// The commit rate that a volume is sized for: the peak times the headroom, plus a margin because
+// real servers may reach only kProvenShare of the model's rate.
 double rate_to_hold(const DatabaseModel& model, const VolumeGoal& goal);
 Trial trial_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal);
 
 bool holds_with(const Trial& trial, const DiskUse& caps, Contents contents = Contents::everything);
-// Round figures that a cloud sells together. Null if even a volume with no caps would not do.
+// The lowest caps that pass the trial, as round figures that a cloud sells together. Null if even a
+// volume with no caps would fail.
 std::optional<DiskUse> least_caps(const Trial& trial, Contents contents = Contents::everything);
-// In IOPS, at what the clouds charge for each of the two.
+// The price of the caps, in units of one IOPS. Bandwidth is converted at the ratio of the clouds'
+// prices.
 double price_of(const DiskUse& caps);
-// What makes one of these caps as high as it is.
+// Which kinds of work make the cap `measure` as high as it is.
 Split split_of(const Trial& trial, const DiskUse& caps, std::optional<double> DiskUse::* measure);
 
-// For a trial that no volume holds. Each is null if changing that alone cannot help.
+// For a trial that fails even without caps, these find the highest latency and the fewest clients
+// with which it would pass. Each returns null if that change alone cannot help.
 std::optional<Micros> slowest_latency(Trial trial);
 std::optional<unsigned> fewest_clients(Trial trial);
 

@@ -89,7 +89,7 @@ Scatter::Scatter(PageId first, PageId size, double pages, double runs, Random ra
 
 PageId Scatter::next(double neighbours) {
   at_ += 1;
-  // At least one page is skipped, and `gap_` on average.
+  // A page that is not a neighbour skips at least one page, and `gap_` pages on average.
   if (!random_.chance(neighbours))
     at_ += static_cast<std::uint64_t>(1 + 2 * (gap_ - 1) * random_.fraction() + random_.fraction());
   return first_ + static_cast<PageId>(at_ % size_);

@@ -1,4 +1,4 @@
-// Scratch files that stand for a database's tables, however large those are.
+// Scratch files that stand in for a database's tables, which may be far larger than the files.
 #pragma once
 
 #include <atomic>
@@ -13,24 +13,28 @@ namespace walprobe::database {
 
 using checkpoint::PageId;
 
-// Thread-safe.
+// All methods but `reset` are thread-safe.
 class Tables {
  public:
-  // The relations must exist. They are no use for recovery afterwards.
+  // The relation files must already exist. Their pages are overwritten with random bytes, so they
+  // cannot be used to test recovery afterwards.
   Tables(os::Directory& directory, checkpoint::RelationShape shape, bool has_direct_io);
 
   checkpoint::RelationShape shape() const { return shape_; }
   os::Directory& directory() { return directory_; }
 
   void write(PageId page, Random& random);
-  // Sorts the pages, and forgets them.
+  // Gives a writeback hint for `pages` in sorted order, and empties the vector.
   void start_writeback(std::vector<PageId>& pages);
-  // From the disk where it can, among the first `pages`.
+  // Reads from a random place among the first `pages` of the first file. The read bypasses the
+  // kernel's cache if direct I/O is available.
   void read_at_random(PageId pages, MutableBytes into, Random& random);
   void extend(Random& random);
-  // Each file that was written since the last call. Fills in the figures of the sync phase.
+  // Syncs each file that was written since the last call, and fills in the figures of the sync
+  // phase.
   void sync(os::Clock& clock, CheckpointFigures& figures);
-  // Removes what `extend` made, and drops the cache. Only while nothing else is called.
+  // Removes the pages that `extend` added, and drops the cache if reads go through it. No other
+  // method may run at the same time.
   void reset();
 
  private:
@@ -43,16 +47,18 @@ class Tables {
   os::Directory& directory_;
   checkpoint::RelationShape shape_;
   bool has_direct_io_;
-  std::vector<Table> tables_;  // The last is the one that grows.
+  std::vector<Table> tables_;  // The last table is the one that `extend` grows.
   os::Mutex extension_;
   std::uint64_t new_pages_ = 0;
 };
 
-// Where one writer's pages go: onward through a part of the tables, as far apart as it has room
-// for, and side by side only as often as the database's own would be.
+// Chooses the pages that one writer writes. It moves forward through a range of the tables and
+// spreads the pages as widely as the range allows. Pages are adjacent only as often as the real
+// database's would be.
 class Scatter {
  public:
-  // Spreads about `runs` runs of neighbours, `pages` pages in all, over the whole of the part.
+  // The range has `size` pages and starts at `first`. The gaps are sized so that `pages` pages, in
+  // about `runs` runs of adjacent pages, cover the whole range.
   Scatter(PageId first, PageId size, double pages, double runs, Random random);
   PageId next(double neighbours);
 

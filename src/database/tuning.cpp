@@ -11,8 +11,8 @@
 namespace walprobe::database {
 namespace {
 
-// A default stays, unless the order would be dearer by this factor.
-constexpr double kMatters = 1.15;
+// A setting is changed only if the volume would otherwise be more expensive by this factor.
+constexpr double kMinimumGain = 1.15;
 
 struct Subject {
   const DatabaseModel& model;
@@ -25,7 +25,7 @@ struct Subject {
   }
 };
 
-// The least of 1, 2, 5, 10, 20, 50 and so on.
+// Rounds up to the next of 1, 2, 5, 10, 20, 50 and so on.
 double round_figure_from(double value) {
   const double decade = std::pow(10, std::floor(std::log10(std::max(value, 1.0))));
   return decade * (value <= decade ? 1 : value <= 2 * decade ? 2 : value <= 5 * decade ? 5 : 10);
@@ -43,12 +43,13 @@ void space_checkpoints(const Subject& subject, Settings& settings) {
   Settings spaced = settings;
   spaced.checkpoint_timeout = std::chrono::minutes(minutes);
   stop_forced_checkpoints(subject, spaced);
-  if (kMatters * subject.cycle_under(spaced).mean().page_writes() <=
+  if (kMinimumGain * subject.cycle_under(spaced).mean().page_writes() <=
       subject.cycle_under(settings).mean().page_writes())
     settings = spaced;
 }
 
-// With room for twice the load. CloudNativePG refuses a min_wal_size that is not under the maximum.
+// Raises min_wal_size so that pg_wal keeps enough segments for twice the load. The new value stays
+// below max_wal_size, because CloudNativePG refuses one that does not.
 void keep_segments(const Subject& subject, Settings& settings) {
   if (!settings.wal_init_zero || !settings.wal_recycle) return;
   const double pool = wal_pool_bytes(subject.cycle_under(settings), settings);
@@ -63,7 +64,8 @@ void wake_bgwriter_often(const Subject& /*subject*/, Settings& settings) {
   settings.bgwriter_delay = std::min<Seconds>(settings.bgwriter_delay, 50ms);
 }
 
-// With a half to spare, since evictions come unevenly.
+// Raises bgwriter_lru_maxpages to 1.5 times what the busiest round needs. The margin is there
+// because evictions come unevenly.
 void let_bgwriter_keep_up(const Subject& subject, Settings& settings) {
   constexpr unsigned kMostPages = 1'000'000;
   Settings unlimited = settings;
@@ -80,7 +82,7 @@ void hint_after(const Subject& /*subject*/, Settings& settings) {
   if (settings.*member == 0 || settings.*member > kib * kKiB) settings.*member = kib * kKiB;
 }
 
-// For about half of a sync, as PostgreSQL's manual suggests.
+// Sets commit_delay to about half the time of a sync, as PostgreSQL's manual suggests.
 void delay_commits(const Subject& subject, Settings& settings) {
   constexpr Micros kLongest = 100ms;
   settings.commit_delay =
@@ -88,30 +90,36 @@ void delay_commits(const Subject& subject, Settings& settings) {
 }
 
 enum class Kind {
-  spreads,  // These cure one cause each, and show their worth only together. All begin as made.
-  saves,
-  costs,  // In the time of a restart, or in latency.
+  // Each of these changes removes one cause of bursts, so their gain shows only when they are
+  // combined. The search starts with all of them applied.
+  smooths_bursts,
+  // These changes reduce the I/O, and are tried whatever the size of the volume.
+  saves_io,
+  // These changes cost restart time or latency, so they are tried only if the available caps are
+  // too low.
+  has_price,
 };
 
-struct Move {
+struct Change {
   Kind kind;
-  void (*make)(const Subject&, Settings&);
+  void (*apply)(const Subject&, Settings&);
 };
 
-// Each sees what those before it have done. The last are the first to be taken back.
-constexpr std::array kMoves{
-    Move{Kind::saves, stop_forced_checkpoints},
-    Move{Kind::costs, space_checkpoints<5>},
-    Move{Kind::costs, space_checkpoints<15>},
-    Move{Kind::costs, delay_commits},
-    Move{Kind::costs, hint_after<&Settings::checkpoint_flush_after_bytes, 64>},
-    Move{Kind::spreads, hint_after<&Settings::checkpoint_flush_after_bytes, 256>},
-    Move{Kind::spreads, keep_segments},
-    Move{Kind::spreads, wake_bgwriter_often},
-    Move{Kind::spreads, let_bgwriter_keep_up},
-    Move{Kind::spreads, hint_after<&Settings::backend_flush_after_bytes, 256>},
+// Changes are applied in this order, so each sees the settings that the earlier ones left. Needless
+// changes are undone in the reverse order.
+constexpr std::array kChanges{
+    Change{Kind::saves_io, stop_forced_checkpoints},
+    Change{Kind::has_price, space_checkpoints<5>},
+    Change{Kind::has_price, space_checkpoints<15>},
+    Change{Kind::has_price, delay_commits},
+    Change{Kind::has_price, hint_after<&Settings::checkpoint_flush_after_bytes, 64>},
+    Change{Kind::smooths_bursts, hint_after<&Settings::checkpoint_flush_after_bytes, 256>},
+    Change{Kind::smooths_bursts, keep_segments},
+    Change{Kind::smooths_bursts, wake_bgwriter_often},
+    Change{Kind::smooths_bursts, let_bgwriter_keep_up},
+    Change{Kind::smooths_bursts, hint_after<&Settings::backend_flush_after_bytes, 256>},
 };
-using Moves = std::bitset<kMoves.size()>;
+using ChangeSet = std::bitset<kChanges.size()>;
 
 std::vector<SettingValue> changes_between(const Settings& from, const Settings& to) {
   std::vector<SettingValue> changes;
@@ -128,28 +136,28 @@ class Search {
   Search(const Subject& subject, const TuningLimits& limits) : subject_(subject), limits_(limits) {}
 
   Tuning run() {
-    for (std::size_t at = 0; at < kMoves.size(); ++at)
-      made_[at] = kMoves.at(at).kind == Kind::spreads;
-    best_ = settings_for(made_);
+    for (std::size_t at = 0; at < kChanges.size(); ++at)
+      applied_[at] = kChanges.at(at).kind == Kind::smooths_bursts;
+    best_ = settings_for(applied_);
     caps_ = least_caps(trial_under(best_));
-    try_each(Kind::saves);
-    const Moves free_moves = made_;
+    try_each(Kind::saves_io);
+    const ChangeSet free_changes = applied_;
     std::optional<DiskUse> before_costs = caps_;
-    try_each(Kind::costs);
-    if (made_ == free_moves) before_costs.reset();
-    take_back_what_is_needless();
+    try_each(Kind::has_price);
+    if (applied_ == free_changes) before_costs.reset();
+    undo_needless_changes();
     if (!caps_) return {changes_between(subject_.own, settings_for({})), std::nullopt};
-    return {changes_between(subject_.own, best_), no_less_than_at_hand(*caps_, before_costs)};
+    return {changes_between(subject_.own, best_), raised_to_available(*caps_, before_costs)};
   }
 
  private:
-  Settings settings_for(const Moves& moves) const {
+  Settings settings_for(const ChangeSet& chosen) const {
     Settings settings = subject_.own;
     if (std::ranges::count(limits_.fixed, "max_wal_size") == 0)
       settings.max_wal_bytes = std::max(settings.max_wal_bytes, limits_.least_max_wal_bytes);
-    for (std::size_t at = 0; at < kMoves.size(); ++at) {
-      if (!moves[at]) continue;
-      kMoves.at(at).make(subject_, settings);
+    for (std::size_t at = 0; at < kChanges.size(); ++at) {
+      if (!chosen[at]) continue;
+      kChanges.at(at).apply(subject_, settings);
       for (const std::string& name : limits_.fixed)
         apply_setting(settings, name, show_setting(subject_.own, name));
     }
@@ -163,8 +171,10 @@ class Search {
            best_.wal_is_filled != settings.wal_is_filled;
   }
 
-  // Nothing is gained by going below what is at hand, and a lighter load would then need more.
-  DiskUse no_less_than_at_hand(DiskUse caps, const std::optional<DiskUse>& before) const {
+  // Raises `caps` to the available caps, but not above `before`, the caps that were needed without
+  // the changes that have a price. Lower caps would gain nothing, and a lighter load, which gets no
+  // such changes, would then seem to need a larger volume.
+  DiskUse raised_to_available(DiskUse caps, const std::optional<DiskUse>& before) const {
     if (!before) return caps;
     for (const auto measure : {&DiskUse::operations, &DiskUse::bytes}) {
       const double at_hand = (limits_.at_hand.*measure).value_or(HUGE_VAL);
@@ -173,7 +183,8 @@ class Search {
     return caps;
   }
 
-  // At the database's own peak, and not at the headroom.
+  // Whether the p99 on `caps` is clearly worse under the settings `one` than under `other`. They
+  // are compared at the database's own peak, without the headroom.
   bool is_slower(const Settings& one, const Settings& other, const DiskUse& caps) const {
     constexpr double kNoise = 1.1;
     VolumeGoal goal = subject_.goal;
@@ -188,28 +199,29 @@ class Search {
     return !holds_with(trial_of(subject_.under(one), one, goal), caps);
   }
 
-  // The caps under these settings, if they are cheaper by enough to matter.
-  std::optional<DiskUse> gain_from(const Settings& settings, Kind kind) const {
+  // Returns the caps that are needed under `settings`, or null unless they are cheaper than the
+  // best so far by kMinimumGain.
+  std::optional<DiskUse> cheaper_caps_under(const Settings& settings, Kind kind) const {
     const Trial trial = trial_under(settings);
     if (!caps_) return least_caps(trial);
-    const double less = 1 / (kMatters * kMatters);
+    const double less = 1 / (kMinimumGain * kMinimumGain);
     if (!holds_with(trial, {less * *caps_->operations, caps_->bytes}) &&
         !holds_with(trial, {caps_->operations, less * *caps_->bytes}))
       return std::nullopt;
     const std::optional<DiskUse> caps = least_caps(trial);
     if (!caps) return std::nullopt;
-    const DiskUse bought = kind == Kind::costs ? no_less_than_at_hand(*caps, caps_) : *caps;
-    return kMatters * price_of(bought) <= price_of(*caps_) ? caps : std::nullopt;
+    const DiskUse bought = kind == Kind::has_price ? raised_to_available(*caps, caps_) : *caps;
+    return kMinimumGain * price_of(bought) <= price_of(*caps_) ? caps : std::nullopt;
   }
 
   void try_each(Kind kind) {
-    for (std::size_t at = 0; at < kMoves.size(); ++at) {
-      if (kMoves.at(at).kind != kind) continue;
-      if (kind == Kind::costs && caps_ && seconds_for(*caps_, limits_.at_hand) <= 1) return;
-      const Settings settings = settings_for(Moves(made_).set(at));
-      const auto caps = is_new(settings) ? gain_from(settings, kind) : std::nullopt;
+    for (std::size_t at = 0; at < kChanges.size(); ++at) {
+      if (kChanges.at(at).kind != kind) continue;
+      if (kind == Kind::has_price && caps_ && seconds_for(*caps_, limits_.at_hand) <= 1) return;
+      const Settings settings = settings_for(ChangeSet(applied_).set(at));
+      const auto caps = is_new(settings) ? cheaper_caps_under(settings, kind) : std::nullopt;
       if (!caps || is_slower(settings, best_, caps_.value_or(*caps))) continue;
-      made_.set(at);
+      applied_.set(at);
       best_ = settings;
       caps_ = caps;
     }
@@ -221,31 +233,33 @@ class Search {
     return trial;
   }
 
-  // Bursts of new pages can hide every other cause. A change stays if it matters once a second
-  // volume or the kernel has dealt with those.
-  void take_back_what_is_needless() {
+  // Undoes each change that the volume can do without. Bursts of new pages can be so large that
+  // they hide every other cause. A change therefore also stays if it would matter once a second
+  // volume or a kernel limit has removed those bursts.
+  void undo_needless_changes() {
     if (!caps_) return;
-    const bool is_hidden = split_of(trial_under(best_), *caps_, &DiskUse::bytes).bursts > 0.5;
-    const auto eased = is_hidden ? least_caps(without_bursts(best_)) : std::nullopt;
+    const bool bursts_dominate = split_of(trial_under(best_), *caps_, &DiskUse::bytes).bursts > 0.5;
+    const auto caps_without_bursts =
+        bursts_dominate ? least_caps(without_bursts(best_)) : std::nullopt;
     const auto is_needed = [&](const Settings& without) {
-      return (eased && !holds_with(without_bursts(without), *eased)) ||
+      return (caps_without_bursts && !holds_with(without_bursts(without), *caps_without_bursts)) ||
              !holds_with(trial_under(without), *caps_);
     };
-    const Moves all = made_;
-    for (std::size_t at = kMoves.size(); at-- > 0;) {
-      if (!made_[at]) continue;
-      const Settings settings = settings_for(Moves(made_).reset(at));
+    const ChangeSet all = applied_;
+    for (std::size_t at = kChanges.size(); at-- > 0;) {
+      if (!applied_[at]) continue;
+      const Settings settings = settings_for(ChangeSet(applied_).reset(at));
       if (is_new(settings) && is_needed(settings)) continue;
-      made_.reset(at);
+      applied_.reset(at);
       best_ = settings;
     }
-    const std::optional<DiskUse> caps = made_ == all ? caps_ : least_caps(trial_under(best_));
+    const std::optional<DiskUse> caps = applied_ == all ? caps_ : least_caps(trial_under(best_));
     if (caps && seconds_for(*caps, *caps_) <= 1) caps_ = caps;
   }
 
   const Subject& subject_;
   const TuningLimits& limits_;
-  Moves made_;
+  ChangeSet applied_;
   Settings best_;
   std::optional<DiskUse> caps_;
 };

@@ -1,5 +1,5 @@
-// Searches PostgreSQL's settings, in the model, for those under which a database needs the least of
-// its disk. docs/planning.md explains it.
+// Uses the model to search for the PostgreSQL settings under which a database needs the smallest
+// volume. docs/planning.md explains the search.
 #pragma once
 
 #include "database/sizing.hpp"
@@ -7,25 +7,27 @@
 namespace walprobe::database {
 
 struct TuningLimits {
-  // A change that has a real price is made only to get the order down to this.
+  // The caps that cost nothing extra. A change that costs restart time or latency is made only
+  // while the database needs more than these.
   DiskUse at_hand = kBaselineVolume;
-  std::vector<std::string> fixed;         // The names of settings that must stay as they are.
-  std::uint64_t least_max_wal_bytes = 0;  // What `capture` advised, so that the two agree.
+  std::vector<std::string> fixed;  // The names of settings that must stay as they are.
+  // The max_wal_size that `capture` advised. Tuning advises no less, so that the two agree.
+  std::uint64_t least_max_wal_bytes = 0;
 };
 
 struct Tuning {
-  std::vector<SettingValue> changes;  // For `with_changes`.
-  std::optional<DiskUse> caps;        // With them. Null if no volume will do.
+  std::vector<SettingValue> changes;  // Pass these to `with_changes`.
+  std::optional<DiskUse> caps;  // The caps needed after the changes. Null if no volume is enough.
 };
 
-// `model` is the database under `settings`.
+// `model` must describe the database as it runs under `settings`.
 Tuning tune(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal,
             const TuningLimits& limits);
 
 // Whether `tune` searches this setting.
 bool is_tuned(std::string_view name);
 
-// The max_wal_size under which `rate` commits a second force no checkpoint.
+// The max_wal_size that is needed so that `rate` commits a second force no checkpoint.
 std::uint64_t unforcing_wal_bytes(DatabaseModel model, const Settings& settings, double rate);
 
 }  // namespace walprobe::database

@@ -14,7 +14,8 @@ Seconds VolumeQueue::admit(Seconds now, Cause cause, double operations, double b
     longest = std::max(longest, amount / *cap);
     until = std::max(until, now - saved) + Seconds(amount / *cap);
   };
-  // A batch passes both at once, its first requests ahead of its last.
+  // The two caps delay a batch in parallel and not one after the other, because its first requests
+  // move on while its last ones still wait.
   pass(operations_until_, volume_.operations_saved, operations, volume_.caps.operations);
   pass(bytes_until_, volume_.bytes_saved, bytes, volume_.caps.bytes);
   if (was_idle) since_idle_ = {};
@@ -25,7 +26,7 @@ Seconds VolumeQueue::admit(Seconds now, Cause cause, double operations, double b
 std::optional<Seconds> VolumeQueue::feed(Seconds now) {
   // Buffered writes may take three quarters of a queue, which usually holds 256 requests.
   constexpr double kMostInFlight = 192;
-  // Anything shorter would only slow the simulation down.
+  // A queue that drains faster than this would only add events and slow the simulation down.
   constexpr Seconds kShortestQueue = 1ms;
   while (!waiting_.empty()) {
     auto& [cause, writes] = waiting_.front();

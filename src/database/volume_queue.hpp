@@ -16,20 +16,22 @@ class VolumeQueue {
   VolumeQueue(const Volume& volume, Seconds start)
       : volume_(volume), operations_until_(start), bytes_until_(start) {}
 
-  // When the request has got past both caps.
+  // Queues a request, and returns the time at which it has passed both caps.
   Seconds admit(Seconds now, Cause cause, double operations, double bytes);
 
-  // Linux keeps only so many buffered writes in flight. The rest wait in its cache, where they are
-  // in nobody's way.
+  // Adds buffered writes, which `feed` admits later. Linux keeps only a limited number of them in
+  // flight. The rest wait in its cache, where they delay no other request.
   void write_back(Cause cause, const Writes& writes) { waiting_.emplace_back(cause, writes); }
-  // Admits those that there is room for. Returns when to call it again, unless none are left.
+  // Admits as many waiting writes as the queue has room for. Returns when to call it again, or null
+  // if no writes are left.
   std::optional<Seconds> feed(Seconds now);
   // How many calls of `write_back` are not yet wholly admitted.
   std::size_t waiting() const { return waiting_.size(); }
-  // When all that was admitted has got past both caps.
+  // The time at which every admitted request has passed both caps.
   Seconds clear_at(Seconds now) const { return std::max({now, operations_until_, bytes_until_}); }
 
-  // Puts a late request down to the work that has come since the volume last had nothing to do.
+  // Call this for a late request. It blames the work that was admitted since the volume was last
+  // idle, and `blame` returns the totals as shares.
   void take_blame();
   std::optional<Split> blame() const;
 

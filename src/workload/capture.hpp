@@ -1,5 +1,5 @@
-// What was seen of a database, or what someone typed. It is stored in a workload file, and
-// docs/workloads.md describes each key.
+// The figures of a database's workload, captured from a server or typed by a user. They are stored
+// in a workload file, and docs/workloads.md describes each key.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,9 @@
 
 namespace walprobe {
 
-// Per second. Each is null where it is not known.
+// Rates per second. Each is null if it is not known.
 struct WorkloadRates {
-  std::optional<double> commits;  // Those that wrote.
+  std::optional<double> commits;  // Only the commits of transactions that wrote.
   std::optional<double> wal_bytes;
   std::optional<double> page_writes;
   std::optional<double> page_reads;
@@ -19,12 +19,14 @@ struct WorkloadRates {
   std::optional<double> rows_changed;
   std::optional<double> rows_inserted;
 
-  // These two are among `page_writes`, and the checkpointer has the rest.
+  // The next two are part of `page_writes`. The checkpointer writes the rest.
   std::optional<double> bgwriter_writes;
   std::optional<double> backend_writes;
   std::optional<double> new_pages;
   std::optional<double> buffer_misses;
-  std::optional<double> least_page_reads;  // If the kernel's cache answered all that it may have.
+  // The lower bound of `page_reads`: it assumes that the kernel's cache answered every read that it
+  // could have.
+  std::optional<double> least_page_reads;
   std::optional<double> read_bytes;
 };
 
@@ -41,7 +43,7 @@ constexpr auto names_of(WorkloadSource) { return names("file", "statistics", "lo
 struct Capture {
   WorkloadSource source = WorkloadSource::file;
   std::string description;
-  WorkloadRates peak;  // Over the busiest checkpoint interval. This is what is played.
+  WorkloadRates peak;  // The rates of the busiest checkpoint interval, which tests use.
   std::optional<unsigned> clients;
   std::optional<Seconds> checkpoint_interval;
   std::optional<WorkloadRates> mean;
@@ -54,16 +56,19 @@ struct Capture {
   std::optional<double> data_bytes;
   std::optional<double> data_files;
   std::optional<double> redo_bytes_per_cpu_second;  // From a recovery in the server's log.
-  // Images a second in equal parts of the busiest interval, from a checkpoint's start.
+  // Full-page images per second, in equal parts of the busiest interval, counted from the start of
+  // a checkpoint.
   std::vector<double> image_curve;
-  // From the kernel's counters: the share of pages that joined the page before them in one write.
+  // The share of pages that merged with the previous page into one write, from the kernel's
+  // counters. The first is for steady writing, and the second for bursts of writeback.
   std::optional<double> steady_neighbours;
   std::optional<double> burst_neighbours;
 
-  // A log cannot tell a database that fits in memory from one that reads flat out.
+  // A log shows no reads, so a database that fits in memory looks the same as one that reads
+  // heavily.
   bool hides_reads() const { return source == WorkloadSource::log && !peak.page_reads; }
   std::optional<std::string> server_setting(std::string_view name) const;
-  // The captured settings that shape the I/O, over the server's defaults. Throws UsageError.
+  // The server's defaults, overridden by the captured settings that affect I/O. Throws UsageError.
   Settings given_settings() const;
 };
 

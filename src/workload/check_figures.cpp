@@ -18,16 +18,16 @@ void check_figures(const Capture& capture, const std::string& source) {
   if (!peak.commits) {
     throw UsageError(source + " has no commits_per_second",
                      capture.source == WorkloadSource::log
-                         ? "a log does not show it: add it, or capture again with --rate"
-                         : "add the number of commits that write in a busy second");
+                         ? "a log does not show commits: add that key, or capture again with --rate"
+                         : "add that key, with the write transactions per second at your peak");
   }
   if (!peak.wal_bytes && !peak.page_writes)
     throw UsageError(source + " has neither wal_bytes_per_second nor page_writes_per_second",
-                     "give at least one");
+                     "add at least one of these keys");
   const auto within = [&](const char* key, std::optional<double> value, double least, double most) {
     if (!value || (*value >= least && *value <= most)) return;
     throw UsageError(
-        fmt::format("{}: {} is {}, which cannot be", source, key, *value),
+        fmt::format("{}: {} is {}, which is out of range", source, key, *value),
         fmt::format("give a number from {} to {}", format_number(least), format_number(most)));
   };
   within("commits_per_second", peak.commits, 0.001, 1e7);

@@ -24,9 +24,9 @@ struct KnownTotal {
   double total;
 };
 
-// For a total that is known only now and then. It rises evenly from one known value to the next,
-// and at their mean rate before the first and after the last.
-std::vector<double> evened_out(std::span<const Sample> sums, std::span<const KnownTotal> known) {
+// Interpolates a total that is known only at some samples. The total rises evenly between known
+// values, and at their mean rate before the first and after the last.
+std::vector<double> interpolated(std::span<const Sample> sums, std::span<const KnownTotal> known) {
   std::vector<double> totals(sums.size());
   if (known.size() < 2) return totals;
   const auto slope = [&](const KnownTotal& one, const KnownTotal& other) {
@@ -52,7 +52,8 @@ Counters::Counters(std::span<const ServerSample> samples) : samples_{samples.dat
 }
 
 void Counters::add(const ServerSample& before, const ServerSample& after) {
-  // A dropped database takes its counts with it.
+  // An interval is skipped if the counters were reset or went down. They go down when a database is
+  // dropped, because its counts leave the sums.
   if (before.era != after.era || after.time <= before.time || after.commits < before.commits ||
       after.reads < before.reads || after.rows_changed < before.rows_changed) {
     ++gaps_;
@@ -71,19 +72,20 @@ void Counters::add(const ServerSample& before, const ServerSample& after) {
   samples_.push_back(&after);
 }
 
-// Before version 16 they are reported only while the checkpointer is awake, so they come in lumps,
-// and the first covers an unknown length of time.
+// Before version 16, backend writes are reported only while the checkpointer is awake. They arrive
+// in lumps, and the first lump covers an unknown time, so they are spread out evenly.
 void Counters::spread_backend_writes() {
   std::vector<KnownTotal> rises;
   for (std::size_t at = 1; at < sums_.size(); ++at) {
     if (sums_[at].backend_writes > sums_[at - 1].backend_writes)
       rises.push_back({at, sums_[at].backend_writes});
   }
-  for (std::size_t at = 0; const double total : evened_out(sums_, rises))
+  for (std::size_t at = 0; const double total : interpolated(sums_, rises))
     sums_[at++].backend_writes = total;
 }
 
-// The total of `data_bytes` is what the tables grew by. What was dropped does not make up for it.
+// Makes the running total of `data_bytes` count how much the tables grew. A fall in size counts as
+// no growth, so that dropped tables do not cancel the growth of other intervals.
 void Counters::add_growth() {
   std::vector<KnownTotal> sizes;
   for (std::size_t at = 0; at < sums_.size(); ++at) {
@@ -93,7 +95,7 @@ void Counters::add_growth() {
                              std::max(*sample(at).data_bytes - before, 0.0)});
   }
   if (sizes.size() < 2) return;
-  for (std::size_t at = 0; const double total : evened_out(sums_, sizes))
+  for (std::size_t at = 0; const double total : interpolated(sums_, sizes))
     sums_[at++].data_bytes = total;
 }
 

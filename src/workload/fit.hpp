@@ -1,4 +1,4 @@
-// From what was seen of a database to the model that is played. docs/capacity.md explains it.
+// Fits a database model to a captured workload. docs/capacity.md explains the fit.
 #pragma once
 
 #include "database/model.hpp"
@@ -6,26 +6,30 @@
 
 namespace walprobe::workload {
 
-constexpr double kLeastCommitBytes = 24;  // A record's header.
+constexpr double kLeastCommitBytes = 24;  // The size of a WAL record's header.
 
-// Whether it has less WAL than its commits need, as when a rate is given for a quiet log.
+// Whether the capture has less WAL than its commits need. That happens when --rate is given for the
+// log of a quiet server.
 bool has_too_little_wal(const Capture& capture);
 
-// Throws a UsageError that names `source`, for a figure that is missing or impossible. The
-// functions below take only a capture that has passed.
+// Throws a UsageError that names `source` if a figure is missing or impossible. The functions below
+// accept only a capture that has passed this check.
 void check_figures(const Capture& capture, const std::string& source);
 
-// The server's settings, and for those that the capture lacks, what its figures imply.
+// The server's captured settings. Missing ones are inferred from the capture's figures.
 Settings settings_of(const Capture& capture);
 
-// At the peak: as captured, or else as its figures imply.
+// The rate at which tables grow at the peak. If it was not captured, it is inferred from the other
+// figures.
 double new_pages_per_second(const Capture& capture);
 
-// Where the figures leave room for doubt.
-enum class Reading { dearer, cheaper };
+// What to assume where the capture's figures allow more than one explanation: the one that demands
+// more of the disk, or the one that demands less.
+enum class Reading { more_demanding, cheaper };
 
-// The captured database as it would be under `settings`, which may differ from its own.
+// Returns the model of the captured database under `settings`, which may differ from the captured
+// settings.
 DatabaseModel fit(const Capture& capture, const Settings& settings,
-                  Reading reading = Reading::dearer);
+                  Reading assumption = Reading::more_demanding);
 
 }  // namespace walprobe::workload

@@ -9,7 +9,7 @@
 namespace walprobe::workload {
 namespace {
 
-// The work between the starts of checkpoints that followed each other.
+// The work of one or more checkpoint intervals, each from one checkpoint's start to the next.
 struct LoggedWork {
   Seconds time{};
   double intervals = 0;
@@ -63,8 +63,9 @@ std::vector<LoggedInterval> intervals_of(const ServerLog& log) {
   return intervals;
 }
 
-// A restartpoint goes by the primary's latest checkpoint. Their timers drift apart, so now and then
-// its distance spans two of those, and stands out as twice its neighbours'.
+// A standby's restartpoint uses the primary's latest checkpoint. The two servers' timers drift
+// apart, so a restartpoint's distance sometimes spans two checkpoints. Such a distance is
+// recognised by being about twice that of the intervals beside it.
 void halve_double_distances(std::vector<LoggedInterval>& intervals) {
   for (std::size_t at = 0; at < intervals.size(); ++at) {
     std::optional<double>& bytes = intervals[at].work.wal_bytes;
@@ -77,8 +78,8 @@ void halve_double_distances(std::vector<LoggedInterval>& intervals) {
   }
 }
 
-// A burst that forces checkpoints may be lost in the mean of a longer stretch. So this is the most
-// WAL that one `timeout` had to hold, as a rate.
+// The most WAL that was written within one `timeout`, as a rate per second. The mean over a longer
+// time could hide a burst that forces checkpoints.
 double most_wal_in(Seconds timeout, std::span<const LoggedInterval> intervals,
                    const CheckpointHistory& history) {
   constexpr std::size_t kMostAdded = 64;
@@ -107,7 +108,8 @@ CheckpointHistory history_of(const ServerLog& log) {
   return history;
 }
 
-// The slowest of the recoveries that were long enough to tell.
+// The redo speed of the slowest logged recovery, in bytes per CPU second. Recoveries that were too
+// short to measure are ignored.
 std::optional<double> redo_speed_in(const ServerLog& log) {
   constexpr Seconds kLeastCpu = 200ms;
   std::optional<double> slowest;
@@ -127,9 +129,11 @@ void add_rates(std::vector<LoggedInterval> intervals, Capture& file) {
   for (const LoggedInterval& interval : intervals) all.add(interval.work);
   if (all.time < 5s) return;
   halve_double_distances(intervals);
-  // The ends that are too short for a peak still count in the mean, and no peak is below that.
+  // The mean includes leftover intervals that are too short to count as a peak, so it can exceed
+  // every candidate. The peak starts out as the mean so that it is never lower.
   LoggedWork busiest = all;
-  std::optional<double> most_pages = all.rates().page_writes;  // It may peak outside `busiest`.
+  // Page writes may peak at a different time from the WAL.
+  std::optional<double> most_pages = all.rates().page_writes;
   LoggedWork open;
   for (const LoggedInterval& interval : intervals) {
     if (!interval.follows_last || open.time >= kShortestPeak) open = {};

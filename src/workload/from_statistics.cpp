@@ -9,7 +9,8 @@
 namespace walprobe::workload {
 namespace {
 
-// Each kind of work counts by the operations that it asks of a disk.
+// The busiest window is the one that asks the most operations of a disk, counting commits, pages of
+// WAL and reads.
 Window busiest_of(const WindowRates& rates, std::span<const Window> windows) {
   return std::ranges::max(windows, {}, [&](Window window) {
     const WorkloadRates work = rates.in(window);
@@ -17,8 +18,9 @@ Window busiest_of(const WindowRates& rates, std::span<const Window> windows) {
   });
 }
 
-// A checkpoint writes the work of the interval before it, so the page writes are those of the
-// window that has most, from the busiest to the one after it.
+// The rates of the busiest window. A checkpoint writes the pages that were changed in the interval
+// before it, so page writes lag the load. They are therefore taken from whichever window has the
+// most, among those that start within the busiest one.
 WorkloadRates peak_of(const WindowRates& rates, std::span<const Window> windows, Window busiest) {
   WorkloadRates peak = rates.in(busiest);
   for (const Window window : windows) {
@@ -29,12 +31,13 @@ WorkloadRates peak_of(const WindowRates& rates, std::span<const Window> windows,
     peak.bgwriter_writes = later.bgwriter_writes;
     peak.backend_writes = later.backend_writes;
   }
-  // Each image stands for a page that will be written.
+  // Each image means that a page will be written, so there are at least that many page writes.
   peak.page_writes = std::max(peak.page_writes, peak.images);
   return peak;
 }
 
-// The control file gives each to the second. When the LSN passed the redo point narrows that down.
+// The start times of the checkpoints. The control file gives them only to the second, so each is
+// narrowed down to the two samples between which the LSN passed the redo point.
 std::vector<Seconds> checkpoint_starts(std::span<const ServerSample> samples) {
   std::vector<Seconds> starts;
   std::optional<double> last_redo;
@@ -53,8 +56,9 @@ std::vector<Seconds> checkpoint_starts(std::span<const ServerSample> samples) {
   return starts;
 }
 
-// Images are set against WAL records, which are reported at the same moments, and which rise and
-// fall with the load. Empty unless every part of the interval was seen.
+// The rate of images in each tenth of the checkpoint interval, or nothing unless every tenth was
+// seen. Images are divided by WAL records, which are reported at the same moments and follow the
+// load. That cancels out both uneven reporting and changes of load.
 std::vector<double> image_curve_of(const Counters& counters, Window window, Seconds interval,
                                    const std::vector<Seconds>& starts) {
   constexpr std::size_t kParts = 10;
@@ -119,8 +123,8 @@ Sampled from_statistics(std::span<const ServerSample> samples, const ServerSetti
   const Counters counters(samples);
   if (counters.all().to == 0)
     throw MeasureError(
-        "no two consecutive samples of the server's statistics could be compared; capture for "
-        "longer");
+        "too few samples of the server's statistics, or the statistics were reset between them; "
+        "capture for longer");
   capture.server_major = samples.front().major;
 
   const Seconds interval =

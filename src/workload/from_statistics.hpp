@@ -1,4 +1,5 @@
-// Turns samples of a server's counters into a capture. Most of the obvious counters mislead.
+// Turns samples of a server's counters into a capture. Most of the obvious counters mislead if they
+// are used as they are, and WindowRates corrects for that.
 #pragma once
 
 #include <span>
@@ -10,19 +11,23 @@ namespace walprobe::workload {
 
 struct Sampled {
   Capture capture;
-  // The most in any interval, with the padding of switched segments.
+  // The fastest advance of the LSN over any checkpoint interval. It includes the padding of
+  // switched segments.
   double wal_position_per_second = 0;
 
-  // What makes the figures less than they seem.
+  // The remaining members tell how far the capture's figures can be trusted.
   unsigned gaps = 0;
   bool on_host = false;
   OthersIo others;
   bool saw_whole_checkpoint = false;
-  double transaction_ids_per_second = 0;  // At the peak. More than the commits, with savepoints.
-  double unreported_wal_share = 0;        // Of statements that were still running.
+  // The rate at the peak. Savepoints make it higher than the commit rate.
+  double transaction_ids_per_second = 0;
+  // The share of the peak's WAL that came from statements that were still running.
+  double unreported_wal_share = 0;
 };
 
-// `samples` are in time order. Throws MeasureError if no two can be compared.
+// `samples` must be in time order. Throws MeasureError if no two consecutive samples can be
+// compared.
 Sampled from_statistics(std::span<const ServerSample> samples, const ServerSettings& shown);
 
 }  // namespace walprobe::workload

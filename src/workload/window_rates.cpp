@@ -8,7 +8,8 @@
 namespace walprobe::workload {
 namespace {
 
-// The statistics lag the LSN by a second or so, which makes this much difference in a window.
+// The statistics lag the LSN by about a second, so within a window the two may differ by this
+// share.
 constexpr double kReportingLag = 0.1;
 
 }  // namespace
@@ -24,7 +25,8 @@ WindowRates::WindowRates(const Counters& counters, const Capture& capture)
   for (std::size_t at = 0; at < counters.all().to; ++at) add_disk_writes({at, at + 1});
 }
 
-// The file system's journal and the kernel's delays explain a small excess.
+// Disk I/O beyond the server's own is put down to other programs only if there is a lot of it. The
+// file system's journal and delayed writeback explain a small excess.
 OthersIo WindowRates::others() const {
   constexpr double kExplained = 0.25;
   constexpr double kFewBytes = 10 * kPageBytes;
@@ -34,14 +36,15 @@ OthersIo WindowRates::others() const {
     const double beyond = all - *counters_.rate(own, counters_.all()) - more;
     return beyond > kExplained * all + kFewBytes ? beyond : 0;
   };
-  // Each flush may write the file system's own record of it.
+  // Each WAL flush may also make the file system write its own metadata.
   const double flushes = counters_.rate(&ServerSample::wal_flushes, counters_.all()).value_or(0);
   return {excess(&ServerSample::device_bytes_read, &ServerSample::own_bytes_read, 0),
           excess(&ServerSample::device_bytes_written, &ServerSample::own_bytes_written,
                  last_.device_has_wal ? flushes * kPageBytes / 2 : 0)};
 }
 
-// The pages a second of statements that have reported none, going by their WAL or by the kernel.
+// Estimates the page writes per second of statements that are still running and so have reported
+// none. It uses the kernel's counters on the server's host, and otherwise the statements' WAL.
 double WindowRates::unreported_pages(double wal_bytes) const {
   const double by_wal = wal_bytes / kPageBytes;
   if (!on_host_) return by_wal;
@@ -52,7 +55,8 @@ double WindowRates::unreported_pages(double wal_bytes) const {
   const double written = rate(&ServerSample::own_bytes_written) / kPageBytes - wal_pages -
                          rate(&ServerSample::wal_flushes) - rate(&ServerSample::checkpoint_writes) -
                          rate(&ServerSample::background_writes);
-  // Without the disk's counters, the zeros of new WAL segments would pass for scattered pages.
+  // Without the disk's counters the WAL is subtracted a second time, or the zeros that fill new WAL
+  // segments would be mistaken for scattered page writes.
   if (steady_.pages + bursts_.pages == 0) return std::max(by_wal, written - wal_pages);
   return std::min(written,
                   (bursts_.pages - bursts_.hinted_pages) / counters_.time(counters_.all()).count());
@@ -70,7 +74,8 @@ void WindowRates::add_disk_writes(Window window) {
   const double pages = count(&ServerSample::device_bytes_written) / kPageBytes - wal_pages;
   const double hinted =
       count(&ServerSample::checkpoint_writes) + count(&ServerSample::background_writes);
-  // Counters that are read a moment apart differ by less than this.
+  // The window counts as a burst only if the disk wrote far more pages than were hinted. A smaller
+  // difference may arise because the counters are read a moment apart.
   DiskWrites& sum = pages - hinted > (hinted + wal_pages) / 2 ? bursts_ : steady_;
   sum.pages += pages;
   sum.operations += count(&ServerSample::device_writes) - flushes;
@@ -93,10 +98,10 @@ WorkloadRates WindowRates::in(Window window) const {
   // the work is done, so it shows how much of what was reported belongs to this window.
   const double lsn = counters_.rate(&ServerSample::wal_position, window);
   const double reported = counters_.rate(&ServerSample::wal_bytes, window).value_or(lsn);
-  const double timely = lsn < (1 - kReportingLag) * reported ? lsn / reported : 1;
+  const double share_in_window = lsn < (1 - kReportingLag) * reported ? lsn / reported : 1;
   const auto of_window = [&](auto counter) -> std::optional<double> {
     const std::optional<double> rate = counters_.rate(counter, window);
-    return rate ? std::optional(timely * *rate) : std::nullopt;
+    return rate ? std::optional(share_in_window * *rate) : std::nullopt;
   };
   WorkloadRates rates{.commits = commits(window),
                       .wal_bytes = std::max(std::min(reported, lsn), lsn - most_padding_),
@@ -109,18 +114,20 @@ WorkloadRates WindowRates::in(Window window) const {
   }
   if (const auto bytes = counters_.rate(&ServerSample::data_bytes, window))
     rates.new_pages = *bytes / kPageBytes;
-  add_reads(window, timely, rates);
-  add_writes(window, last_.major < 16 ? 1 : timely, rates);
+  add_reads(window, share_in_window, rates);
+  add_writes(window, last_.major < 16 ? 1 : share_in_window, rates);
   return rates;
 }
 
-// The commit counter has the read-only ones too, so each of the two limits the other.
+// Estimates the commits that wrote. Transaction ids also count aborts and subtransactions, and the
+// commit counter also counts read-only commits, so the lower of the two is used.
 double WindowRates::transaction_ids(Window window) const {
   const double ids = counters_.rate(&ServerSample::transaction_ids, window);
   return last_.standby ? ids : std::min(ids, counters_.rate(&ServerSample::commits, window));
 }
 
-// A commit that waits has a flush, which it shares with no more sessions than were at work.
+// Savepoints can inflate the count of transaction ids, so the WAL flushes set another limit. Every
+// synchronous commit needs a flush, and only the sessions that were active can share one.
 double WindowRates::commits(Window window) const {
   const double ids = transaction_ids(window);
   const auto flushes = counters_.rate(&ServerSample::wal_flushes, window);
@@ -137,7 +144,7 @@ double WindowRates::unreported_wal(Window window, double wal_bytes) const {
   return missing > kReportingLag * wal_bytes ? missing : 0;
 }
 
-void WindowRates::add_reads(Window window, double timely, WorkloadRates& rates) const {
+void WindowRates::add_reads(Window window, double share_in_window, WorkloadRates& rates) const {
   if (on_host_) {
     const double all_bytes = *counters_.rate(&ServerSample::device_bytes_read, window);
     const double all = *counters_.rate(&ServerSample::device_reads, window);
@@ -146,37 +153,40 @@ void WindowRates::add_reads(Window window, double timely, WorkloadRates& rates) 
         others().bytes_read > 0 ? std::min(all, *rates.read_bytes / kPageBytes) : all;
     return;
   }
-  // What enters no buffer of the pool passes through a ring, as a large scan or a vacuum does. The
-  // kernel reads ahead of those, so their waits say nothing of how much came from the disk.
+  // Blocks that are read without a buffer allocation pass through a ring buffer, as those of a
+  // large scan or a vacuum do. The kernel reads ahead for them, so their read time does not show
+  // how many came from the disk.
   constexpr double kPagesReadAhead = 16;
-  const double blocks = timely * counters_.rate(&ServerSample::reads, window);
+  const double blocks = share_in_window * counters_.rate(&ServerSample::reads, window);
   const double scanned =
       blocks > (1 + kReportingLag) * *rates.buffer_misses ? blocks - *rates.buffer_misses : 0;
-  const auto play = [&](double scattered) {
+  const auto set_reads = [&](double scattered) {
     rates.page_reads = scattered + scanned / kPagesReadAhead;
     if (scanned > 0) rates.read_bytes = (scattered + scanned) * kPageBytes;
   };
-  play(blocks - scanned);
+  set_reads(blocks - scanned);
   const double misses = *rates.page_reads;
   rates.least_page_reads = 0;
   if (capture_.server_setting("track_io_timing") != "on") return;
-  // No disk reads faster than the first, and no cache is slower. Few disks are slower than the
-  // second.
+  // A read from a disk takes at least kQuickestMilliseconds, and a read from the cache takes less.
+  // Few disks take longer than kSlowestMilliseconds. The total read time thus bounds the disk
+  // reads.
   constexpr double kQuickestMilliseconds = 0.1;
   constexpr double kSlowestMilliseconds = 10;
-  const double time = timely * counters_.rate(&ServerSample::read_milliseconds, window);
-  play(std::min(blocks - scanned, time / kQuickestMilliseconds));
+  const double time = share_in_window * counters_.rate(&ServerSample::read_milliseconds, window);
+  set_reads(std::min(blocks - scanned, time / kQuickestMilliseconds));
   rates.least_page_reads = std::clamp(
       (time - kQuickestMilliseconds * misses) / kSlowestMilliseconds, 0.0, *rates.page_reads);
 }
 
-void WindowRates::add_writes(Window window, double timely, WorkloadRates& rates) const {
+void WindowRates::add_writes(Window window, double share_in_window, WorkloadRates& rates) const {
   rates.bgwriter_writes = counters_.rate(&ServerSample::background_writes, window);
   const double hinted =
       counters_.rate(&ServerSample::checkpoint_writes, window) + *rates.bgwriter_writes;
-  double backends = timely * counters_.rate(&ServerSample::backend_writes, window);
-  // Before version 16 they include each page that a table grew by. If those are not known, they
-  // are the pages that were written and have no image.
+  double backends = share_in_window * counters_.rate(&ServerSample::backend_writes, window);
+  // Before version 16, backend writes include each page that a table grew by, so those are
+  // subtracted. If the growth is not known, it is taken to be half of the writes that have no
+  // image, because each new page is counted twice.
   if (last_.major < 16)
     backends -= rates.new_pages.value_or(
         std::max(backends + hinted - rates.images.value_or(hinted), 0.0) / 2);

@@ -30,7 +30,7 @@ database::Cycle cycle_of(const DatabaseModel& model, double rate, const Settings
   return database::dry_run(model, settings, rate).cycle;
 }
 
-TEST_CASE("the pool keeps a page that is used often, and gives up a dirty one that is not",
+TEST_CASE("the pool keeps a page that is used often, and evicts a dirty one that is not",
           "[database]") {
   database::ClockPool pool(3);
   CHECK(pool.touch(1, true).missed);
@@ -50,14 +50,14 @@ TEST_CASE("a page that is changed again is written once, and logged whole once",
   const DatabaseModel model = evenly_used(30'000, std::nullopt);
   CHECK(cycle_of(model, 10).mean().page_writes() == Approx(10).epsilon(0.03));
   const database::Cycle heavy = cycle_of(model, 10'000);
-  // Some that are written last are not changed again before the next checkpoint begins.
+  // Some of the pages that a checkpoint writes last are not changed again before the next begins.
   CHECK(heavy.total().page_writes() == Approx(0.965 * 30'000).epsilon(0.02));
   CHECK(heavy.total().images == Approx(30'000).epsilon(0.01));
   CHECK(heavy.at(0s).images > 1000 * heavy.at(29s).images);
   CHECK(cycle_of(model, 10, {.full_page_writes = false}).total().images == 0);
 }
 
-TEST_CASE("beyond the pool the bgwriter writes what it may, and the backends the rest",
+TEST_CASE("the bgwriter writes evicted pages up to its limit, and backends write the rest",
           "[database]") {
   const DatabaseModel model = evenly_used(1e7, 4000);
   const Work light = cycle_of(model, 400).mean();
@@ -82,23 +82,23 @@ DatabaseModel inserts(double pool_pages, Seconds interval = 30s) {
 
 Settings with_pool_of(std::uint64_t pages) { return {.shared_buffers_bytes = pages * kPageBytes}; }
 
-TEST_CASE("vacuum writes each new page once, at its cost limit, however short the checkpoints",
+TEST_CASE("vacuum writes each new page once, at its cost limit, at any checkpoint interval",
           "[database]") {
   const database::Cycle cycle =
       cycle_of(inserts(20'000, GENERATE(5s, 30s, 300s)), 400, with_pool_of(20'000));
   CHECK(cycle.mean().vacuumed == Approx(400).epsilon(0.02));
-  const database::Cycle played = long_stretch(cycle).cycle;
-  CHECK(played.mean().vacuumed == Approx(400).epsilon(0.02));
-  CHECK(played.at(0s).vacuumed == database::kVacuumPagesPerSecond);
-  CHECK(played.at(played.length / 5).vacuumed == 0);
-  // A fifth of growth never leaves this pool.
+  const database::Cycle tested = long_stretch(cycle).cycle;
+  CHECK(tested.mean().vacuumed == Approx(400).epsilon(0.02));
+  CHECK(tested.at(0s).vacuumed == database::kVacuumPagesPerSecond);
+  CHECK(tested.at(tested.length / 5).vacuumed == 0);
+  // This pool can hold a fifth of the table, so no new page is evicted before vacuum reaches it.
   CHECK(cycle_of(inserts(3e6), 400, with_pool_of(3'000'000)).mean().vacuumed == 0);
 }
 
 TEST_CASE("a new page reaches the disk as zeros only if it stays in the pool", "[database]") {
   CHECK(cycle_of(inserts(20'000), 400, with_pool_of(20'000)).mean().new_pages == Approx(400));
   CHECK(cycle_of(inserts(3000), 400, with_pool_of(3000)).mean().new_pages == Approx(100));
-  // Of a COPY, only the 16 MiB of its ring are.
+  // For a COPY, only the 16 MiB in its ring buffer reach the disk as zeros.
   DatabaseModel copy = evenly_used(1e6, std::nullopt);
   copy.bulk_pages_per_commit = copy.copied_pages_per_commit = 10;
   CHECK(cycle_of(copy, 100, {.backend_flush_after_bytes = 256 * kKiB}).burst().pages ==
@@ -119,7 +119,7 @@ TEST_CASE("with checksums or wal_log_hints, hinted and vacuumed pages log images
 }
 
 TEST_CASE("all WAL goes to new segments, until pg_wal has been filled far enough", "[database]") {
-  // 4 MB a second, of which 60 s are in use at most.
+  // The load writes 4 MB of WAL a second, and at most 60 s of that is in use at once.
   DatabaseModel model = evenly_used(1e9, std::nullopt);
   const auto new_bytes = [&](const Settings& settings) {
     const database::NewSegments made = long_stretch(cycle_of(model, 500, settings)).new_segments();
@@ -137,7 +137,7 @@ TEST_CASE("all WAL goes to new segments, until pg_wal has been filled far enough
   CHECK(new_bytes({}) == 0);
 }
 
-TEST_CASE("a database of 1 TB fares as a small one of the same shape does", "[database]") {
+TEST_CASE("a database of 1 TB behaves like a small one with the same proportions", "[database]") {
   const auto shares = [](double scale) {
     const database::DryRun run =
         database::dry_run(evenly_used(16'000 * scale, 4000 * scale), {}, 300 * scale);
@@ -147,7 +147,8 @@ TEST_CASE("a database of 1 TB fares as a small one of the same shape does", "[da
   CHECK(shares(8000).second == Approx(shares(1).second).epsilon(0.05));
 }
 
-TEST_CASE("the WAL forces a checkpoint, and hurries one while images come fast", "[database]") {
+TEST_CASE("the WAL forces a checkpoint, and speeds it up while many images are logged",
+          "[database]") {
   DatabaseModel model = evenly_used(10'000, std::nullopt);
   model.checkpoint_wal_bytes = 60e6;
   const database::Cycle cycle = cycle_of(model, 1000);
@@ -174,27 +175,27 @@ TEST_CASE("a bulk load is a stream beside small commits", "[database]") {
   CHECK(cycle.mean().record_bytes == Approx(6e6));
 }
 
-TEST_CASE("a long stretch lasts 35 s, with a burst as large as the kernel lets it grow",
+TEST_CASE("a long test period lasts 35 s, with a burst as large as the kernel lets it grow",
           "[database]") {
   DatabaseModel model = evenly_used(1e7, std::nullopt);
   model.new_pages_per_commit = 1;
   model.checkpoint_interval = GENERATE(7s, 30s, 300s);
   const database::Cycle cycle = cycle_of(model, 100);
-  const database::Stretch stretch = long_stretch(cycle);
-  CHECK(stretch.lead_in + stretch.timed >= 35s);
-  CHECK(stretch.lead_in + stretch.timed <= 41s);
+  const database::Stretch period = long_stretch(cycle);
+  CHECK(period.lead_in + period.timed >= 35s);
+  CHECK(period.lead_in + period.timed <= 41s);
   const double usual = 100 * std::min<Seconds>(model.checkpoint_interval, 30s).count();
-  CHECK(stretch.cycle.burst().pages == Approx(usual));
+  CHECK(period.cycle.burst().pages == Approx(usual));
   CHECK(long_stretch(cycle, 70s).cycle.burst().pages ==
         Approx(usual * (cycle.length > 70s ? 2 : 1)));
 }
 
-TEST_CASE("a modelled volume holds a load that its caps have room for, and no more", "[database]") {
+TEST_CASE("a modelled volume sustains a load only if it fits within the caps", "[database]") {
   const auto holds_on = [](const DatabaseModel& model, DiskUse caps, Micros sync = 1ms) {
     const Settings filled{.min_wal_bytes = kGiB, .wal_is_filled = true};
     return holds({sync, {caps, 1s}}, long_stretch(cycle_of(model, 300, filled)), 20ms);
   };
-  // A sync for each commit, and a page in nine tenths of the time.
+  // Each commit needs one sync and one page write. The pages are written in 90% of the interval.
   DatabaseModel model = evenly_used(1e7, std::nullopt);
   CHECK(holds_on(model, {700}));
   CHECK_FALSE(holds_on(model, {500}));
@@ -203,21 +204,22 @@ TEST_CASE("a modelled volume holds a load that its caps have room for, and no mo
   model.page_reads_per_second = 100;
   CHECK_FALSE(holds_on(model, {700}));
   CHECK(holds_on(model, {1100}));
-  // 9,000 scattered pages at once take ten seconds.
+  // The bulk writes make a burst of 9,000 scattered pages, which blocks this volume for seconds.
   model.bulk_pages_per_commit = 1;
   CHECK_FALSE(holds_on(model, {1500}));
 }
 
 TEST_CASE("a commit waits behind one queue of a burst, and not behind all of it", "[database]") {
-  // 45,000 scattered pages take 20,000 IOPS over a second, and a queue of them 10 ms.
+  // At 20,000 IOPS a burst of 45,000 scattered pages takes over a second, but one full queue of
+  // them takes only 10 ms.
   DatabaseModel model = evenly_used(1e7, std::nullopt);
   model.bulk_pages_per_commit = 5;
-  const database::Stretch stretch =
+  const database::Stretch period =
       long_stretch(cycle_of(model, 300, {.min_wal_bytes = kGiB, .wal_is_filled = true}));
   const database::Storage storage{1ms, {{20'000}, 1s}};
-  CHECK(holds(storage, stretch, 30ms));
-  CHECK_FALSE(holds(storage, stretch, 8ms));
-  CHECK(split_of_lateness(storage, stretch, 8ms).value().bursts > 0.8);
+  CHECK(holds(storage, period, 30ms));
+  CHECK_FALSE(holds(storage, period, 8ms));
+  CHECK(split_of_lateness(storage, period, 8ms).value().bursts > 0.8);
 }
 
 TEST_CASE("a checkpointer that wakes late catches up, and syncs once in each cycle", "[database]") {
@@ -235,7 +237,7 @@ TEST_CASE("a checkpointer that wakes late catches up, and syncs once in each cyc
   CHECK(deadlines == std::vector<double>{30, 60, 90});
 }
 
-TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
+TEST_CASE("running a cycle makes its system calls, and adds no adjacent pages",
           "[database][threads]") {
   SimulatedClock clock;
   FakeDisk wal_disk;
@@ -270,13 +272,13 @@ TEST_CASE("a play makes the calls of its cycle, with no neighbours but its own",
   cycle.other_reads_per_second = 100;
   const bool backends_hint = GENERATE(false, true);
   cycle.backend_flush_after_bytes = backends_hint ? kPageBytes : 0;
-  database::Play play({clock, log, store, sessions, tables}, cycle,
-                      {.until = 2s, .new_segments = {2, kMiB, 500ms, 1s}});
+  database::Play runner({clock, log, store, sessions, tables}, cycle,
+                        {.until = 2s, .new_segments = {2, kMiB, 500ms, 1s}});
   experiment::Arrivals(50, 1, 2s).take_turn(clock, {.clients = 4}, 2s,
-                                            [&](unsigned client) { play.transact(client); });
-  const database::Played played = play.finish();
+                                            [&](unsigned client) { runner.transact(client); });
+  const database::Played result = runner.finish();
 
-  CHECK(played.checkpoints.at(0).pages_written == Approx(200).margin(1));
+  CHECK(result.checkpoints.at(0).pages_written == Approx(200).margin(1));
   CHECK(calls["sync_file_range relation.0"] ==
         Approx(backends_hint ? calls["pwrite relation.0"] : 200).margin(1));
   CHECK(segments_removed == 2);

@@ -21,18 +21,19 @@ database::Work work_at(double times, const DatabaseModel& model, const Settings&
   return database::dry_run(model, settings, times * *model.commits_per_second).cycle.mean();
 }
 
-TEST_CASE("a typed workload gives back its figures, and its pages keep growing with the load",
+TEST_CASE("the model of a typed workload matches it, and its page writes grow with the load",
           "[workload]") {
   const DatabaseModel model = typed(
       R"({"commits_per_second": 500, "wal_bytes_per_second": 1e6, "page_writes_per_second": 100})");
   CHECK(model.played_page_writes_per_second.value() == Approx(100).epsilon(0.05));
   CHECK(model.played_wal_bytes_per_second.value() == Approx(1e6).epsilon(0.01));
-  // Five commits for each page do not show that the same pages would take twice as many.
+  // Five commits per page write do not prove that pages are reused, so twice the load must write
+  // twice the pages.
   CHECK(work_at(2, model).page_writes() == Approx(200).epsilon(0.05));
   CHECK(work_at(2, model).checkpointer.neighbours() == 0);
 }
 
-TEST_CASE("pages stop growing with the load only as far as the images were seen to stop",
+TEST_CASE("page writes level off with the load only as far as the captured images did",
           "[workload]") {
   const auto with_curve = [](const char* curve) {
     return typed(fmt::format(
@@ -42,7 +43,8 @@ TEST_CASE("pages stop growing with the load only as far as the images were seen 
   };
   CHECK(work_at(4, with_curve("900, 90, 9, 1, 0, 0, 0, 0, 0, 0")).page_writes() ==
         Approx(100).epsilon(0.05));
-  // Half the pages are a head. The other half come at the last slope that was seen.
+  // Half of the pages are the head, which does not grow. The other half keep coming at the rate of
+  // the curve's end, which grows with the load.
   CHECK(work_at(4, with_curve("550, 50, 50, 50, 50, 50, 50, 50, 50, 50")).page_writes() >=
         0.95 * (50 + 4 * 50));
 }
@@ -51,11 +53,11 @@ TEST_CASE("pages that a table grows by keep in proportion to the commits", "[wor
   const DatabaseModel model = typed(
       R"({"commits_per_second": 500, "wal_bytes_per_second": 3e6, "page_writes_per_second": 500, "images_per_second": 0})");
   const database::Work work = work_at(2, model);
-  // Vacuum writes each once more.
+  // Vacuum writes each new page a second time.
   CHECK(work.page_writes() == Approx(2000).epsilon(0.02));
   CHECK(*model.played_page_writes_per_second == Approx(500).epsilon(0.02));
   CHECK(work.record_bytes == Approx(6e6));
-  // Only as many as the pool holds are still zeros at a checkpoint's sync.
+  // Only the new pages that still fit in the pool are zeros when the checkpoint syncs.
   CHECK(work.new_pages == Approx(16'384 / 30.0));
 }
 
