@@ -12,7 +12,7 @@ std::uint64_t log_space(const Context& context) {
                   std::min(context.workspace.space_bytes / 2, 64 * kMiB));
 }
 
-// They all stay open, and the limit on open files may be low.
+// Every table file stays open, and the limit on open files may be low. So use few, large files.
 DatabasePlan in_few_files(DatabasePlan plan) {
   constexpr std::uint64_t kMostFiles = 8;
   plan.file_bytes = std::max(plan.file_bytes, plan.table_bytes / kMostFiles + kPageBytes);
@@ -31,7 +31,7 @@ bool writeback_hints_work(const Context& context) {
   return std::ranges::count(target.missing_calls, "sync_file_range", &MissingCall::call) == 0;
 }
 
-// A little is left for the file system's own needs.
+// One sixteenth is left for the file system's own needs.
 std::uint64_t room_for_tables(const Context& context) {
   return (context.workspace.space_bytes - log_space(context)) / 16 * 15;
 }

@@ -1,5 +1,5 @@
-// The highest rate of a workload at which the p99 keeps to its target, and the checkpoint to its
-// deadline. docs/capacity.md explains the steps.
+// Finds the highest rate of a workload at which the p99 meets its target and the checkpoint
+// finishes on time. docs/capacity.md explains the steps.
 #include "database/tuning.hpp"
 #include "probes/capacity/search.hpp"
 #include "wal/setting_table.hpp"
@@ -8,14 +8,16 @@
 namespace walprobe::probes {
 namespace {
 
-// In a default run it gives way, so that options which worked without it still do.
+// Too little space or write allowance fails the probe only if the user named it. A default run
+// skips it, so that small limits that suit the other probes still work.
 Outcome too_small(const Context& context, const std::string& what, const std::string& flag) {
-  const std::string reason = "there is not enough " + what + " for one step; raise " + flag;
+  const std::string reason =
+      "there is not enough " + what + " for the smallest test; raise " + flag;
   return std::ranges::count(context.options().named_probes, "capacity") > 0 ? failed(reason)
                                                                             : skipped(reason);
 }
 
-// How long this kernel keeps a page dirty, at most.
+// The longest time for which this kernel keeps a page dirty.
 std::optional<Seconds> writeback_delay(const device::System& system) {
   const auto expiry = system.number("/proc/sys/vm/dirty_expire_centisecs");
   const auto period = system.number("/proc/sys/vm/dirty_writeback_centisecs");
@@ -23,7 +25,8 @@ std::optional<Seconds> writeback_delay(const device::System& system) {
   return *period == 0 ? 24h : Seconds(static_cast<double>(*expiry + *period) / 100);
 }
 
-// Those of `size`, but that a change with a price is made only if this disk is short without it.
+// The setting changes to test with. They are chosen as in `size`, except that a change with a
+// drawback is made only if this disk would be too slow without it.
 std::vector<SettingValue> changes_for(const Context& context, const CapacityResult& result) {
   const RunOptions& options = context.options();
   const double required = options.min_headroom.value_or(1);
@@ -34,30 +37,31 @@ std::vector<SettingValue> changes_for(const Context& context, const CapacityResu
   for (std::optional<double>* cap : {&limits.at_hand.operations, &limits.at_hand.bytes}) {
     if (*cap) **cap *= goal.headroom / required;
   }
-  // Under a limit on the restart, the recovery probe decides these.
+  // With --max-recovery, the recovery probe's advice decides the checkpoint settings.
   if (options.max_recovery)
     limits.fixed.insert(limits.fixed.end(), {"checkpoint_timeout", "max_wal_size"});
   limits.least_max_wal_bytes = context.so_far.run->workload->advised_max_wal_bytes();
   return database::tune(result.workload, context.settings(), goal, limits).changes;
 }
 
-// The stage's files are open only in here.
-Outcome search_on_stage(const Context& context, CapacityResult& result) {
-  const bool is_own = !result.workload.is_built_in();
-  Stage stage(context, result.workload, std::min<Nanos>(context.share(0.17), is_own ? 6s : 1h),
-              std::min<Nanos>(context.share(0.1), is_own ? 8s : 1h));
-  result.sync_time = stage.storage().latency;
-  result.wal_ceiling = stage.storage().wal.caps;
-  if (stage.storage().data) result.data_ceiling = stage.storage().data->caps;
-  if (is_own) {
+// A function of its own, so that the StepRunner's files are closed when the search ends.
+Outcome search_on_disk(const Context& context, CapacityResult& result) {
+  const bool is_user_workload = !result.workload.is_built_in();
+  StepRunner runner(context, result.workload,
+                    std::min<Nanos>(context.share(0.17), is_user_workload ? 6s : 1h),
+                    std::min<Nanos>(context.share(0.1), is_user_workload ? 8s : 1h));
+  result.sync_time = runner.storage().latency;
+  result.wal_ceiling = runner.storage().wal.caps;
+  if (runner.storage().data) result.data_ceiling = runner.storage().data->caps;
+  if (is_user_workload) {
     result.changes = changes_for(context, result);
     result.workload = moved_to(result.workload, context.settings(),
                                with_changes(context.settings(), result.changes));
   }
-  if (!CapacitySearch(context, stage, result).run())
+  if (!CapacitySearch(context, runner, result).run())
     return too_small(context, "space", "--max-size");
-  if (result.steps.empty()) return too_small(context, "bytes to write", "--max-write");
-  stage.read_back();
+  if (result.steps.empty()) return too_small(context, "write allowance", "--max-write");
+  runner.read_back();
   return {};
 }
 
@@ -71,7 +75,7 @@ CapacityResult measure(const Context& context, Ask<CapacityResult>) {
       .method = method_in_use(context),
       .target_p99 = context.options().target_p99,
       .writeback = writeback_delay(context.system)};
-  if (const Outcome outcome = search_on_stage(context, result); !outcome.ok()) return {outcome};
+  if (const Outcome outcome = search_on_disk(context, result); !outcome.ok()) return {outcome};
   return result;
 }
 

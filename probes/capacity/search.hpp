@@ -1,52 +1,56 @@
-// Finds the highest rate that holds: with short steps first, and then with long ones.
+// Chooses the rates to test. A step tests one commit rate on the disk. Short steps find the
+// capacity roughly, and long steps then confirm it.
 #pragma once
 
-#include "probes/capacity/stage.hpp"
+#include "probes/capacity/step_runner.hpp"
 #include "stats/search.hpp"
 
 namespace walprobe::probes {
 
 class CapacitySearch {
  public:
-  // Adds its steps and its answer to `result`.
-  CapacitySearch(const Context& context, Stage& stage, CapacityResult& result);
+  // The search writes its steps and its answer into `result`.
+  CapacitySearch(const Context& context, StepRunner& runner, CapacityResult& result);
 
-  // False if the files have no room for even the lightest step.
+  // False if the scratch files are too small for even the lowest rate.
   bool run();
 
  private:
   enum class Length { short_step, long_step };
-  struct Subject {
+  struct Variant {
     DatabaseModel model;
     Settings settings;
   };
 
-  bool is_own() const { return !result_.workload.is_built_in(); }
-  double own_rate() const { return *result_.workload.commits_per_second; }
-  double least_rate() const;
-  double required_rate() const { return own_rate() * context_.options().min_headroom.value_or(1); }
-  // Less what the step without the changes will take.
+  bool is_user_workload() const { return !result_.workload.is_built_in(); }
+  double peak_rate() const { return *result_.workload.commits_per_second; }
+  double lowest_rate() const;
+  double required_rate() const { return peak_rate() * context_.options().min_headroom.value_or(1); }
+  // Excludes the time that is reserved for the step without the advised changes.
   Nanos time_left() const;
-  database::Stretch stretch_at(double rate, Length length, const Subject& subject) const;
-  bool has_time_for(const database::Stretch& stretch) const;
-  bool can_afford(const database::Stretch& stretch) const;
-  double most_rate(Length length) const;
-  double modelled_rate(Length length, double most, const Subject& subject) const;
+  database::Stretch period_at(double rate, Length length, const Variant& variant) const;
+  bool has_time_for(const database::Stretch& period) const;
+  bool can_afford(const database::Stretch& period) const;
+  double highest_rate(Length length) const;
+  double modelled_rate(Length length, double most, const Variant& variant) const;
 
-  // Null if walprobe was paused meanwhile.
-  const CapacityStep* take_step(double rate, const database::Stretch& stretch);
-  void tell(stats::RateSearch& search, const CapacityStep& step);
+  // Runs a step and adds it to the result. Null if walprobe was paused during the step, which makes
+  // its timings useless.
+  const CapacityStep* take_step(double rate, const database::Stretch& period);
+  void add_to_search(stats::RateSearch& search, const CapacityStep& step);
   void search_with_short_steps(double guess, double most);
-  void confirm(double guess, double most, bool may_hold_unchanged);
-  void take_answer(const stats::RateSearch& search);
-  void widen_for_doubt(double most);
-  void try_unchanged(const Subject& unchanged, double share);
+  void confirm(double guess, double most, bool may_pass_unchanged);
+  void store_answer(const stats::RateSearch& search);
+  void widen_interval(double most);
+  void test_without_changes(const Variant& unchanged, double share);
 
   const Context& context_;
-  Stage& stage_;
+  StepRunner& runner_;
   CapacityResult& result_;
-  Subject played_;
-  Nanos kept_{};
+  // The workload with the advised setting changes.
+  Variant tested_;
+  // Time set aside for the step without those changes.
+  Nanos reserved_{};
 };
 
 }  // namespace walprobe::probes

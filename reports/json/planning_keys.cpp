@@ -7,25 +7,26 @@ namespace walprobe {
 namespace codec {
 
 void list_keys(VolumeCaps& caps, FieldList& field) {
-  field.since(3, "iops", caps.iops, "Null if no volume with this sync time will do");
+  field.since(3, "iops", caps.iops, "Null if no volume with this sync time is fast enough");
   field.since(3, "bytes_per_second", caps.bytes_per_second);
 }
 
 void list_keys(VolumeNeed& need, FieldList& field) {
   list_keys(need.caps, field);
-  field.since(3, "headroom", need.goal.headroom, "How many times the peak it holds");
+  field.since(3, "headroom", need.goal.headroom, "How many times the peak the volume handles");
   field.since(3, "target_p99_us", need.goal.target_p99);
   field.since(3, "sync_time_us", need.goal.sync_time);
   field.since(3, "needed_sync_time_us", need.needed_sync_time,
-              "If no volume will do: the slowest sync with which one would");
-  field.since(3, "needed_clients", need.needed_clients, "Likewise, the fewest connections");
+              "If no volume is fast enough: the longest sync time with which one would be");
+  field.since(3, "needed_clients", need.needed_clients,
+              "If no volume is fast enough: the fewest connections with which one would be");
 }
 
 void list_keys(OrderDetails& details, FieldList& field) {
-  field("wal", details.wal, "With two volumes, the WAL's");
-  field("data", details.data, "With two volumes, the data's");
+  field("wal", details.wal, "With two volumes, what the WAL's volume needs");
+  field("data", details.data, "With two volumes, what the data volume needs");
   field("cheaper", details.cheaper,
-        "One volume, under the cheaper reading of what the capture leaves open");
+        "One volume, with less demanding assumptions where the capture is unclear");
   field("operations_split", details.operations, "What sets `iops`, as shares");
   field("bytes_split", details.bytes, "What sets `bytes_per_second`");
 }
@@ -37,7 +38,7 @@ void list_keys(TunedOrder& tuned, FieldList& field) {
 }
 
 void list_keys(OtherWay& way, FieldList& field) {
-  field("change", way.change, "On top of the tuned settings");
+  field("change", way.change, "A change to make in addition to the tuned settings");
   list_keys(way.caps, field);
 }
 
@@ -54,29 +55,33 @@ void list_keys(Sizing& sizing, FieldList& field) {
   field("commits_per_second", sizing.commits_per_second, "The workload's peak");
   list_keys(sizing.need, field);
   list_keys(sizing.details, field);
-  field.since(
-      4, "tuned", sizing.tuned,
-      "The order with changed settings. Null if none help. The keys above are without them");
+  field.since(4, "tuned", sizing.tuned,
+              "The volume to buy with changed settings. Null if no change helps. The keys above "
+              "assume the current settings");
   field.since(4, "space_bytes", sizing.space_bytes,
-              "For either order. Null unless the workload has `data_bytes`");
-  field.since(4, "space", sizing.space, "Its parts. A tenth is added for the file system");
+              "The size to buy, tuned or not. Null unless the workload has `data_bytes`");
+  field.since(4, "space", sizing.space,
+              "The parts of `space_bytes`. A tenth is added for the file system");
   field.since(4, "baseline_is_enough", sizing.baseline_is_enough,
-              "Whether 3,000 IOPS and 125 MiB/s will do, with the tuned settings");
-  field.since(4, "other_ways", sizing.other_ways, "What no config file should do for you");
+              "Whether 3,000 IOPS and 125 MiB/s are enough, with the tuned settings");
+  field.since(4, "other_ways", sizing.other_ways,
+              "Other changes that would allow a smaller volume. They are yours to decide, so no "
+              "config format includes them");
   field.since(4, "server_major", sizing.server_major, "`--pg-version`, or the workload's");
-  field("next", sizing.next, "What would shrink the largest part");
+  field("next", sizing.next, "What would reduce the largest part of the load");
   field("findings", sizing.findings);
 }
 
 void list_keys(RestartSpeeds& speeds, FieldList& field) {
   field.since(3, "file_syncs_per_second", speeds.file_syncs_per_second,
-              "Of files with nothing to write");
+              "Syncs of files that have nothing to write");
   field.since(3, "wal_bytes_per_second", speeds.wal_bytes_per_second,
-              "Read and checked, from a cold cache");
-  field.since(3, "reads_per_second", speeds.reads_per_second, "Of pages, one at a time");
+              "WAL that is read and checked, from a cold cache");
+  field.since(3, "reads_per_second", speeds.reads_per_second, "Page reads, one at a time");
   field.since(3, "scattered_pages_per_second", speeds.scattered_pages_per_second,
-              "In an unpaced checkpoint");
-  field.since(3, "adjacent_pages_per_second", speeds.adjacent_pages_per_second, "Likewise");
+              "Scattered pages written by a checkpoint at full speed");
+  field.since(3, "adjacent_pages_per_second", speeds.adjacent_pages_per_second,
+              "Adjacent pages written by a checkpoint at full speed");
 }
 
 void list_keys(RestartPhases& phases, FieldList& field) {
@@ -86,12 +91,13 @@ void list_keys(RestartPhases& phases, FieldList& field) {
 }
 
 void list_keys(RestartWork& work, FieldList& field) {
-  field.since(3, "files", work.files, "To open and sync");
-  field.since(3, "wal_bytes", work.wal_bytes, "To replay");
-  field.since(3, "redo_cpu_seconds", work.redo_cpu, "The part of redo that is not the disk's");
+  field.since(3, "files", work.files, "Files to open and sync");
+  field.since(3, "wal_bytes", work.wal_bytes, "WAL to replay");
+  field.since(3, "redo_cpu_seconds", work.redo_cpu,
+              "The CPU time of redo, apart from waiting for the disk");
   field.since(3, "redo_cpu_is_assumed", work.redo_cpu_is_assumed,
-              "False if the server's log showed it");
-  field.since(3, "pages", work.pages, "To write");
+              "False if the server's log showed the speed of redo");
+  field.since(3, "pages", work.pages, "Pages to write");
   field.since(3, "reads", work.reads, "Pages to read first, without full_page_writes");
 }
 

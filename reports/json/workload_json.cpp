@@ -11,19 +11,21 @@ void list_keys(WorkloadRates& rates, FieldList& field) {
   field("commits_per_second", rates.commits, "Commits that write");
   field("wal_bytes_per_second", rates.wal_bytes);
   field("page_writes_per_second", rates.page_writes, "Pages of 8 kB");
-  field("page_reads_per_second", rates.page_reads, "Those that reach the disk");
+  field("page_reads_per_second", rates.page_reads, "Page reads that reach the disk");
   field("images_per_second", rates.images, "Full-page images");
   field("wal_records_per_second", rates.wal_records);
   field("rows_changed_per_second", rates.rows_changed, "Rows updated or deleted");
   field.since(4, "rows_inserted_per_second", rates.rows_inserted);
-  field("bgwriter_writes_per_second", rates.bgwriter_writes, "Among the page writes");
+  field("bgwriter_writes_per_second", rates.bgwriter_writes,
+        "The page writes that the bgwriter makes");
   field("backend_writes_per_second", rates.backend_writes,
-        "Among the page writes: evictions, vacuum and bulk loads");
-  field("new_pages_per_second", rates.new_pages, "That the tables grow by");
+        "The page writes that backends make: evictions, vacuum and bulk loads");
+  field("new_pages_per_second", rates.new_pages, "Pages that the tables grow by");
   field("buffer_misses_per_second", rates.buffer_misses, "Pages that enter shared_buffers");
   field("least_page_reads_per_second", rates.least_page_reads,
-        "The reads if the kernel's cache answered all that it may have");
-  field("read_bytes_per_second", rates.read_bytes, "With the kernel's readahead");
+        "The lowest possible rate of disk reads, if the kernel's cache answered every read that it "
+        "could have");
+  field("read_bytes_per_second", rates.read_bytes, "Bytes read, including the kernel's readahead");
 }
 
 void list_keys(CheckpointHistory& history, FieldList& field) {
@@ -48,15 +50,16 @@ void list_keys(WorkloadFile& file, FieldList& field) {
   field("redo_bytes_per_cpu_second", file.redo_bytes_per_cpu_second,
         "How fast the server replayed WAL in a past recovery, from its log");
   field("images_per_second_by_tenth", file.image_curve,
-        "In each tenth of the interval, from a checkpoint's start");
+        "Full-page images in each tenth of the checkpoint interval, from a checkpoint's start");
   field("steady_neighbours", file.steady_neighbours,
-        "The share of the checkpointer's and the bgwriter's pages that the disk took together with "
+        "The share of the checkpointer's and the bgwriter's pages that were merged into one write "
+        "with "
         "the page before");
   field("burst_neighbours", file.burst_neighbours,
         "The same for the pages that the kernel wrote in bursts");
   field("mean", file.mean,
         "The mean rates over `observed_seconds`. The rates beside this key are the peak, which is "
-        "what is replayed");
+        "what is tested");
   field("observed_seconds", file.observed, "How much time the capture covers");
   field("checkpoints", file.checkpoints, "The checkpoints in that time");
   field("server_settings", file.server_settings,
@@ -64,7 +67,7 @@ void list_keys(WorkloadFile& file, FieldList& field) {
   field.since(4, "server_major", file.server_major,
               "The server's major version. No setting that it lacks is advised");
   field.since(4, "wal_compression_methods", file.wal_compression_methods,
-              "Those that the server was built with. No other is advised");
+              "The compression methods that the server was built with. No other is advised");
   field("needs", file.needs, "The volume to buy, as `walprobe size` gives it by default");
   field.since(4, "needs_when_tuned", file.needs_when_tuned,
               "The same with the changes that `walprobe size` gives. Null if nothing helps");

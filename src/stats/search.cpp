@@ -8,7 +8,7 @@ namespace walprobe::stats {
 namespace {
 
 constexpr double kFirstStride = 1.2;
-// Closer than this, noise decides a try.
+// Between two rates that differ by less than this factor, noise decides which one passes.
 constexpr double kFinestStride = 1.05;
 
 }  // namespace
@@ -29,15 +29,17 @@ RateSearch::RateSearch(double guess, double least, double most)
 
 void RateSearch::add(double rate, double strain, double ceiling) {
   constexpr double kNoise = 1.25;
-  // Further from the limit, the figure says little more about where that is.
+  // The strain is clamped to this factor, because a try far from the limit says little about where
+  // the limit is.
   constexpr double kClear = 1.5;
   tries_.push_back({rate, strain <= 1, strain > 1 / kNoise && strain < kNoise,
                     std::log(std::clamp(strain, 1 / kClear, kClear))});
   ceiling_ = ceiling;
 }
 
-// Centred isotonic regression: neighbouring tries that go against the rise are pooled into their
-// mean, and straight lines join what is left. Only for a search that has a pass.
+// The rate at which the strain reaches 1, by centred isotonic regression. The strain should rise
+// with the rate, so neighbouring tries that break that order are pooled into their mean, and
+// straight lines join the pools. At least one try must have passed.
 double RateSearch::crossing() const {
   struct Pool {
     double log_rate;
@@ -64,7 +66,8 @@ double RateSearch::crossing() const {
   const Pool& under = over[-1];
   const double rate = std::exp(
       std::lerp(under.log_rate, over->log_rate, under.excess / (under.excess - over->excess)));
-  // A wide gap between a pass and a failure is no reason to claim its middle.
+  // No rate inside a wide gap between a pass and a failure was tested, so the answer stays close to
+  // the highest pass.
   return std::min({rate, highest_pass * kFinestStride, highest_failure});
 }
 
@@ -72,7 +75,7 @@ double RateSearch::best_pass() const {
   const auto contradicting = [&](double rate) {
     return std::ranges::count_if(tries_, [&](Try one) { return one.passed != (one.rate <= rate); });
   };
-  // Noise can fail a rate that holds, and seldom passes one that does not. So a tie goes upwards.
+  // Noise often fails a good rate and seldom passes a bad one, so a tie goes to the higher rate.
   double best = 0;
   for (const Try one : tries_) {
     if (one.passed && (best == 0 || std::pair(-contradicting(one.rate), one.rate) >
@@ -96,42 +99,44 @@ bool RateSearch::is_close() const {
 }
 
 std::optional<double> RateSearch::next() const {
-  if (tries_.size() == aside_) return guess_;
+  if (tries_.size() == extra_tries_) return guess_;
   const double pass = best_pass();
   const auto failure = lowest_failure_above(pass);
-  // The stride is squared with each try that comes out as the one before did, until both have been
-  // seen.
-  const auto own = std::span(tries_).subspan(aside_);
+  // While all tries have passed, or all have failed, the limit may be far away. So the stride is
+  // squared after each try, until both outcomes have been seen.
+  const auto chosen = std::span(tries_).subspan(extra_tries_);
   const bool one_sided =
-      std::ranges::count(own, own.front().passed, &Try::passed) == std::ssize(own);
+      std::ranges::count(chosen, chosen.front().passed, &Try::passed) == std::ssize(chosen);
   const double stride = std::pow(
       kFirstStride,
-      std::exp2(static_cast<double>(one_sided ? std::min<std::size_t>(own.size() - 1, 4) : 0)));
+      std::exp2(static_cast<double>(one_sided ? std::min<std::size_t>(chosen.size() - 1, 4) : 0)));
   if (!failure) return pass < most_ ? std::optional(std::min(pass * stride, most_)) : std::nullopt;
   if (pass == 0)
     return *failure > least_
                ? std::optional(std::max(std::min(*failure / stride, ceiling_), least_))
                : std::nullopt;
-  // A failure with no pass beneath it leaves open how far down the doubt goes.
+  // If the lowest rate tried has failed, the interval has no lower end yet. Try a lower rate.
   const double lowest = *lowest_failure_above(0);
   const bool is_lowest_try =
       std::ranges::none_of(tries_, [&](Try one) { return one.rate < lowest; });
   if (is_lowest_try && lowest > least_) return std::max(lowest / kFirstStride, least_);
-  // Where one end of the gap is a try from aside, the edge is still likelier near the other.
+  // Halve the gap between the pass and the failure. If one end of the gap is an extra try, the
+  // limit is probably nearer to the search's own tries, so move by one stride at most.
   if (!is_close())
     return !one_sided             ? std::sqrt(pass * *failure)
            : tries_.back().passed ? std::min(std::sqrt(pass * *failure), pass * stride)
                                   : std::max(std::sqrt(pass * *failure), *failure / stride);
-  // One try on either side may have been luck, so go on past it: down after a failure, up after a
-  // pass.
+  // The pass or the failure may have been luck, so test just beyond the last try: lower after a
+  // failure, and higher after a pass.
   const Try last = tries_.back();
   return std::clamp(last.passed ? std::max(last.rate, pass) * kFinestStride * 1.01
                                 : std::min(last.rate, *failure) / kFinestStride / 1.01,
                     least_, most_);
 }
 
-// The furthest try from `rate`, in that direction, before one that came out clearly.
-double RateSearch::end_of_doubt(double rate, bool upwards) const {
+// Walks up or down from `rate` until a try has the clear outcome that is expected on that side.
+// Returns the furthest rate on the way whose outcome noise may have decided.
+double RateSearch::end_of_noise(double rate, bool upwards) const {
   std::vector<Try> beyond = tries_;
   std::erase_if(beyond, [&](Try one) { return upwards ? one.rate <= rate : one.rate > rate; });
   std::ranges::sort(beyond, {}, [&](Try one) { return upwards ? one.rate : -one.rate; });
@@ -150,10 +155,11 @@ std::optional<Estimate> RateSearch::answer() const {
   for (const Try one : tries_) {
     if (one.passed) estimate.high = std::max(estimate.high, one.rate);
   }
-  // Where the figure hardly changes with the rate, the edge may be anywhere along that stretch.
-  estimate.low = std::min(estimate.low, end_of_doubt(pass, false));
-  estimate.high = std::max(estimate.high, end_of_doubt(pass, true));
-  // Noise may have decided the try at either end, and the one beyond it.
+  // If the strain stays near 1 over a range of rates, the limit may be anywhere in that range.
+  estimate.low = std::min(estimate.low, end_of_noise(pass, false));
+  estimate.high = std::max(estimate.high, end_of_noise(pass, true));
+  // Noise may have decided the try at each end of the interval, and the next one too. So add two of
+  // the smallest strides.
   constexpr double kMargin = kFinestStride * kFinestStride;
   const double value = crossing();
   return Estimate{value, std::min(estimate.low, value) / kMargin,

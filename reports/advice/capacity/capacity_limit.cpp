@@ -9,14 +9,15 @@
 namespace walprobe::advice {
 namespace {
 
-// A share of something that is used up beyond this is taken for the limit, whatever else is busy.
+// A resource that is used beyond this share is named as the limit, whatever else is busy.
 constexpr double kUsedUp = 0.85;
-// Below this there is no evidence that it is the limit at all.
+// Below this share there is no evidence that a resource is the limit.
 constexpr double kInvolved = 0.5;
 
+// A resource that may be what limits the capacity.
 struct Suspect {
   LimitedBy limit = LimitedBy::unknown;
-  double used = 0;  // How much of it the step used.
+  double used = 0;  // The share of the resource that the step used.
   std::optional<double> per_second;
   WhichDisk disk = WhichDisk::wal;
   std::string explanation;
@@ -60,7 +61,7 @@ DiskUse reads_in(const CapacityResult& result, const CapacityStep& step) {
   return {step.reads_per_second, step.reads_per_second * result.workload.read_bytes};
 }
 
-// The kernel charges a flush as a write.
+// Adds each cgroup limit on the disk. The kernel counts a flush as a write against such a limit.
 void add_cgroups(const DiskInStep& disk, const DiskUse& of_reads, std::vector<Suspect>& suspects) {
   for (const IoLimit& limit : disk.target.io_limits) {
     if (!limit.of_writes() && !disk.holds_pages) continue;
@@ -83,22 +84,23 @@ void add_ceilings(const DiskInStep& disk, const CapacityStep& step, bool shared,
   const std::string throttled = step.throttled_by.value_or("");
   const auto add = [&](LimitedBy limit, double asked, std::optional<double> ceiling,
                        const std::string& amount, const char* what) {
-    // A ceiling that a cgroup explains is the cgroup's.
+    // A measured ceiling near a cgroup's limit is caused by that limit, and is not blamed on the
+    // disk.
     const bool declared = std::ranges::any_of(disk.target.io_limits, [&](const IoLimit& cap) {
       return cap.of_writes() && cap.of_bytes() == (limit == LimitedBy::bandwidth) &&
              ceiling > 0.75 * cap.per_second;
     });
     if (!(ceiling > 0) || declared) return;
-    const bool confessed = throttled.ends_with(name(limit));
-    Suspect suspect{limit, std::max(asked / *ceiling, confessed ? kUsedUp : 0), ceiling, disk.which,
-                    disk.name + " allows " + amount};
-    suspect.remedy = confessed && throttled.starts_with("instance")
+    const bool is_reported = throttled.ends_with(name(limit));
+    Suspect suspect{limit, std::max(asked / *ceiling, is_reported ? kUsedUp : 0), ceiling,
+                    disk.which, disk.name + " allows " + amount};
+    suspect.remedy = is_reported && throttled.starts_with("instance")
                          ? fmt::format(
-                               "use a larger instance: the volume says that the instance's limit "
-                               "on {} holds it back",
+                               "use a larger instance: the volume reports that the instance's "
+                               "{} limit throttles it",
                                what)
                          : fmt::format("use a disk with more {}{}", what,
-                                       shared ? ", or put the WAL on one of its own" : "");
+                                       shared ? ", or put the WAL on a separate disk" : "");
     suspects.push_back(std::move(suspect));
   };
   const DiskUse& most = disk.ceiling;
@@ -108,35 +110,36 @@ void add_ceilings(const DiskInStep& disk, const CapacityStep& step, bool shared,
       format_size(static_cast<std::uint64_t>(most.bytes.value_or(0))) + "/s", "throughput");
 }
 
-// A commit waits out the sync that is under way, and then its own. That can use up the target, or
-// else the clients, each of which gets one commit for two syncs.
-Suspect the_sync(const CapacityResult& result, const CapacityStep& step) {
+// A commit waits for the sync in progress, and then for its own. Two syncs can use up the p99
+// target. They also limit the rate, because each client commits once per two syncs.
+Suspect sync_suspect(const CapacityResult& result, const CapacityStep& step) {
   const Micros sync = result.sync_time.value_or(0us);
   const double of_target = 2 * sync / result.target_p99;
   const double of_clients =
       step.offered_per_second * Seconds(2 * sync).count() / result.workload.clients;
-  // Few disks are much quicker than this, so there is nothing to buy.
+  // Few disks sync much faster than this, so a faster disk is not advised below it.
   constexpr Micros kQuickSync = 500us;
   const std::string quicker =
-      "put the WAL on a disk with a quicker sync, such as an SSD with power-loss protection";
+      "put the WAL on a disk with a faster sync, such as an SSD with power-loss protection";
   if (of_target >= of_clients)
     return {.limit = LimitedBy::sync_latency,
             .used = of_target,
-            .explanation = "the time of a sync, since a commit may have to wait for two",
+            .explanation = "slow syncs: a commit may have to wait for two of them",
             .remedy = quicker};
   const unsigned clients = result.workload.clients;
   return {.limit = LimitedBy::sync_latency,
           .used = of_clients,
-          .explanation = fmt::format("the time of a sync: {} {} can commit no faster", clients,
-                                     clients == 1 ? "client" : "clients"),
+          .explanation =
+              fmt::format("sync time: each commit waits for a sync, so {} {} cannot commit faster",
+                          clients, clients == 1 ? "client" : "clients"),
           .remedy = "use more connections, which share syncs" +
                     (sync > kQuickSync ? ", or " + quicker : "")};
 }
 
-// The checkpointer writes a nap's pages at once, the bgwriter a batch of evicted ones, and commits
-// wait behind them.
-Suspect the_checkpointer(const CapacityResult& result, const CapacityStep& step,
-                         std::uint64_t batch_bytes) {
+// After each sleep the checkpointer writes a batch of pages at once, and the bgwriter does the same
+// with evicted pages. Commits wait behind those batches.
+Suspect checkpointer_suspect(const CapacityResult& result, const CapacityStep& step,
+                             std::uint64_t batch_bytes) {
   if (result.workload.pool_pages && result.workload.hot_pages > result.workload.pool_pages)
     batch_bytes = std::max(batch_bytes, database::kBgwriterFlushAfterBytes);
   const double at_once =
@@ -151,14 +154,14 @@ Suspect the_checkpointer(const CapacityResult& result, const CapacityStep& step,
         WhichDisk::wal,
         fmt::format("the disk allows {} a second, so commits wait behind the checkpoint's writes",
                     format_size(static_cast<std::uint64_t>(*result.wal_ceiling.bytes))),
-        "use a disk with more throughput, or put the WAL on one of its own"};
+        "use a disk with more throughput, or put the WAL on a separate disk"};
   return {.limit = LimitedBy::sync_latency,
-          .explanation = fmt::format("the checkpoint's writes, beside which a sync takes up to {}",
+          .explanation = fmt::format("checkpoint writes: during them, a WAL sync takes up to {}",
                                      format_duration(step.longest_sync.value_or(0us))),
-          .remedy = "put the WAL on a disk of its own; --data-dir measures that layout"};
+          .remedy = "put the WAL on a disk of its own; test that layout with --data-dir"};
 }
 
-std::optional<Suspect> the_burst(const CapacityResult& result, const CapacityStep& step) {
+std::optional<Suspect> burst_suspect(const CapacityResult& result, const CapacityStep& step) {
   if (step.met || !step.has_long_burst()) return std::nullopt;
   const Burst& burst = *step.burst;
   const DiskUse caps = result.data_ceiling.value_or(result.wal_ceiling);
@@ -168,14 +171,15 @@ std::optional<Suspect> the_burst(const CapacityResult& result, const CapacitySte
                  1,
                  by_operations ? caps.operations : caps.bytes,
                  WhichDisk::data,
-                 fmt::format("bursts of {} take the disk {}", format_size(burst.bytes),
-                             format_duration(burst.sync)),
+                 fmt::format("write bursts of {} keep the disk busy for {}",
+                             format_size(burst.bytes), format_duration(burst.sync)),
                  by_operations
                      ? "raise shared_buffers or bgwriter_lru_maxpages, or use a disk with more IOPS"
                      : "lower vm.dirty_background_bytes, or use a disk with more throughput"};
 }
 
-std::optional<Suspect> the_new_segments(const CapacityResult& result, const CapacityStep& step) {
+std::optional<Suspect> new_segments_suspect(const CapacityResult& result,
+                                            const CapacityStep& step) {
   if (step.met || !step.has_slow_segments() ||
       (step.burst && step.burst->sync > step.making_segments))
     return std::nullopt;
@@ -183,38 +187,37 @@ std::optional<Suspect> the_new_segments(const CapacityResult& result, const Capa
                  1,
                  result.wal_ceiling.bytes,
                  WhichDisk::wal,
-                 fmt::format("new WAL segments hold all commits up for {:.1f}% of the time",
+                 fmt::format("creating WAL segments blocks all commits for {:.1f}% of the time",
                              100 * (*step.making_segments / *step.duration)),
                  "raise min_wal_size and fill pg_wal, or use a disk with more throughput"};
 }
 
-Suspect the_processors(const CapacityResult& result, const CapacityStep& step) {
+Suspect cpu_use_suspect(const CapacityResult& result, const CapacityStep& step) {
   return {.limit = LimitedBy::cpu,
           .used = processors_needed(result, step),
           .explanation = "the CPUs are used up before the disk is",
           .remedy = "use more or faster cores; a faster disk would gain nothing"};
 }
 
-Suspect the_starving(const CapacityStep& step) {
+Suspect cpu_wait_suspect(const CapacityStep& step) {
   return {.limit = LimitedBy::cpu,
-          .explanation = fmt::format("commits waited {} for a CPU, so the disk may hold more",
+          .explanation = fmt::format("commits waited {} for a CPU, so the disk may handle more",
                                      format_duration(*step.cpu_wait)),
           .remedy = "run again when the host is quiet, or on a VM with cores of its own"};
 }
 
 // A connection is busy with its transaction, whether or not that waits for the disk.
-Suspect the_clients(const CapacityResult& result, const CapacityStep& step) {
+Suspect clients_suspect(const CapacityResult& result, const CapacityStep& step) {
   const DatabaseModel& model = result.workload;
   return {.limit = LimitedBy::clients,
           .used = step.offered_per_second * Seconds(model.client_time).count() / model.clients,
-          .explanation =
-              fmt::format("{} {} no faster at {} a transaction, whatever the disk", model.clients,
-                          model.clients == 1 ? "connection commits" : "connections commit",
-                          format_duration(model.client_time)),
+          .explanation = fmt::format(
+              "too few connections ({}): each transaction takes {} even on the fastest disk",
+              model.clients, format_duration(model.client_time)),
           .remedy = "use more connections; a faster disk would gain little"};
 }
 
-Suspect the_stalls(const Latency& latency) {
+Suspect stalls_suspect(const Latency& latency) {
   return {.limit = LimitedBy::stalls,
           .explanation = fmt::format("the disk stalls: most commits take {}, and one waited {}",
                                      format_duration(latency.p50.value_or(0us)),
@@ -233,8 +236,9 @@ Split split_of(const CapacityResult& result, const CapacityStep& step) {
   return {wal / all, (data - reads) / all, reads / all};
 }
 
-// What a step used of the disk or the processors says little while others were using them too.
-std::optional<Suspect> the_neighbours(const Report& report, const Suspect& found) {
+// If other programs were using the disk or the CPUs, the step's own use says little about the
+// limit. Blame them in place of `found`, unless `found` is certain.
+std::optional<Suspect> other_programs_suspect(const Report& report, const Suspect& found) {
   const CapacityResult& result = *report.probes.capacity;
   if (found.limit == LimitedBy::cgroup_io || found.limit == LimitedBy::cpu ||
       found.limit == LimitedBy::clients || !report.run)
@@ -242,14 +246,14 @@ std::optional<Suspect> the_neighbours(const Report& report, const Suspect& found
   if (shared_disk(report, "capacity"))
     return Suspect{.limit = LimitedBy::other_io,
                    .disk = found.disk,
-                   .explanation = "others were using the disk, so it may hold more",
+                   .explanation = "other programs were using the disk, so it may handle more",
                    .remedy = "run again when the disk is quiet"};
-  const bool disk_is_plainly_it =
+  const bool is_clearly_the_disk =
       found.per_second || 2 * result.sync_time.value_or(0us) > kUsedUp * result.target_p99;
-  if (report.run->other_cpu.value_or(0) <= kBusyHost || disk_is_plainly_it) return std::nullopt;
+  if (report.run->other_cpu.value_or(0) <= kBusyHost || is_clearly_the_disk) return std::nullopt;
   return Suspect{.limit = LimitedBy::cpu,
                  .explanation = fmt::format(
-                     "other programs used {:.0f}% of the CPU time, so the disk may hold more",
+                     "other programs used {:.0f}% of the CPU time, so the disk may handle more",
                      100 * *report.run->other_cpu),
                  .remedy = "run again when the host is quiet"};
 }
@@ -264,36 +268,39 @@ Suspect likeliest(const Report& report, const CapacityStep& step) {
   }
   Suspect cap = std::ranges::max(caps, {}, &Suspect::used);
   if (cap.used >= kUsedUp) return cap;
-  Suspect processors = the_processors(result, step);
+  Suspect processors = cpu_use_suspect(result, step);
   if (was_starved(result, step))
-    return processors.used >= kBusyProcessors ? processors : the_starving(step);
-  if (auto segments = the_new_segments(result, step)) return *segments;
-  if (auto burst = the_burst(result, step)) return *burst;
+    return processors.used >= kBusyProcessors ? processors : cpu_wait_suspect(step);
+  if (auto segments = new_segments_suspect(result, step)) return *segments;
+  if (auto burst = burst_suspect(result, step)) return *burst;
   const bool missed_p99 = !step.met && step.checkpoint_in_time;
-  if (missed_p99 && step.stalled > 0s && cap.used < kInvolved) return the_stalls(step.latency);
+  if (missed_p99 && step.stalled > 0s && cap.used < kInvolved) return stalls_suspect(step.latency);
   if (processors.used >= kUsedUp) return processors;
-  Suspect busiest = std::ranges::max(
-      {cap, the_sync(result, step), processors, the_clients(result, step)}, {}, &Suspect::used);
-  // Where syncs cost next to nothing, only the processors are left, however far the search got.
+  Suspect busiest =
+      std::ranges::max({cap, sync_suspect(result, step), processors, clients_suspect(result, step)},
+                       {}, &Suspect::used);
+  // If syncs cost almost nothing, only the CPUs can be the limit, even if the search ended before
+  // they were fully used.
   const bool disk_is_free = step.met && busiest.limit == LimitedBy::cpu &&
                             busiest.used > kInvolved / 2 &&
-                            busiest.used > 3 * std::max(cap.used, the_sync(result, step).used);
+                            busiest.used > 3 * std::max(cap.used, sync_suspect(result, step).used);
   if (busiest.used >= kInvolved || disk_is_free) return busiest;
   if (missed_p99 && disks.size() == 1 && step.longest_sync > result.target_p99 / 2) {
-    Suspect checkpointer = the_checkpointer(
+    Suspect checkpointer = checkpointer_suspect(
         result, step, report.run ? report.run->settings.checkpoint_flush_after_bytes : 0);
-    // Shorter waits are stalls if nothing explains them, and even the lightest load has them.
+    // Waits too short to be recorded as stalls are still reported as stalls if the checkpoint does
+    // not explain them and even the lowest rate has them.
     const bool long_tail = step.latency.p99 > 4 * step.latency.p50.value_or(0us) &&
                            !result.commits_per_second && !result.out_of_time;
-    return long_tail && !checkpointer.per_second ? the_stalls(step.latency) : checkpointer;
+    return long_tail && !checkpointer.per_second ? stalls_suspect(step.latency) : checkpointer;
   }
   if (step.met)
     return {.explanation = "the test ran out of time or space before it reached the disk's limit",
             .remedy = "raise --time, --max-size or --max-write"};
   return {.disk = step.checkpoint_in_time ? WhichDisk::wal : WhichDisk::data,
           .explanation = step.checkpoint_in_time
-                             ? "the p99 missed the target, with no sign of why"
-                             : "the checkpoint missed its deadline, with no sign of why",
+                             ? "the p99 missed the target, for an unknown reason"
+                             : "the checkpoint missed its deadline, for an unknown reason",
           .remedy = "run again with a longer --time, while nothing else uses the disk"};
 }
 
@@ -312,7 +319,7 @@ void name_limit(Report& report) {
       if_ok(report.probes.capacity) != nullptr ? bounding_step(*report.probes.capacity) : nullptr;
   if (step == nullptr || report.probes.capacity->slowed) return;
   const Suspect alone = likeliest(report, *step);
-  const Suspect found = the_neighbours(report, alone).value_or(alone);
+  const Suspect found = other_programs_suspect(report, alone).value_or(alone);
   CapacityResult& result = *report.probes.capacity;
   result.limited_by = found.limit;
   result.limit_per_second = found.per_second;

@@ -34,16 +34,16 @@ class Explainer {
     if (name == "min_wal_size") return of_segments();
     if (name == "max_wal_size" || name == "checkpoint_timeout") return of_checkpoints(name);
     if (name == "commit_delay")
-      return {
-          "more commits share each sync",
-          "A commit waits that long while others are at work. The p99 at your peak is no worse"};
+      return {"more commits share each sync",
+              "A commit waits that long if other transactions are active. The p99 at your peak is "
+              "no worse"};
     if (name == "checkpoint_flush_after")
       return {"a checkpoint reaches the disk in smaller batches",
-              "The kernel can then merge fewer of its pages"};
+              "The kernel can then merge fewer writes"};
     if (name == "bgwriter_delay")
-      return {"the bgwriter writes little and often",
+      return {"the bgwriter writes smaller batches",
               "It wakes more often, which costs a little CPU"};
-    return {fmt::format("spreads out bursts of {}", size_of_pages(backends_burst())),
+    return {fmt::format("spreads out write bursts of {}", size_of_pages(backends_burst())),
             name == "backend_flush_after"
                 ? "The kernel then merges fewer writes, and a backend may wait for the disk"
                 : "A page that is changed again soon is then written twice"};
@@ -72,16 +72,17 @@ class Explainer {
 
   Words of_checkpoints(std::string_view name) const {
     if (name == "max_wal_size" && after_.checkpoint_timeout != before_.checkpoint_timeout)
-      return {"room for the WAL of that time", "pg_wal may take that much space"};
+      return {"fits the longer checkpoint_timeout", "pg_wal may take that much space"};
     const RestartSpeeds speeds =
         disk_.speeds.value_or(database::restart_speeds_of(disk_.caps, disk_.sync_time));
-    return {fmt::format("rarer checkpoints; adds {} to a restart",
-                        added_to_restart(file_, before_, after_, speeds)),
-            fmt::format("With the headroom, they come every {} instead of {}, and page writes go "
-                        "from {} to {} a second",
-                        describe_roughly(new_.length), describe_roughly(old_.length),
-                        format_number(old_.mean().page_writes()),
-                        format_number(new_.mean().page_writes()))};
+    return {
+        fmt::format("fewer checkpoints; adds {} to a restart",
+                    added_to_restart(file_, before_, after_, speeds)),
+        fmt::format(
+            "At your peak plus headroom, they come every {} instead of {}, and page writes go "
+            "from {} to {} a second",
+            describe_roughly(new_.length), describe_roughly(old_.length),
+            format_number(old_.mean().page_writes()), format_number(new_.mean().page_writes()))};
   }
 
   const WorkloadFile& file_;

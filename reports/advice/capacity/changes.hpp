@@ -1,4 +1,4 @@
-// The settings that the model chose, each with its gain and its price in words.
+// Explains each setting change that the model chose: what it gains and what it costs.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace walprobe::advice {
 
-// The disk on which gains and prices are stated.
+// The disk for which the gains and costs are worked out.
 struct DiskAtHand {
   DiskUse caps;
   Micros sync_time{};
@@ -21,7 +21,8 @@ std::vector<AdvisedSetting> explain_changes(const WorkloadFile& file, const Sett
                                             std::span<const SettingValue> changes,
                                             const DiskAtHand& disk, double headroom);
 
-// "about 40 s", "2 GiB of WAL" if the speeds are endless, or "nothing".
+// What going from `before` to `after` adds to a crash restart: "about 40 s", "nothing", or "2 GiB
+// of WAL" if the speeds are not known.
 std::string added_to_restart(const Capture& capture, const Settings& before, const Settings& after,
                              const RestartSpeeds& speeds);
 

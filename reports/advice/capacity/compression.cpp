@@ -25,8 +25,9 @@ std::optional<AdvisedSetting> advise_compression(const DatabaseModel& model,
                                                  const Settings& settings, const Split& bytes,
                                                  const std::vector<std::string>& methods,
                                                  std::optional<unsigned> major) {
-  // Each image is followed by a write of its page, so on one volume they are never more than half.
-  constexpr double kFilling = 0.3;
+  // The share of the bytes from which compression is advised. Each image is followed by a write of
+  // its page, so on one volume images are never more than half of the bytes.
+  constexpr double kLargeImageShare = 0.3;
   // Small images are compressed already, or are of pages that are mostly empty.
   if (settings.wal_compression != WalCompression::off || model.image_bytes < kPageBytes / 2.0 ||
       model.commits_per_second.value_or(0) <= 0)
@@ -35,7 +36,7 @@ std::optional<AdvisedSetting> advise_compression(const DatabaseModel& model,
   const database::Work work = cycle.mean();
   const double share = (bytes.wal - bytes.new_segments.value_or(0)) * work.images *
                        cycle.image_bytes / std::max(cycle.wal_bytes(work), 1.0);
-  if (share < kFilling) return std::nullopt;
+  if (share < kLargeImageShare) return std::nullopt;
   const std::string method = cheapest_method(methods, major);
   const std::string brief =
       fmt::format("page images are {:.0f}% of the bytes; costs CPU", 100 * share);
@@ -43,7 +44,7 @@ std::optional<AdvisedSetting> advise_compression(const DatabaseModel& model,
       .name = "wal_compression",
       .value = method,
       .reason =
-          brief + ". The saving depends on your data, so no figure here counts on it" +
+          brief + ". The saving depends on your data, so the figures here do not include it" +
           (method == "lz4" || method == "zstd" ? "" : ". lz4 costs less, if your server has it"),
       .brief = brief};
 }

@@ -4,9 +4,9 @@
 
 namespace walprobe::advice {
 
-// wal_compression, if page images are much of what fills a disk whose bytes are split that way. No
-// figure counts on it, since no counter shows how well the pages would compress. `methods` are
-// those that the server is known to have.
+// Advises wal_compression if page images are a large part of the bytes written. `bytes` says how
+// the disk's bytes are split, and `methods` are those that the server is known to have. No estimate
+// includes the saving, because no counter shows how well the pages would compress.
 std::optional<AdvisedSetting> advise_compression(const DatabaseModel& model,
                                                  const Settings& settings, const Split& bytes,
                                                  const std::vector<std::string>& methods,

@@ -11,7 +11,8 @@
 namespace walprobe::advice {
 namespace {
 
-// Where the model says that this disk's caps would do, it has missed the cause, and is left out.
+// Estimates the volume that would be enough. If the estimate says that this disk's caps are already
+// enough, the model has missed the real cause, and nothing is said.
 void say_what_is_needed(const Settings& settings, CapacityResult& result) {
   if (result.data_ceiling || !result.sync_time) return;
   const VolumeNeed need = need_of(
@@ -21,7 +22,7 @@ void say_what_is_needed(const Settings& settings, CapacityResult& result) {
     return;
   result.needs = need;
   result.remedy =
-      fmt::format("{} would take {}, by the model",
+      fmt::format("estimated need for {}: {}",
                   need.goal.headroom == 1 ? "your peak"
                                           : format_number(need.goal.headroom) + " times your peak",
                   describe(need));
@@ -36,7 +37,7 @@ void add_late_writeback(const CapacityResult& result, Findings& findings) {
   findings.push_back(raised(
       "late_writeback",
       fmt::format(
-          "this kernel keeps pages dirty for {}, so your bursts are {} times the usual size",
+          "this kernel keeps pages dirty for {}, so write bursts are {} times the usual size",
           format_duration(*result.writeback), format_number(held / database::kUsualWriteback)),
       "set vm.dirty_expire_centisecs = 3000, and run again"));
 }
@@ -45,14 +46,15 @@ std::optional<Doubt> doubt_about(const Report& report, const CapacityResult& res
   if (report.durability.verdict == Verdict::unsafe)
     return Doubt{"syncs do not reach the disk", "fix the critical findings, and run again"};
   if (!result.workload.is_built_in()) {
-    if (result.unplayed)
-      return Doubt{*result.unplayed,
+    if (result.untested)
+      return Doubt{*result.untested,
                    "capture the peak with --dbname for two checkpoint intervals, and run again"};
-    if (!result.sync_time) return Doubt{"the time of a sync is missing", "run again"};
+    if (!result.sync_time) return Doubt{"the sync time was not measured", "run again"};
     if (database::lock_wait_misses(*result.sync_time, result.target_p99))
-      return Doubt{"commits that wait for a row lock would miss the target",
-                   fmt::format("use a quicker disk, or give --target-p99 {:.0f}ms if that will do",
-                               std::ceil(4 * result.sync_time->count() / 1000))};
+      return Doubt{
+          "commits that wait for a row lock would miss the target",
+          fmt::format("use a faster disk, or give --target-p99 {:.0f}ms if that is acceptable",
+                      std::ceil(4 * result.sync_time->count() / 1000))};
     if (!result.confirmed)
       return Doubt{"no long test confirmed it",
                    "run again with more free space, and without --time, --max-size or --max-write"};
@@ -70,7 +72,7 @@ void decide_enough(Report& report) {
   lower_to_slowdown(report);
   CapacityResult& result = *report.probes.capacity;
   if (report.run && report.run->workload)
-    result.unplayed = unplayed_work(*report.run->workload, result.workload);
+    result.untested = untested_work(*report.run->workload, result.workload);
   result.doubt = doubt_about(report, result);
   if (result.workload.is_built_in()) return;
   if (holds_a_cluster(report)) result.no_room = lack_of_room(report, result.workload);
@@ -101,15 +103,16 @@ void add_workload_findings(const Report& report, Findings& findings) {
         std::back_inserter(findings));
     add_late_writeback(*result, findings);
     if (result->commits_per_second && !result->confirmed)
-      findings.push_back(raised(
-          "not_confirmed", "there was no time or room for the long run that confirms a capacity",
-          "leave out --time, --max-size and --max-write"));
+      findings.push_back(
+          raised("not_confirmed",
+                 "there was not enough time or space for the long test that confirms the capacity",
+                 "leave out --time, --max-size and --max-write"));
   }
-  findings.push_back(raised(
-      "workload_simplified",
-      "the played database has the workload's commits, WAL, page writes and reads. It has no row "
-      "locks, query time or replication, and the server may meet those limits first",
-      "leave room for those, for example with --min-headroom 2"));
+  findings.push_back(
+      raised("workload_simplified",
+             "the test load has your workload's commits, WAL, page writes and reads. It has no row "
+             "locks, query time or replication, and those may limit a real server first",
+             "leave room for those, for example with --min-headroom 2"));
 }
 
 }  // namespace walprobe::advice

@@ -17,16 +17,16 @@ namespace {
 
 constexpr Seconds kShortestTimeout = 30s;
 
-// The run's database on the run's disk, under other settings.
+// Predicts the crash restart of the run's workload on the run's disk, under any settings.
 class Restarts {
  public:
   explicit Restarts(const Report& report)
-      : own_(played_settings(report)),
+      : tested_(played_settings(report)),
         speeds_(report.probes.recovery->speeds),
-        model_(report.run->workload ? workload::fit(*report.run->workload, own_)
+        model_(report.run->workload ? workload::fit(*report.run->workload, tested_)
                                     : built_in_model()) {}
 
-  Restart now() const { return database::restart_of(model_, own_, speeds_); }
+  Restart now() const { return database::restart_of(model_, tested_, speeds_); }
   Restart under(const Settings& settings) const {
     return database::restart_of(model_under(settings), settings, speeds_);
   }
@@ -34,8 +34,9 @@ class Restarts {
     return cycle_of(model_under(settings), settings).mean().page_writes();
   }
 
-  // With the max_wal_size that forces no checkpoint at the peak and a quarter more. A burst beyond
-  // that cannot make the restart much longer.
+  // `settings` with this checkpoint_timeout, and with a max_wal_size that just avoids forced
+  // checkpoints at 1.25 times the peak. A heavier load then forces a checkpoint, and so cannot make
+  // the restart much longer.
   Settings with_timeout(Settings settings, Seconds timeout) const {
     constexpr double kRoom = 1.25;
     settings.checkpoint_timeout = std::chrono::floor<std::chrono::seconds>(timeout);
@@ -49,10 +50,10 @@ class Restarts {
     return database::dry_run(model, settings, *model.commits_per_second).cycle;
   }
   DatabaseModel model_under(const Settings& settings) const {
-    return moved_to(model_, own_, settings);
+    return moved_to(model_, tested_, settings);
   }
 
-  Settings own_;
+  Settings tested_;
   const RestartSpeeds& speeds_;
   DatabaseModel model_;
 };
@@ -61,7 +62,7 @@ bool has_prediction(const Report& report) {
   return report.run && if_ok(report.probes.recovery) != nullptr && report.probes.recovery->time;
 }
 
-// With all that is advised so far, since the admin will apply all of it.
+// The run's settings with all advice so far applied, because the admin will apply all of it.
 Settings advised_settings(const Report& report) {
   Settings settings = played_settings(report);
   for (const AdvisedSetting& setting : report.recommendation.settings) {
@@ -71,7 +72,7 @@ Settings advised_settings(const Report& report) {
   return settings;
 }
 
-// It must stay under max_wal_size.
+// Lowers an advised min_wal_size, if needed, so that it stays under max_wal_size.
 void lower_min_wal_size(Settings settings, std::vector<AdvisedSetting>& advice) {
   const auto advised = std::ranges::find(advice, "min_wal_size", &AdvisedSetting::name);
   if (advised == advice.end() || settings.min_wal_bytes < settings.max_wal_bytes) return;
@@ -91,10 +92,11 @@ void advise_syncfs(const RecoveryResult& result, std::vector<AdvisedSetting>& se
                           " of a restart; needs version 14";
 }
 
-// The top of the range must fit, since a promise of "within" is no use half of the time.
+// Advises checkpoint settings that keep a restart within `limit`. The top of the predicted range
+// must fit, because the middle would be exceeded about half of the time.
 void keep_within(Seconds limit, const Report& report, std::vector<AdvisedSetting>& advice) {
   const Restarts restarts(report);
-  const Settings own = played_settings(report);
+  const Settings tested = played_settings(report);
   Settings advised = advised_settings(report);
   const auto is_wal_size = [](const AdvisedSetting& one) { return one.name == "max_wal_size"; };
   if (restarts.under(advised).most <= limit) return;
@@ -104,22 +106,21 @@ void keep_within(Seconds limit, const Report& report, std::vector<AdvisedSetting
   };
   if (!fits(kShortestTimeout.count())) return;
   advised = restarts.with_timeout(
-      advised,
-      Seconds(stats::bisect(kShortestTimeout.count(), own.checkpoint_timeout.count(), 0.02, fits)));
+      advised, Seconds(stats::bisect(kShortestTimeout.count(), tested.checkpoint_timeout.count(),
+                                     0.02, fits)));
   const std::string reason = fmt::format(
       "a restart then takes about {}, and {} at most. Page writes go from {} to {} a second, so "
-      "run "
-      "again with these",
+      "run walprobe again with these settings",
       describe_roughly(restarts.under(advised).phases.total()), format_duration(limit),
-      format_number(restarts.page_writes_under(own)),
+      format_number(restarts.page_writes_under(tested)),
       format_number(restarts.page_writes_under(advised)));
   advice.push_back({"checkpoint_timeout", show_setting(advised, "checkpoint_timeout"), reason});
   advice.back().brief =
-      fmt::format("keeps a restart within {}, for {} page writes", format_duration(limit),
+      fmt::format("keeps a restart within {}; page writes {}", format_duration(limit),
                   format_change(restarts.page_writes_under(advised) /
-                                std::max(restarts.page_writes_under(own), 1.0)));
+                                std::max(restarts.page_writes_under(tested), 1.0)));
   advice.push_back({"max_wal_size", show_setting(advised, "max_wal_size"),
-                    "just enough for that, so that a burst adds little to a restart"});
+                    "fits that timeout, and limits the WAL to replay"});
   lower_min_wal_size(advised, advice);
 }
 
@@ -162,9 +163,10 @@ void advise_on_restart(Report& report) {
   const RunRecord& run = *report.run;
   std::vector<AdvisedSetting>& advice = report.recommendation.settings;
   for (AdvisedSetting& setting : advice) {
-    // With a capacity, the changes come with their price.
+    // If the capacity probe ran, its advice already says what the change adds to a restart.
     if (setting.name == "max_wal_size" && if_ok(report.probes.capacity) == nullptr)
-      setting = priced(setting, *run.workload, run.settings, report.probes.recovery->speeds);
+      setting =
+          with_restart_cost(setting, *run.workload, run.settings, report.probes.recovery->speeds);
   }
   advise_syncfs(*report.probes.recovery, advice);
   if (run.options.max_recovery) keep_within(*run.options.max_recovery, report, advice);
@@ -178,9 +180,10 @@ void add_restart_findings(const Report& report, Findings& findings) {
   add_assumptions(report, findings);
   if (!report.run->workload) return;
   if (most > kLongRestart)
-    findings.push_back(raised(
-        "long_restart", "after a crash the server may be down for " + describe_roughly(most),
-        "see that no startup probe or timeout kills it sooner, or it will start over for ever"));
+    findings.push_back(raised("long_restart",
+                              "after a crash the server may be down for " + describe_roughly(most),
+                              "make sure that no startup probe or timeout kills it sooner, or "
+                              "recovery will never finish"));
   const std::optional<Seconds> limit = report.run->options.max_recovery;
   if (!limit || most <= *limit) return;
   const Restarts restarts(report);

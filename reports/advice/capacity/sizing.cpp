@@ -73,16 +73,18 @@ std::vector<OtherWay> other_ways_of(const WorkloadFile& file, const Settings& se
 
 std::string how_to_shrink(const Sizing& sizing) {
   if (sizing.best_details().bytes.bursts > 0.4)
-    return "no setting spreads out the bursts of a growing table, but two volumes avoid them";
+    return "put the WAL on a separate volume: no setting avoids a growing table's write bursts";
   if (!sizing.other_ways.empty()) return "use " + sizing.other_ways.front().change;
   const Split& split = sizing.best_details().operations;
-  if (split.reads >= std::max(split.wal, split.page_writes)) return "more memory would spare reads";
-  if (split.wal >= split.page_writes) return "fewer and larger transactions would spare WAL syncs";
-  return "rarer checkpoints may write less, but lengthen a restart. Try -c checkpoint_timeout";
+  if (split.reads >= std::max(split.wal, split.page_writes))
+    return "more memory would reduce reads";
+  if (split.wal >= split.page_writes)
+    return "fewer and larger transactions would need fewer WAL syncs";
+  return "fewer checkpoints may write less, but lengthen a restart. Try -c checkpoint_timeout";
 }
 
 void add_space(const WorkloadFile& file, const Settings& settings, Sizing& sizing) {
-  // What a file system keeps for itself, and for root.
+  // Allows for the space that a file system reserves for itself and for root.
   constexpr double kOverhead = 1.1;
   // Amazon and Azure sell no more IOPS than this for each GiB, beyond the baseline.
   constexpr double kMostOperationsPerGiB = 500;
@@ -100,7 +102,7 @@ void add_space(const WorkloadFile& file, const Settings& settings, Sizing& sizin
   sizing.space_bytes = std::ceil(gib / unit) * unit * kGiB;
 }
 
-// It makes the order no smaller, since nothing counts on its saving.
+// Adds wal_compression to the advice. The order stays the same, because the saving is not known.
 void offer_compression(const WorkloadFile& file, const Settings& settings, Sizing& sizing) {
   if (sizing.best().bytes_per_second <= kBaselineVolume.bytes) return;
   const auto setting =
@@ -116,7 +118,8 @@ void offer_compression(const WorkloadFile& file, const Settings& settings, Sizin
 VolumeNeed need_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal) {
   const database::Trial trial = database::trial_of(model, settings, goal);
   if (const auto caps = least_caps(trial)) return {goal, as_order(caps)};
-  // A cure that only just met the target would leave the volume no time for a queue.
+  // No volume is fast enough, so find the sync time or the connections that would help. Aim at half
+  // of the target: just meeting it would leave no time for requests to queue.
   database::Trial stricter = trial;
   stricter.target /= 2;
   const std::optional<unsigned> clients = fewest_clients(stricter);
@@ -133,7 +136,8 @@ std::optional<TunedOrder> tuned_order(const WorkloadFile& file, const Settings& 
   if (changes.empty() || !caps ||
       (order.iops && database::price_of(*caps) > database::price_of(as_caps(order))))
     return std::nullopt;
-  // Writes that are spread out merge less. The larger order must hold with the changes, too.
+  // The changes spread writes out, so fewer merge and one cap may rise. Raise the untuned order to
+  // match, so that it is also enough if the admin applies the changes later.
   if (order.iops)
     order = {std::max(order.iops, caps->operations), std::max(order.bytes_per_second, caps->bytes)};
   return TunedOrder{
@@ -145,7 +149,7 @@ Sizing size_volume(const WorkloadFile& file, const Settings& settings, const Vol
                    std::vector<std::string> fixed) {
   constexpr double kMostCommits = 1e6;
   if (*file.peak.commits * goal.headroom > kMostCommits)
-    throw UsageError("size models up to a million commits a second, with the headroom",
+    throw UsageError("size supports at most a million commits a second, including the headroom",
                      "check commits_per_second, or lower --headroom");
   const DatabaseModel model = workload::fit(file, settings);
   Sizing sizing{.commits_per_second = *model.commits_per_second,

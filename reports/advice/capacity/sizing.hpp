@@ -7,7 +7,8 @@
 namespace walprobe::advice {
 
 VolumeNeed need_of(const DatabaseModel& model, const Settings& settings, const VolumeGoal& goal);
-// Null if no change helps. It has no details, and `as_it_is` is raised to it where it is less.
+// The order with tuned settings, without its `details`. Null if no change helps. Each cap of
+// `as_it_is` that is below the tuned one is raised to it.
 std::optional<TunedOrder> tuned_order(const WorkloadFile& file, const Settings& settings,
                                       VolumeNeed& as_it_is, std::vector<std::string> fixed = {});
 // The file must have passed workload::check_figures. The `fixed` settings are not searched.

@@ -8,14 +8,14 @@
 namespace walprobe::advice {
 namespace {
 
-struct SlowSpell {
-  double per_second = 0;  // The commits that the disk then took at most.
+struct SlowPeriod {
+  double per_second = 0;  // The highest commit rate while the disk was slow.
   double share = 0;       // As in `Slowed`.
   std::string explanation;
 };
 
-// What the sustained load would reach on the disk as the search found it. Each of its commits logs
-// a page image and dirties a page.
+// The commit rate that the sustained probe should reach if the disk is still as fast as during the
+// search. Each of its commits logs a page image and dirties a page.
 double expected_of(const SustainedResult& sustained, const CapacityResult& result) {
   const double by_syncs =
       sustained.workload.clients / Seconds(2 * result.sync_time.value_or(0us)).count();
@@ -24,25 +24,27 @@ double expected_of(const SustainedResult& sustained, const CapacityResult& resul
                    1 / seconds_for(commit, result.data_ceiling.value_or(result.wal_ceiling))});
 }
 
-std::optional<SlowSpell> in_sustained(const Report& report, const CapacityResult& result) {
+std::optional<SlowPeriod> in_sustained(const Report& report, const CapacityResult& result) {
   const SustainedResult* sustained = if_ok(report.probes.sustained);
   if (sustained == nullptr || !sustained->capacity.per_second) return std::nullopt;
   const double rate = *sustained->capacity.per_second;
   if (const auto& slowdown = sustained->slowdown)
-    return SlowSpell{rate, slowdown->ratio,
-                     fmt::format("the disk slowed to {:.0f}% after {} of steady writing",
-                                 100 * slowdown->ratio, format_duration(slowdown->after))};
-  // If the search used up the burst credits, the sustained load was slow from its start. Without
-  // a measured ceiling the processors were the limit, and nothing can be expected.
+    return SlowPeriod{rate, slowdown->ratio,
+                      fmt::format("the disk slowed to {:.0f}% after {} of steady writing",
+                                  100 * slowdown->ratio, format_duration(slowdown->after))};
+  // If the search used up the burst credits, the sustained load was slow from its start and shows
+  // no slowdown of its own. So compare it with the expected rate. That needs a measured ceiling,
+  // and there is none if the CPUs were the limit.
   constexpr double kFarSlower = 0.25;
   const double share = rate / expected_of(*sustained, result);
   if (!result.wal_ceiling.operations || share > kFarSlower || rate >= result.commits_per_second)
     return std::nullopt;
-  return SlowSpell{rate, share, "the disk was far slower under the steady writing that followed"};
+  return SlowPeriod{rate, share, "the disk became much slower later, in the sustained write test"};
 }
 
-// One such step may have met a stall. Two that end the search show a disk that stayed slow.
-std::optional<SlowSpell> in_last_steps(const CapacityResult& result) {
+// Looks for steps at the end of the search that fell far short of a rate that passed earlier. One
+// such step may have hit a stall, but two show that the disk stayed slow.
+std::optional<SlowPeriod> in_last_steps(const CapacityResult& result) {
   constexpr double kFallen = 2.0 / 3;
   std::vector<double> rates;
   for (std::size_t at = result.steps.size(); at-- > 0;) {
@@ -54,22 +56,23 @@ std::optional<SlowSpell> in_last_steps(const CapacityResult& result) {
       rates.push_back(step.achieved_per_second);
   }
   if (rates.size() < 2) return std::nullopt;
-  return SlowSpell{std::max(rates[0], rates[1]), 0, "the disk slowed down during the search"};
+  return SlowPeriod{std::max(rates[0], rates[1]), 0,
+                    "the disk slowed down during the capacity test"};
 }
 
-void lower_to(const SlowSpell& spell, CapacityResult& result) {
+void lower_to(const SlowPeriod& slow, CapacityResult& result) {
   const double before = *result.commits_per_second;
-  const double capacity = std::min(before, spell.per_second);
-  result.slowed = Slowed{before, spell.share};
+  const double capacity = std::min(before, slow.per_second);
+  result.slowed = Slowed{before, slow.share};
   result.commits_per_second = capacity;
-  result.ci95 = Interval{std::min(capacity, spell.share * before), capacity};
+  result.ci95 = Interval{std::min(capacity, slow.share * before), capacity};
   result.at_least &= capacity == before;
   result.cheaper_per_second.reset();
   if (result.headroom) *result.headroom *= capacity / before;
   result.limited_by = LimitedBy::unknown;
   result.limit_per_second.reset();
-  result.explanation = spell.explanation;
-  result.remedy = "look for spent burst credits, a full SSD cache or throttling";
+  result.explanation = slow.explanation;
+  result.remedy = "look for used-up burst credits, a full SSD cache or throttling";
 }
 
 }  // namespace
@@ -77,8 +80,8 @@ void lower_to(const SlowSpell& spell, CapacityResult& result) {
 void lower_to_slowdown(Report& report) {
   CapacityResult& result = *report.probes.capacity;
   if (result.slowed || !(result.commits_per_second > 0)) return;
-  if (const auto spell = in_last_steps(result)) return lower_to(*spell, result);
-  if (const auto spell = in_sustained(report, result)) lower_to(*spell, result);
+  if (const auto slow = in_last_steps(result)) return lower_to(*slow, result);
+  if (const auto slow = in_sustained(report, result)) lower_to(*slow, result);
 }
 
 }  // namespace walprobe::advice

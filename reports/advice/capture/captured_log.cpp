@@ -16,10 +16,11 @@ std::optional<Finding> unread_lines_finding(const ServerLog& log) {
     return raised("log_unread", "the log is translated, and walprobe reads only English messages",
                   "set lc_messages = 'C' and reload, or use --dbname");
   if (log.unread_lines > 0)
-    return raised("log_unread",
-                  fmt::format("{} {} like a checkpoint's, and could not be read", log.unread_lines,
-                              log.unread_lines == 1 ? "line looks" : "lines look"),
-                  "give the log as the server wrote it, with whole lines");
+    return raised(
+        "log_unread",
+        fmt::format("{} {} like checkpoint output, but could not be read", log.unread_lines,
+                    log.unread_lines == 1 ? "line looks" : "lines look"),
+        "give the log as the server wrote it, with whole lines");
   if (log.dropped_lines == 0) return std::nullopt;
   return raised("log_unread",
                 fmt::format("the oldest {} lines were left out, to save memory", log.dropped_lines),
@@ -42,7 +43,7 @@ WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per
   const auto [capture, wal_to_hold] = workload::from_log(log);
   WorkloadFile file{capture};
   file.peak.commits = commits_per_second;
-  // --rate asks for a file that `size` and `run` can play.
+  // --rate asks for a file that `size` and `run` can use.
   if (commits_per_second && !file.peak.page_writes)
     throw UsageError("with --rate, the log must have two checkpoints in a row, with timestamps",
                      "give more of the log, or leave out --rate to see what this part shows");
@@ -50,7 +51,8 @@ WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per
   if (workload::has_too_little_wal(file))
     file.findings.push_back(raised(
         "commits_uncertain",
-        fmt::format("the log's {} of WAL a second is too little for {} commits, so more is played",
+        fmt::format("the log shows {} of WAL a second, too little for {} commits, so walprobe "
+                    "assumes more",
                     format_size(static_cast<std::uint64_t>(*file.peak.wal_bytes)),
                     format_number(*commits_per_second)),
         "give a log from a busy time, and count only the commits that write in --rate"));
@@ -65,18 +67,18 @@ WorkloadFile workload_of(const ServerLog& log, std::optional<double> commits_per
         "give more of the log, from version 9.5 or later, with %m in its log_line_prefix"));
   }
   if (!commits_per_second)
-    file.findings.push_back(
-        raised("rate_unknown", "a server log does not show the commit rate, which a replay needs",
-               "add --rate with your peak write transactions per second, or use --dbname"));
-  // Up to version 10 a server kept the WAL of two checkpoints. Version 11's lines read the same.
+    file.findings.push_back(raised(
+        "rate_unknown", "a server log does not show the commit rate, which `run` and `size` need",
+        "add --rate with your peak write transactions per second, or use --dbname"));
+  // Up to version 10 a server kept the WAL of two checkpoints. The logs of versions 10 and 11 look
+  // the same, so both are treated as version 10.
   advise_on(file, wal_to_hold, log.before_version_12 && !log.since_version_12);
   for (Finding& finding : file.findings) {
     if (finding.code == "long_checkpoint_sync") finding.hint = cure_for_long_sync(log);
   }
   if (wal_to_hold && !log.before_version_12 && !log.since_version_12) {
-    file.settings.back().reason += ". On version 10, add half as much again";
-    file.settings.back().brief =
-        "or yours, if that is larger. On version 10, add half as much again";
+    file.settings.back().reason += ". On version 10, add 50%";
+    file.settings.back().brief = "or more: on version 10, add 50%";
   }
   return file;
 }

@@ -37,36 +37,36 @@ void add_others(const workload::OthersIo& others, WorkloadFile& file) {
   file.findings.push_back(
       raised("others_left_out",
              "the disk had " + join(parts, " and ") +
-                 " a second that were not the server's, and are left out",
-             "if those programs will share the new volume, it needs room for them too"));
+                 " a second from other programs; the workload leaves those out",
+             "if those programs will share the new volume, add their I/O to what you buy"));
 }
 
-// Each is worth telling once it could move the answer by a tenth.
+// Adds a finding for each uncertain figure that could move the answer by a tenth or more.
 void add_doubts(const workload::Sampled& sampled, WorkloadFile& file) {
   const WorkloadRates& peak = file.peak;
   const double matters = std::max((*peak.commits + *peak.page_writes) / 10, 10.0);
   if (*peak.page_reads - *peak.least_page_reads >= matters) {
     file.findings.push_back(raised(
         "reads_may_be_cached",
-        fmt::format("from {} to {} reads a second reach the disk; the kernel's cache hides which. "
-                    "The higher figure is played",
+        fmt::format("between {} and {} reads a second reach the disk; the kernel's cache hides the "
+                    "exact figure. walprobe assumes the higher one",
                     format_number(*peak.least_page_reads), format_number(*peak.page_reads)),
-        "capture on the server's host, or put the disk's own figures in the file's keys for "
-        "reads"));
+        "capture on the server's host, or copy the disk's read rate into the file's "
+        "page_reads_per_second and least_page_reads_per_second"));
   }
   if (*peak.backend_writes >= matters / 10 && !sampled.on_host) {
     file.findings.push_back(
         raised("bursts_may_merge",
-               fmt::format("backends write {} pages a second, which are played as scattered. If "
-                           "they are neighbours, the disk holds much more",
+               fmt::format("backends write {} pages a second, which walprobe assumes are "
+                           "scattered. If they are adjacent, the disk handles much more",
                            format_number(*peak.backend_writes)),
                "capture on the server's host"));
   }
   if (sampled.transaction_ids_per_second > *peak.commits) {
     file.findings.push_back(
         raised("commits_uncertain",
-               fmt::format("{} transaction ids a second had only enough WAL syncs for {} commits, "
-                           "as with savepoints or asynchronous commits",
+               fmt::format("the server used {} transaction ids a second, but its WAL syncs suggest "
+                           "only {} commits. Savepoints or asynchronous commits can cause this",
                            format_number(sampled.transaction_ids_per_second),
                            format_number(*peak.commits)),
                "if you know the number of commits that write, set commits_per_second to it"));
@@ -77,7 +77,7 @@ void add_doubts(const workload::Sampled& sampled, WorkloadFile& file) {
                fmt::format("{:.0f}% of the WAL came from a statement that had not ended, so its "
                            "pages are an estimate",
                            100 * sampled.unreported_wal_share),
-               "if that vacuum or bulk load is no part of your peak, capture again without it"));
+               "if that vacuum or bulk load is not part of your peak, capture again without it"));
   }
 }
 
@@ -91,10 +91,10 @@ WorkloadFile workload_of(std::span<const ServerSample> samples, const ServerSett
   add_others(sampled.others, file);
   add_doubts(sampled, file);
   if (file.peak.commits == 0)
-    file.findings.push_back(raised(
-        "rate_unknown",
-        "the server committed no writes during the capture, so there is no workload to replay",
-        "capture while the server is busy"));
+    file.findings.push_back(
+        raised("rate_unknown",
+               "the server committed no writes during the capture, so there is no workload to test",
+               "capture while the server is busy"));
   advise_on(file, sampled.wal_position_per_second);
   return file;
 }

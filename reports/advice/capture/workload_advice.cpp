@@ -26,8 +26,9 @@ std::uint64_t size_for(double wal_per_second, const Settings& settings,
   return static_cast<std::uint64_t>(std::min(std::ceil(bytes / kGiB), kLargestGiB)) * kGiB;
 }
 
-// In place of an earlier price, which was for another disk.
-std::string with_price(const std::string& text, const std::string& price) {
+// Ends `text` with a sentence on the restart cost. An earlier such sentence is removed, because it
+// was for another disk.
+std::string with_cost_sentence(const std::string& text, const std::string& price) {
   constexpr const char* kBegins = ". Adds ";
   return text.substr(0, text.find(kBegins)) + (price.empty() ? "" : kBegins + price);
 }
@@ -41,30 +42,30 @@ void advise_wal_size(WorkloadFile& file, double wal_per_second, bool keeps_two_c
   const auto current = file.server_setting("max_wal_size");
   const std::uint64_t bytes = current ? std::max(needed, settings.max_wal_bytes) : needed;
   std::string reason = fmt::format(
-      "enough for {} of WAL a second, and a quarter more, with a checkpoint every {}; pg_wal will "
+      "enough for {} of WAL a second plus 25%, with a checkpoint every {}; pg_wal will "
       "take about {}",
       format_size(static_cast<std::uint64_t>(wal_per_second)),
       format_duration(settings.checkpoint_timeout), format_size(bytes));
   if (const auto& seen = file.checkpoints; seen && seen->forced_by_wal > 0)
-    reason += fmt::format(". The WAL's size forced {} of the {} checkpoints seen",
+    reason += fmt::format(". max_wal_size forced {} of the {} checkpoints seen",
                           seen->forced_by_wal, std::max(seen->count, seen->forced_by_wal));
   if (!current) reason += ". If yours is larger, keep it";
   AdvisedSetting& advised = file.settings.emplace_back(
       AdvisedSetting{"max_wal_size", show_memory(bytes), reason, current});
-  advised.brief = std::string("forces no checkpoint") + (current ? "" : ". Keep a larger one");
+  advised.brief = std::string(current ? "" : "or more: ") + "avoids forced checkpoints";
   if (current)
     advised.needs = bytes == settings.max_wal_bytes ? Activation::nothing : Activation::reload;
 }
 
-double played_page_writes(const DatabaseModel& model) {
+double tested_page_writes(const DatabaseModel& model) {
   return model.played_page_writes_per_second.value_or(model.page_writes_per_second);
 }
 
 bool are_far_fewer(double page_writes, double than) {
-  constexpr double kPoor = 1.25;
-  // Too few to matter to any disk.
+  constexpr double kPoorFit = 1.25;
+  // A difference of this many pages a second matters to no disk.
   constexpr double kFewPages = 10;
-  return kPoor * page_writes + kFewPages < than;
+  return kPoorFit * page_writes + kFewPages < than;
 }
 
 // Checksums are on by default from version 18, and Patroni and CloudNativePG turn wal_log_hints on.
@@ -104,9 +105,9 @@ void advise_on(WorkloadFile& file, std::optional<double> wal_per_second,
   if (file.server_setting("synchronous_commit") == "off") {
     file.findings.push_back(raised(
         "asynchronous_commits",
-        "the server has synchronous_commit off, so its commits did not wait for the disk. In a "
-        "replay each does",
-        "take the capacity as that of durable commits; with it off the disk would hold more"));
+        "the server has synchronous_commit off, so its commits did not wait for the disk. In "
+        "walprobe's test every commit waits",
+        "the capacity is for synchronous commits; with the setting off, the disk handles more"));
   }
   if (file.server_setting("full_page_writes") == "off") {
     file.findings.push_back(
@@ -117,16 +118,17 @@ void advise_on(WorkloadFile& file, std::optional<double> wal_per_second,
   }
 }
 
-AdvisedSetting priced(AdvisedSetting max_wal_size, const Capture& capture, const Settings& settings,
-                      const RestartSpeeds& speeds, const std::string& where) {
+AdvisedSetting with_restart_cost(AdvisedSetting max_wal_size, const Capture& capture,
+                                 const Settings& settings, const RestartSpeeds& speeds,
+                                 const std::string& where) {
   Settings advised = settings;
   apply_setting(advised, max_wal_size.name, max_wal_size.value);
   const std::string price =
       advised.max_wal_bytes > settings.max_wal_bytes
           ? added_to_restart(capture, settings, advised, speeds) + " to a restart"
           : "";
-  max_wal_size.reason = with_price(max_wal_size.reason, price.empty() ? "" : price + where);
-  if (max_wal_size.brief) max_wal_size.brief = with_price(*max_wal_size.brief, price);
+  max_wal_size.reason = with_cost_sentence(max_wal_size.reason, price.empty() ? "" : price + where);
+  if (max_wal_size.brief) max_wal_size.brief = with_cost_sentence(*max_wal_size.brief, price);
   return max_wal_size;
 }
 
@@ -137,7 +139,7 @@ void add_volume_and_price(WorkloadFile& file) {
   try {
     workload::check_figures(capture, "the capture");
   } catch (const UsageError&) {
-    return;  // Its findings say what it lacks.
+    return;  // The file's findings already say what is missing.
   }
   const Settings settings = workload::settings_of(capture);
   if (file.peak.commits > 0) {
@@ -149,14 +151,14 @@ void add_volume_and_price(WorkloadFile& file) {
   const RestartSpeeds speeds =
       database::restart_speeds_of({caps.iops, caps.bytes_per_second}, VolumeGoal{}.sync_time);
   for (AdvisedSetting& setting : file.settings)
-    setting = priced(setting, capture, settings, speeds,
-                     caps.iops ? " on a volume of " + describe(caps) : "");
+    setting = with_restart_cost(setting, capture, settings, speeds,
+                                caps.iops ? " on a volume of " + describe(caps) : "");
 }
 
 std::vector<Finding> doubts_about(const WorkloadFile& file, const Settings& settings) {
   std::vector<Finding> findings = file.findings;
   std::erase_if(findings, [&](const Finding& finding) {
-    // The commits have been added since, or the file would have been refused.
+    // `rate_unknown` is out of date: a file that still had no commit rate would have been refused.
     return finding.code == "rate_unknown" ||
            (finding.code == "no_page_images" && settings.full_page_writes);
   });
@@ -165,10 +167,10 @@ std::vector<Finding> doubts_about(const WorkloadFile& file, const Settings& sett
         "rate_unknown", "the capture has no WAL rate, so it is estimated from the page writes",
         "add wal_bytes_per_second to the file"));
   if (file.hides_reads())
-    findings.push_back(raised(
-        "reads_not_replayed",
-        "a log shows no reads. A database that is larger than memory may need a much faster disk",
-        "capture with --dbname, or give page_reads_per_second"));
+    findings.push_back(raised("reads_not_replayed",
+                              "a log does not show reads. A database that is larger than memory "
+                              "may need a much faster disk",
+                              "capture with --dbname, or give page_reads_per_second"));
   if (!file.peak.new_pages &&
       (!file.peak.images || file.server_setting("full_page_writes") == "off")) {
     findings.push_back(raised(
@@ -188,24 +190,24 @@ std::vector<Finding> doubts_about(const DatabaseModel& model, Micros sync_time, 
         raised("locks_would_miss",
                fmt::format("with a sync of {}, a commit that waits for a row lock takes up to {}",
                            format_duration(sync_time), format_duration(4 * sync_time)),
-               "use a disk with a quicker sync, or raise --target-p99"));
-  const double played = played_page_writes(model);
-  const auto [less, more] = std::minmax(played, model.page_writes_per_second);
+               "use a disk with a faster sync, or raise --target-p99"));
+  const double tested = tested_page_writes(model);
+  const auto [less, more] = std::minmax(tested, model.page_writes_per_second);
   if (!are_far_fewer(less, more)) return findings;
   findings.push_back(
       raised("poor_fit",
-             fmt::format("the played database writes {} pages a second, where the workload has {}",
-                         format_number(played), format_number(model.page_writes_per_second)),
+             fmt::format("the test load writes {} pages a second, but your workload writes {}",
+                         format_number(tested), format_number(model.page_writes_per_second)),
              "capture a steady peak, for two checkpoint intervals or more"));
   return findings;
 }
 
-std::optional<std::string> unplayed_work(const WorkloadFile& file, const DatabaseModel& model) {
-  if (file.hides_reads()) return "a log shows no reads";
+std::optional<std::string> untested_work(const WorkloadFile& file, const DatabaseModel& model) {
+  if (file.hides_reads()) return "a log does not show reads";
   if (std::ranges::count(file.findings, "no_whole_checkpoint", &Finding::code) > 0)
     return "the capture saw no whole checkpoint";
-  if (are_far_fewer(played_page_writes(model), model.page_writes_per_second))
-    return "your database writes more pages";
+  if (are_far_fewer(tested_page_writes(model), model.page_writes_per_second))
+    return "the test wrote too few pages";
   return std::nullopt;
 }
 

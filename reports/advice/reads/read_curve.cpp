@@ -1,4 +1,4 @@
-// What the `reads` probe's figures show: whether they are the medium's, and which depth is best.
+// Interprets the `reads` probe: whether a cache answered the reads, and which queue depth is best.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,10 +11,11 @@
 namespace walprobe::advice {
 namespace {
 
-// A disk that serves one read at a time makes so few that luck can give a depth a fifth more.
+// A depth above 1 must be this many times as fast to be chosen. A disk that serves one read at a
+// time completes so few that luck alone can make a depth look 20% faster.
 constexpr double kWorthAQueue = 1.25;
-// A cache's curve does not show where the medium's levels off. This is what version 19 does
-// unasked.
+// Behind a cache, the measurements do not show the depth at which the disk itself stops gaining. So
+// use the depth that version 19 reaches by default.
 constexpr unsigned kDepthBehindACache = 8;
 // A thread that waits for a processor adds this much to a sync, whatever the disk does.
 constexpr Micros kSchedulingDelay = 500us;
@@ -24,11 +25,11 @@ struct CacheSign {
   std::optional<std::string> evidence;
 };
 
-// The layer that would keep a file that was just written, in memory that this host cannot see.
+// Names a layer that could cache a newly written file in memory that this host cannot see.
 std::optional<std::string> hidden_memory(const Target& target) {
   for (const Device* leaf : target.leaves()) {
     if (leaf->transport == "raid") return "the RAID controller";
-    if (leaf->kind == "loop") return "whatever holds the loop device's file";
+    if (leaf->kind == "loop") return "the loop device's backing storage";
     if (target.hypervisor && leaf->kind != "nvme") return "the virtual machine's host";
   }
   if (target.leaves().empty() || target.hidden_because) return "the storage";
@@ -39,7 +40,8 @@ std::optional<double> platter_rpm(const Report& report, const Target& target) {
   for (const Device* leaf : target.leaves()) {
     if (leaf->rpm > 0) return leaf->rpm;
   }
-  // What the user said, and what was timed, are of the WAL's disk.
+  // --rpm and the cache probe's timing describe the WAL's disk, so they say nothing about a
+  // separate data disk.
   if (!report.run || (report.data_target && !share_a_drive(target, report.target)))
     return std::nullopt;
   const CacheResult* cache = if_ok(report.probes.cache);
@@ -57,17 +59,17 @@ CacheSign sign_of_cache(const Report& report, const ReadsResult& result) {
   if (const double share = result.device_share.value_or(1); share < 0.9)
     return {share < 0.5 ? answered : possible,
             fmt::format("the device saw only {:.0f}% of the reads", 100 * share)};
-  // On average a read waits for half a turn.
+  // On a hard disk a read waits for half a rotation on average, so under a quarter means a cache.
   if (const auto rpm = platter_rpm(report, target); rpm && time < 60s / *rpm / 4)
     return {answered,
-            fmt::format("{}, which no platter at {} rpm can do", takes, format_number(*rpm))};
+            fmt::format("{}, too fast for a hard disk at {} rpm", takes, format_number(*rpm))};
   if (time < kOnlyMemory)
-    return {result.device_share ? possible : answered, takes + ", as from memory"};
+    return {result.device_share ? possible : answered, takes + ", which is the speed of memory"};
   for (const Device& device : target.devices) {
     if (device.origin) return {possible, device.name + " is a cache in front of " + *device.origin};
   }
   if (const auto layer = hidden_memory(target); layer && time < kMaybeMemory)
-    return {possible, takes + ", as from the memory of " + *layer};
+    return {possible, takes + ", so it may come from the memory of " + *layer};
   return {};
 }
 
@@ -76,7 +78,8 @@ void pick_depths(ReadsResult& result) {
   const auto is_harmless = [&](const DepthRow& row) {
     return *row.sync_time <= 2 * beside_one + kSchedulingDelay;
   };
-  // From the deep end, so that one unlucky turn at a shallow depth does not rule out the rest.
+  // Search from the largest depth down, so that one unlucky measurement at a small depth does not
+  // rule out the larger ones.
   const std::span harmless(
       result.depths.begin(),
       std::find_if(result.depths.rbegin(), result.depths.rend(), is_harmless).base());
@@ -118,10 +121,10 @@ void add_read_findings(const Report& report, Findings& findings) {
   if (result == nullptr || !result->cache_evidence) return;
   findings.push_back(raised(
       "reads_cached",
-      fmt::format("a cache {} the reads: {}. Cold reads may be slower",
-                  result->cache == ReadCache::answered ? "answered" : "may have answered",
+      fmt::format("the reads {} from a cache: {}. Cold reads may be slower",
+                  result->cache == ReadCache::answered ? "came" : "may have come",
                   *result->cache_evidence),
-      fmt::format("turn that cache off, or raise --time and --max-size: the file had only {}",
+      fmt::format("turn that cache off, or raise --time and --max-size: the test file was only {}",
                   format_size(result->file_bytes.value_or(0)))));
 }
 

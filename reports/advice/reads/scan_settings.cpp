@@ -11,11 +11,11 @@
 namespace walprobe::advice {
 namespace {
 
-// A value is lowered only for syncs that are this much quicker.
+// A setting is lowered only if that makes syncs this many times as fast.
 constexpr double kWorthLowering = 1.5;
 constexpr Micros kNoticeableDelay = 500us;
 
-// One scan at some depth, which need not be one that was tried.
+// A scan's figures at one depth. A depth that was not tested is interpolated.
 struct ScanAt {
   double reads_per_second = 0;
   Micros sync_time{};
@@ -27,7 +27,7 @@ ScanAt scan_at(const ScanHost& host, unsigned depth) {
   if (above->depth == depth) return {*above->reads.per_second, *above->sync_time};
   const DepthRow& below = *(above - 1);
   const double times = static_cast<double>(depth) / below.depth;
-  // Speed grows in step with the depth until the disk is full.
+  // Speed grows in step with the depth until the disk is saturated.
   return {std::min(*below.reads.per_second * times, *above->reads.per_second),
           *below.sync_time + (times - 1) * (*above->sync_time - *below.sync_time)};
 }
@@ -37,7 +37,8 @@ struct DepthChange {
   ScanAt before;
   ScanAt after;
   bool is_deeper = false;
-  double merit = 0;  // How many times over it clears its bar. From 1 it is worth making.
+  // The gain divided by the smallest gain that justifies a change. 1 or more is worth making.
+  double merit = 0;
 
   double speed() const { return after.reads_per_second / before.reads_per_second; }
   bool is_a_loss() const { return !is_deeper && speed() < kMostOfTheSpeed && merit < 1; }
@@ -46,8 +47,8 @@ struct DepthChange {
 DepthChange depth_change(const ScanHost& host, unsigned from, unsigned to) {
   DepthChange change{scan_at(host, from), scan_at(host, to), to > from};
   const Micros sync = change.after.sync_time;
-  // Behind a cache, the medium gains more from depth than was seen. So any gain from depth counts,
-  // and no value is lowered.
+  // Behind a cache, the disk itself gains more from depth than was measured. So the gain is counted
+  // from a depth of 1, and no setting is lowered.
   if (to > from)
     change.merit = kMostOfTheSpeed * change.after.reads_per_second /
                    scan_at(host, host.may_be_cached ? 1 : from).reads_per_second;
@@ -74,8 +75,8 @@ AdvisedSetting explained(std::string_view name, unsigned value, const DepthChang
   return {
       .name = std::string(name),
       .value = std::to_string(value),
-      .reason = fmt::format("against {}, {} go from {} to {} a second, and a commit's sync beside "
-                            "them from {} to {}",
+      .reason = fmt::format("compared with {}, {} go from {} to {} a second, and a WAL sync "
+                            "during those reads from {} to {}",
                             against, whose, format_number(change.before.reads_per_second),
                             format_number(change.after.reads_per_second), sync_before, sync_after),
       .brief = brief};
@@ -122,7 +123,7 @@ class ScanAdviser {
   struct Server {
     const ScanHost* host;
     Settings settings;
-    unsigned pool = UINT_MAX;  // With the advice so far. Endless if it has none.
+    unsigned pool = UINT_MAX;  // I/O workers, with the advice so far. UINT_MAX without a pool.
   };
 
   // The pool serves every session, so it is never made smaller.
@@ -130,7 +131,7 @@ class ScanAdviser {
     if (major_.value_or(0) < kFirstWithIoWorkers) return std::nullopt;
     unsigned workers = wanted_;
     for (const Server& server : servers_) workers = std::min(workers, most_workers(*server.host));
-    // It need not outgrow an effective_io_concurrency that stays as it is.
+    // If effective_io_concurrency is not worth raising, the pool needs no more workers than that.
     const unsigned concurrency = scan_concurrency(servers_.front().settings);
     if (workers > concurrency && std::ranges::none_of(servers_, [&](const Server& server) {
           return depth_change(*server.host, concurrency, workers).merit >= 1;
@@ -209,7 +210,8 @@ std::optional<std::string> what_a_version_adds(const std::vector<ScanHost>& host
 
 std::optional<ScanHost> scan_host_of(const Report& report) {
   const ReadsResult* reads = if_ok(report.probes.reads);
-  // The server reads through a file system, and beside another program the curve is not the disk's.
+  // Give no advice from a raw device, because the server reads through a file system. Give none
+  // from a shared disk either, because the figures then include other programs' I/O.
   if (reads == nullptr || !report.run || report.run->erased || !is_sound(report) ||
       shared_disk(report, "reads") || reads->cache == ReadCache::answered ||
       !is_whole_curve(*reads) || reads->at_depth(reads->best_depth) == nullptr ||

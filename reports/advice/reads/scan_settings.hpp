@@ -6,11 +6,12 @@
 
 namespace walprobe::advice {
 
-// A depth that gets this share of a deeper one's speed is as good. The choice of the best depth and
-// the choice to change a setting share this bar, since reruns can disagree at each bar there is.
+// A depth that reaches this share of a larger depth's speed counts as equally good. Choosing the
+// best depth and deciding to change a setting use the same threshold, because each extra threshold
+// is one more place where two runs can disagree.
 inline constexpr double kMostOfTheSpeed = 0.85;
 
-// Null if the report's reads cannot carry advice.
+// Null if the report's read measurements are not reliable enough to base advice on.
 std::optional<ScanHost> scan_host_of(const Report& report);
 
 struct ScanAdvice {
@@ -18,7 +19,7 @@ struct ScanAdvice {
   std::optional<std::string> with_version;  // What naming a version would add.
 };
 
-// Without `major`, it gives only settings that every version takes.
+// Without `major`, only settings that every version accepts are advised.
 ScanAdvice advise_on_scans(const std::vector<ScanHost>& hosts, std::optional<unsigned> major);
 
 }  // namespace walprobe::advice

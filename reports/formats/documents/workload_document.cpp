@@ -19,6 +19,11 @@ std::string describe_peak(const WorkloadRates& peak) {
   return parts.empty() ? "Not known" : join(parts, " and ") + " a second";
 }
 
+std::string describe_checkpoints(const CheckpointHistory& seen) {
+  if (seen.count == 0 && seen.forced_by_wal == 0) return "None finished during the capture";
+  return fmt::format("{} finished, {} forced by max_wal_size", seen.count, seen.forced_by_wal);
+}
+
 std::vector<Headline> facts_of(const WorkloadFile& file) {
   std::vector<Headline> facts;
   if (file.peak.page_writes)
@@ -26,10 +31,10 @@ std::vector<Headline> facts_of(const WorkloadFile& file) {
   if (file.peak.page_reads)
     facts.push_back({"Reads", cell(file.peak.page_reads) + " pages a second"});
   if (file.hides_reads())
-    facts.push_back({"Reads", "Not known", "a log shows none, and they may need more of a disk"});
+    facts.push_back(
+        {"Reads", "Not known", "a log does not show them, and they may need a faster disk"});
   if (const auto& seen = file.checkpoints)
-    facts.push_back({"Checkpoints", fmt::format("{} finished, {} forced by max_wal_size",
-                                                seen->count, seen->forced_by_wal)});
+    facts.push_back({"Checkpoints", describe_checkpoints(*seen)});
   return facts;
 }
 
@@ -39,7 +44,7 @@ Section checkpoint_section(const CheckpointHistory& seen) {
     section.notes.push_back("The longest sync took " + format_duration(*seen.longest_sync) + ".");
   if (seen.largest_distance_bytes)
     section.notes.push_back("Up to " + format_size(*seen.largest_distance_bytes) +
-                            " of WAL lay between two.");
+                            " of WAL was written between two checkpoints.");
   return section;
 }
 
@@ -53,7 +58,7 @@ Document document_of(const WorkloadFile& file) {
       .findings = file.findings,
       .verdict = Headline{"Your peak", describe_peak(file.peak)},
       .next = {
-          "To try a disk: `walprobe run DIR --workload FILE.json`, with the file from --output"}};
+          "To test a disk: `walprobe run DIR --workload FILE.json`, with the file from --output"}};
   if (file.observed) document.subtitle += ", over " + format_duration(*file.observed);
   for (const AdvisedSetting& setting : file.settings)
     document.answer.push_back(setting_headline(setting));
@@ -63,7 +68,7 @@ Document document_of(const WorkloadFile& file) {
         {tuned || need->caps.iops ? "Buy" : "It takes",
          as_sentence(tuned ? describe(*tuned) : describe(*need)),
          fmt::format("for {} times this peak, {}. See `walprobe size`",
-                     format_number(need->goal.headroom), tuned ? "once tuned" : "modelled")});
+                     format_number(need->goal.headroom), tuned ? "once tuned" : "estimated")});
   }
   if (file.mean) {
     Table table{

@@ -6,13 +6,13 @@ namespace walprobe {
 
 namespace {
 
-// The largest first.
+// The shares of `split` with their names, the largest first.
 auto parts_of(const Split& split) {
   const double segments = split.new_segments.value_or(0);
   const double bursts = split.bursts.value_or(0);
   std::array shares{std::pair{split.wal - segments, "WAL"}, std::pair{segments, "new WAL segments"},
                     std::pair{split.page_writes - bursts, "page writes"},
-                    std::pair{bursts, "bursts of pages"}, std::pair{split.reads, "reads"}};
+                    std::pair{bursts, "write bursts"}, std::pair{split.reads, "reads"}};
   std::ranges::sort(shares, std::greater{}, &decltype(shares)::value_type::first);
   return shares;
 }
@@ -40,7 +40,7 @@ std::string describe(const VolumeNeed& need) {
   if (need.needed_sync_time)
     cures.push_back("a sync of " + format_duration(*need.needed_sync_time) + " or less");
   if (need.needed_clients) cures.push_back(format_number(*need.needed_clients) + " connections");
-  return cures.empty() ? "a quicker sync and more connections, or a higher target p99"
+  return cures.empty() ? "a faster sync and more connections, or a higher target p99"
                        : join(cures, ", or ");
 }
 

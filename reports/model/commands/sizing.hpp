@@ -1,4 +1,4 @@
-// What volume to buy for a workload. Every figure is modelled.
+// What volume to buy for a workload. Every figure is an estimate: no disk is measured.
 #pragma once
 
 #include "base/version.hpp"
@@ -7,7 +7,7 @@
 
 namespace walprobe {
 
-// Both are null if no volume with that sync time will do.
+// Both are null if no volume with the assumed sync time is fast enough.
 struct VolumeCaps {
   std::optional<double> iops;
   std::optional<double> bytes_per_second;
@@ -16,16 +16,17 @@ struct VolumeCaps {
 struct VolumeNeed {
   VolumeGoal goal;
   VolumeCaps caps;
-  // If no volume will do, either of these would change that.
+  // If no volume is fast enough, either this sync time or this many connections would make one so.
   std::optional<Micros> needed_sync_time;
   std::optional<unsigned> needed_clients;
 };
 
-// What else is known of an order.
+// More about an order, which is the IOPS and throughput to buy. `wal` and `data` are the orders for
+// two separate volumes.
 struct OrderDetails {
   VolumeCaps wal;
   VolumeCaps data;
-  VolumeCaps cheaper;  // Under the cheaper reading of the capture.
+  VolumeCaps cheaper;  // Under the less demanding interpretation of the capture.
   Split operations;
   Split bytes;
 };
@@ -36,7 +37,8 @@ struct TunedOrder {
   std::vector<AdvisedSetting> settings;
 };
 
-// A change that no config file should make, and the order that it would allow.
+// A change that the admin must decide on, so it goes into no config file, and the smaller order
+// that it would allow.
 struct OtherWay {
   std::string change;
   VolumeCaps caps;
@@ -73,11 +75,12 @@ struct Sizing {
 
 // "55% reads, 30% page writes, 15% WAL"
 std::string describe(const Split& split);
-// "reads"
+// The name of the largest share, such as "reads".
 std::string largest_part_of(const Split& split);
 // "2,400 IOPS and 85 MiB/s"
 std::string describe(const VolumeCaps& caps);
-// The same, or else what stands in the way: "a sync of 2 ms or less, or 24 connections".
+// The caps or, if no volume is fast enough, what is needed first: "a sync of 2 ms or less, or 24
+// connections".
 std::string describe(const VolumeNeed& need);
 
 }  // namespace walprobe

@@ -15,7 +15,7 @@ struct WorkloadFile : Capture {
   std::optional<VolumeNeed> needs;
   std::optional<VolumeCaps> needs_when_tuned;
 
-  // 0 if `settings` has none.
+  // The max_wal_size in `settings`, or 0 if none is advised.
   std::uint64_t advised_max_wal_bytes() const;
 };
 

@@ -7,7 +7,7 @@
 namespace walprobe {
 namespace {
 
-// With enough figures to tell two apart.
+// Includes enough figures to tell two workloads apart.
 std::string describe_workload(const DatabaseModel& workload) {
   if (workload.is_built_in()) return "the built-in workload";
   const double reads = workload.page_reads_per_second;

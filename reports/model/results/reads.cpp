@@ -13,8 +13,8 @@ void name_figures(const ReadsResult& result, Figures& figures) {
   Figure one_read{.name = "one cold read", .row = &result, .latency = &result.latency};
   if (result.cache != ReadCache::no_sign)
     one_read.doubt = {
-        "a cache may have answered: " + result.cache_evidence.value_or(""),
-        "measure with that cache off, or raise --time and --max-size until it overflows"};
+        "the reads may have come from a cache: " + result.cache_evidence.value_or(""),
+        "measure with that cache off, or raise --time and --max-size to exceed its size"};
   std::optional<Interval> ci95;
   if (const DepthRow* alone = result.at_depth(1);
       alone != nullptr && result.latency.mean && alone->reads.per_second && alone->reads.ci95) {
@@ -35,7 +35,7 @@ void name_figures(const ReadsResult& result, Figures& figures) {
                 Quantity::commit_p99_beside_reads, row.commit_p99);
     if (most == nullptr || row.reads.per_second > most->per_second) most = &row.reads;
   }
-  // Two runs may not try the same depths, so this is what compares them.
+  // Two runs may test different depths, so this figure gives them one that can always be compared.
   if (most != nullptr)
     figures.add({.name = "reads at the fastest depth"}, Quantity::other_rate, *most);
 }

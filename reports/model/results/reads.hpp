@@ -8,11 +8,11 @@ namespace walprobe {
 
 struct DepthRow {
   unsigned depth = 1;
-  Rate reads;  // With the disk to themselves.
-  // Beside commits.
+  Rate reads;  // With no other I/O on the disk.
+  // The fields below are measured while commits run beside the reads.
   std::optional<double> reads_beside_commits;
   std::optional<Micros> commit_p99;
-  std::optional<Micros> sync_time;  // The median, which is far steadier than so short a tail.
+  std::optional<Micros> sync_time;  // The median: in so short a test, far steadier than a p99.
 };
 
 // Whether the reads were answered by a cache under the file, and not by the medium.
@@ -26,15 +26,19 @@ struct ReadsResult {
   std::optional<double> sequential_bytes_per_second;
   std::vector<DepthRow> depths;  // Rising from 1, each twice the last.
   std::optional<std::uint64_t> file_bytes;
-  std::optional<double> commits_per_second;  // Offered beside the reads.
-  std::optional<double> device_share;        // Of the bytes read, those that the devices counted.
+  std::optional<double> commits_per_second;  // The commit rate offered beside the reads.
+  // The share of the bytes read that the devices' own counters saw.
+  std::optional<double> device_share;
 
-  // From the advice.
+  // The advice fills in the fields below.
   ReadCache cache = ReadCache::no_sign;
   std::optional<std::string> cache_evidence;
-  std::optional<unsigned> best_depth;  // The least that gets most of the speed, and spares commits.
+  // The smallest depth that gets most of the speed and does not slow commits down.
+  std::optional<unsigned> best_depth;
+  // The largest depth that does not slow commits down.
   std::optional<unsigned> deepest_harmless;
-  std::optional<double> random_to_sequential;  // What a page costs at random, as a multiple.
+  // How many times as long a page takes to read at random as in sequence.
+  std::optional<double> random_to_sequential;
 
   // Null if that depth was not tried.
   const DepthRow* at_depth(std::optional<unsigned> depth) const;

@@ -4,7 +4,7 @@ namespace walprobe {
 
 std::string longest_phase(const RestartPhases& phases) {
   if (phases.sync_files > std::max(phases.redo, phases.checkpoint)) return "syncing the files";
-  return phases.redo > phases.checkpoint ? "replaying the WAL" : "the closing checkpoint";
+  return phases.redo > phases.checkpoint ? "replaying the WAL" : "the final checkpoint";
 }
 
 std::string describe_roughly(Seconds time) {

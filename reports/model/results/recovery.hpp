@@ -10,7 +10,8 @@ struct RecoveryResult {
   Outcome outcome;
   RestartSpeeds speeds;
 
-  // From the advice: after a crash at the worst moment, at the peak.
+  // The advice fills in the fields below. They describe a crash at the worst moment of the peak
+  // load.
   std::optional<Seconds> time;
   std::optional<Interval> range_seconds;
   RestartPhases phases;
@@ -18,9 +19,9 @@ struct RecoveryResult {
   std::string conditions;  // What must be equal for two restarts to be compared.
 };
 
-// "the closing checkpoint"
+// The name of the longest phase, such as "replaying the WAL".
 std::string longest_phase(const RestartPhases& phases);
-// To two digits, since a prediction has no more: "46 s", "4.2 min".
+// Rounds to two digits, because a prediction is no more exact than that: "46 s", "4.2 min".
 std::string describe_roughly(Seconds time);
 void name_figures(const RecoveryResult& result, Figures& figures);
 

@@ -47,7 +47,7 @@ TEST_CASE("capacity finds a cap on operations past its burst, and the rate that 
   CHECK(rig.report.run->stalls.empty());
 }
 
-TEST_CASE("where two syncs outlast the target, no rate meets it", "[probes][capacity]") {
+TEST_CASE("where two syncs take longer than the target, no rate meets it", "[probes][capacity]") {
   ProbeRig<SimulatedClock> rig([](const DiskCall& call) -> Nanos {
     return is_flush(call) || call.mode.direct ? 15ms : 0ms;
   });
@@ -92,7 +92,7 @@ TEST_CASE("a host that starves every step gives the disk no verdict", "[probes][
         LimitStatus::unproven);
 }
 
-TEST_CASE("a step that the host starved is played again", "[probes][capacity]") {
+TEST_CASE("a step that the host starved is run again", "[probes][capacity]") {
   std::function<void()> on_commit;
   ProbeRig<StarvedClock> rig([&](const DiskCall& call) {
     if (call.name == "fdatasync" && call.file.starts_with("0")) on_commit();
@@ -126,7 +126,7 @@ TEST_CASE("a platter that seeks for the checkpoint's pages has not stalled", "[p
   CHECK(rig.report.run->stalls.empty());
 }
 
-TEST_CASE("on a disk with no limit, the flood and the steps share the bytes that may be written",
+TEST_CASE("on a disk with no limit, the ceiling tests and the steps share the write limit",
           "[probes][capacity]") {
   // One slow sync spoils the first step, so that the search needs many more.
   std::atomic<unsigned> syncs = 0;
@@ -138,13 +138,13 @@ TEST_CASE("on a disk with no limit, the flood and the steps share the bytes that
   rig.write_limit_bytes = 192 * kMiB;
   const std::uint64_t before = os::bytes_written();
   CHECK(rig.run(&Probes::capacity, 60s).commits_per_second);
-  // The tables come on top.
+  // Filling the tables does not count against the write limit.
   CHECK(os::bytes_written() - before <= rig.write_limit_bytes + rig.space_bytes * 2 / 3);
 }
 
 TEST_CASE("a disk that freezes during capacity has stalled, whatever was being done",
           "[probes][capacity]") {
-  // In the flood, in making the files, and in steps.
+  // The freeze falls in the ceiling tests, in creating the files, or in a step.
   const Nanos frozen_at = 1s + GENERATE(700ms, 1700ms, 2200ms, 2600ms, 3500ms, 5200ms);
   TokenBucket bucket(300);
   os::Clock* clock = nullptr;
@@ -161,7 +161,7 @@ TEST_CASE("a disk that freezes during capacity has stalled, whatever was being d
 }
 
 TEST_CASE("a search that runs out of time says so, and measures no limit", "[probes][capacity]") {
-  // The quiet disk promises much, and then no step holds.
+  // The disk is fast while its ceilings are measured, and then every step misses.
   ProbeRig<SimulatedClock> rig([&](const DiskCall& call) -> Nanos {
     if (!is_flush(call) && !call.mode.direct) return 0ms;
     return call.file.starts_with("0") && call.name == "fdatasync" ? 30ms : 2ms;
@@ -188,7 +188,7 @@ TEST_CASE("a load of reads gets an answer as a multiple of itself, from a long s
   rig.report.run->workload =
       WorkloadFile{{.peak = {.commits = 1, .wal_bytes = 500, .page_reads = 30}, .clients = 1}};
   const CapacityResult& result = rig.run(&Probes::capacity, 100s);
-  // Ten commits a second are played, for the sake of a p99.
+  // The test runs ten commits a second, to have enough for a p99.
   CHECK(result.headroom.value() == Approx(90.0 / 30).epsilon(0.3));
   CHECK((result.confirmed && bounding_step(result)->is_long && result.enough == Enough::yes));
   CHECK(result.split.value().reads > 0.75);

@@ -99,7 +99,7 @@ TEST_CASE("a limit on the restart counts on syncfs where that is advised", "[rec
   CHECK(finding_of(after_recovery_probe(file, 3000, 30min), "restart_over_limit") != nullptr);
 }
 
-TEST_CASE("redo reads a page in vain only for an update that takes two records", "[recovery]") {
+TEST_CASE("redo reads a page needlessly only for an update that takes two records", "[recovery]") {
   WorkloadFile file = scattered_updates();
   file.peak.rows_changed = file.peak.rows_inserted = 100;
   const auto redo_with = [&](double records) {

@@ -119,7 +119,7 @@ TEST_CASE("a statement that ends in a capture brings no false peak with it", "[c
   CHECK(has_finding(unfinished, "work_unreported"));
 }
 
-TEST_CASE("the padding of segments that archive_timeout cuts short is no WAL to play",
+TEST_CASE("the padding of segments that archive_timeout cuts short is not counted as WAL",
           "[capture]") {
   std::vector<ServerSample> samples = busy_server();
   for (ServerSample& sample : samples) sample.wal_position += 2e5 * sample.time.count();
@@ -141,7 +141,7 @@ TEST_CASE("savepoints are not counted as commits", "[capture]") {
   CHECK(advice::workload_of(samples, {}, 0).peak.commits == 220);
 }
 
-TEST_CASE("reads are the disk's own on its host, and a range from afar", "[capture]") {
+TEST_CASE("reads are the disk's own on its host, and a range from another host", "[capture]") {
   std::vector<ServerSample> samples = busy_server();
   for (ServerSample& sample : samples)
     sample.reads = sample.allocations = 176 * sample.time.count();
@@ -162,7 +162,8 @@ TEST_CASE("reads are the disk's own on its host, and a range from afar", "[captu
   CHECK_FALSE(has_finding(on_host, "reads_may_be_cached"));
 }
 
-TEST_CASE("from afar a scan is played whole, in requests as the kernel reads ahead", "[capture]") {
+TEST_CASE("from another host a scan counts in full, in requests of the readahead size",
+          "[capture]") {
   std::vector<ServerSample> samples = busy_server();
   for (ServerSample& sample : samples) {
     sample.reads = 500.0 * kMiB / kPageBytes * sample.time.count();
