@@ -104,7 +104,8 @@ class LoadProbe {
           const database::Cycle cycle =
               database_.commits_and_checkpoint(rate_, pages, database::kCheckpointerNap);
           const CheckpointFigures figures =
-              database::Play(database_.parts(), cycle, {.until = cycle.length, .seed = random_()})
+              database::CycleRunner(database_.parts(), cycle,
+                                    {.until = cycle.length, .seed = random_()})
                   .finish()
                   .checkpoints.at(0);
           return figures.write + figures.sync;
@@ -138,20 +139,20 @@ class LoadProbe {
     const Seconds writing =
         std::max<Seconds>(context_.settings().checkpoint_completion_target * turn.time, 1ms);
     const Seconds began = turn.position();
-    database::Play play(database_.parts(),
-                        database_.commits_and_checkpoint(rate_, pages_each_, writing),
-                        {.until = writing, .seed = random_()});
+    database::CycleRunner runner(database_.parts(),
+                                 database_.commits_and_checkpoint(rate_, pages_each_, writing),
+                                 {.until = writing, .seed = random_()});
     // The turn ends with the checkpoint, so that no idle time dilutes it.
     time_commits(turn,
                  {.bytes_each = kPageBytes,
-                  .abort = &play.failed(),
-                  .hold = &play.checkpointing(),
+                  .abort = &runner.failed(),
+                  .hold = &runner.checkpointing(),
                   .least_time = turn.time / 2},
-                 [&](unsigned client) { play.transact(client); });
-    const database::Played played = play.finish();
+                 [&](unsigned client) { runner.transact(client); });
+    const database::CycleRunResult ran = runner.finish();
     if (!turn.counts()) return;
-    checkpoints_.emplace_back(played.checkpoints.at(0)).started += began;
-    images_ += played.images;
+    checkpoints_.emplace_back(ran.checkpoints.at(0)).started += began;
+    images_ += ran.images;
   }
 
   void beside_other_io(experiment::Turn& turn) {

@@ -64,13 +64,13 @@ class MethodsProbe {
   Latency time_unsynced_writes() {
     const CommitPattern workload = rows_.front().workload;
     log_.store().set_policy(wal::kUnsynced);
-    const auto play = [&](experiment::Turn& turn) {
+    const auto take_turn = [&](experiment::Turn& turn) {
       log_.commit_flat_out(
           turn, {workload.clients,
                  std::min<std::uint64_t>(workload.commit_bytes, kMiB / workload.clients)});
     };
     return context_.experiment(1, {.time = kMethodTurn, .write_bytes = kMiB, .rounds = 1})
-        .run(play)
+        .run(take_turn)
         .front()
         .sync_latency;
   }

@@ -99,12 +99,12 @@ class ReadsProbe {
             .settled = [](const auto& so_far) { return has_stepped_down(so_far.rate(0).rounds); }});
     experiment.tally(0).beside_other_load = true;
     experiment.tally(0).own_queue = kThrottledWait;
-    const auto play = [&](experiment::Turn& turn) {
+    const auto take_turn = [&](experiment::Turn& turn) {
       experiment::Samples samples = read_for(pattern, turn.time);
       if (deepens) pattern.depth = deepest_at(samples.per_second());
       turn.record(std::move(samples));
     };
-    return lasting_rate(experiment.run(play).front().rate);
+    return lasting_rate(experiment.run(take_turn).front().rate);
   }
 
   // Smaller reads spend a cap's saved operations sooner, since no cap on bytes holds them back.

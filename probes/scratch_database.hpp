@@ -1,7 +1,7 @@
 // The WAL and the tables of a test database, in a probe's workspace.
 #pragma once
 
-#include "database/play.hpp"
+#include "database/cycle_runner.hpp"
 #include "probes/scratch_log.hpp"
 
 namespace walprobe::probes {

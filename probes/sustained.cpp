@@ -63,11 +63,11 @@ class SustainedProbe {
                             .fill_time = context.share(0.05)}) {}
 
   SustainedResult run() {
-    database::Play play = start_playing();
-    commit_until_deadline(play);
-    play.cancel();
+    database::CycleRunner runner = start_database();
+    commit_until_deadline(runner);
+    runner.cancel();
     // The last one was cut short.
-    result_.checkpoints = std::max<std::size_t>(play.finish().checkpoints.size(), 1) - 1;
+    result_.checkpoints = std::max<std::size_t>(runner.finish().checkpoints.size(), 1) - 1;
 
     result_.bytes_written = os::bytes_written() - written_before_;
     result_.reached_write_limit = result_.bytes_written >= result_.write_limit_bytes;
@@ -80,7 +80,7 @@ class SustainedProbe {
   // The checkpoints go by the commits, as they do where the WAL forces them. Each has a quarter of
   // the tables' pages, and most commits change one that is not yet dirty, so the pace has no
   // sawtooth.
-  database::Play start_playing() {
+  database::CycleRunner start_database() {
     constexpr double kAnyRate = 1000;
     const double bytes = std::min({forcing_wal_bytes(context_.settings()),
                                    database_.shape().pages / 4.0 * kPageBytes,
@@ -97,7 +97,7 @@ class SustainedProbe {
             {.until = Seconds::max(), .follows_commits = true, .seed = context_.seed()}};
   }
 
-  void commit_until_deadline(database::Play& play) {
+  void commit_until_deadline(database::CycleRunner& runner) {
     const Nanos began = context_.clock.running();
     const Nanos time = std::max(context_.left(), kFirstWindow);
     const unsigned clients = result_.workload.clients;
@@ -109,8 +109,8 @@ class SustainedProbe {
       const stats::TimeSeries before = completions;
       const Nanos zero = context_.clock.now() - to_nanos(result_.duration.value_or(0s));
       const auto commit = [&](unsigned client) {
-        play.transact(client);
-        if (play.failed() || os::bytes_written() - written_before_ >= result_.write_limit_bytes)
+        runner.transact(client);
+        if (runner.failed() || os::bytes_written() - written_before_ >= result_.write_limit_bytes)
           abort = true;
         const std::lock_guard lock(mutex);
         completions.record(context_.clock.now() - zero, 0ns);

@@ -34,7 +34,8 @@ std::vector<SettingValue> changes_for(const Context& context, const CapacityResu
                         *result.sync_time, result.writeback.value_or(0s)};
   database::TuningLimits limits{result.data_ceiling.value_or(result.wal_ceiling),
                                 options.fixed_settings};
-  for (std::optional<double>* cap : {&limits.at_hand.operations, &limits.at_hand.bytes}) {
+  for (std::optional<double>* cap :
+       {&limits.available_caps.operations, &limits.available_caps.bytes}) {
     if (*cap) **cap *= goal.headroom / required;
   }
   // With --max-recovery, the recovery probe's advice decides the checkpoint settings.
@@ -55,8 +56,8 @@ Outcome search_on_disk(const Context& context, CapacityResult& result) {
   if (runner.storage().data) result.data_ceiling = runner.storage().data->caps;
   if (is_user_workload) {
     result.changes = changes_for(context, result);
-    result.workload = moved_to(result.workload, context.settings(),
-                               with_changes(context.settings(), result.changes));
+    result.workload = adapted_to(result.workload, context.settings(),
+                                 with_changes(context.settings(), result.changes));
   }
   if (!CapacitySearch(context, runner, result).run())
     return too_small(context, "space", "--max-size");

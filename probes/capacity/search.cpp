@@ -18,7 +18,7 @@ constexpr Seconds kLongStepOverhead = 2s;
 constexpr Seconds kLongStep = database::kLongLeadIn + database::kLongTimed + kLongStepOverhead;
 constexpr double kHighestStepRate = 1e7;
 
-Seconds length_of(const database::Stretch& period) { return period.until() - period.from; }
+Seconds length_of(const database::TestPeriod& period) { return period.until() - period.from; }
 
 }  // namespace
 
@@ -35,35 +35,35 @@ double CapacitySearch::lowest_rate() const {
 
 Nanos CapacitySearch::time_left() const { return context_.left() + context_.spare - reserved_; }
 
-database::Stretch CapacitySearch::period_at(double rate, Length length,
-                                            const Variant& variant) const {
+database::TestPeriod CapacitySearch::period_at(double rate, Length length,
+                                               const Variant& variant) const {
   Settings settings = variant.settings;
   if (!writeback_hints_work(context_))
     settings.checkpoint_flush_after_bytes = settings.backend_flush_after_bytes = 0;
   const database::Cycle cycle = database::dry_run(variant.model, settings, rate).cycle;
-  if (length == Length::long_step) return long_stretch(cycle, result_.writeback.value_or(0s));
+  if (length == Length::long_step) return long_period(cycle, result_.writeback.value_or(0s));
   // At a very low rate even the longest step has too few commits for a p99. The step then keeps its
   // usual length, and the slowest commit is used in place of the p99.
   const Seconds for_p99(kFewestStepCommits / rate);
   const Seconds least = std::max(for_p99 <= kLongestStep ? for_p99 : kUsualStep, kShortestStep);
   const Seconds wanted =
       is_user_workload() ? kUsualStep : std::max<Seconds>(kUsualStep, context_.budget / 16);
-  const database::Stretch usual = short_stretch(
+  const database::TestPeriod usual = short_period(
       cycle, std::max(least, std::min<Seconds>(wanted, time_left() - database::kShortLeadIn -
                                                            kShortStepOverhead)));
   const bool is_large =
       !runner_.has_room_for(usual) ||
       runner_.bytes_written_by(usual) > static_cast<double>(context_.write_limit_bytes) / 12;
-  return is_large ? short_stretch(cycle, least) : usual;
+  return is_large ? short_period(cycle, least) : usual;
 }
 
-bool CapacitySearch::has_time_for(const database::Stretch& period) const {
+bool CapacitySearch::has_time_for(const database::TestPeriod& period) const {
   const Seconds overhead =
       period.timed >= database::kLongTimed ? kLongStepOverhead : kShortStepOverhead;
   return length_of(period) - database::kCheckpointerNap + overhead <= time_left() + 1ms;
 }
 
-bool CapacitySearch::can_afford(const database::Stretch& period) const {
+bool CapacitySearch::can_afford(const database::TestPeriod& period) const {
   const double bytes =
       static_cast<double>(runner_.bytes_spent()) + 1.3 * runner_.bytes_written_by(period);
   return bytes <= static_cast<double>(context_.write_limit_bytes) &&
@@ -76,7 +76,7 @@ double CapacitySearch::highest_rate(Length length) const {
   const double bytes =
       static_cast<double>(context_.write_limit_bytes) / (length == Length::long_step ? 4 : 8);
   return stats::bisect(lowest_rate(), kHighestStepRate, 0.1, [&](double rate) {
-    const database::Stretch period = period_at(rate, length, tested_);
+    const database::TestPeriod period = period_at(rate, length, tested_);
     return runner_.has_room_for(period) && runner_.bytes_written_by(period) <= bytes;
   });
 }
@@ -89,7 +89,7 @@ double CapacitySearch::modelled_rate(Length length, double most, const Variant& 
   });
 }
 
-const CapacityStep* CapacitySearch::take_step(double rate, const database::Stretch& period) {
+const CapacityStep* CapacitySearch::take_step(double rate, const database::TestPeriod& period) {
   const Nanos paused = context_.clock.paused();
   CapacityStep step = runner_.run_step(rate, period);
   // A step that missed because it waited for a CPU is repeated, but only once: walprobe's own load
@@ -122,7 +122,7 @@ void CapacitySearch::search_with_short_steps(double guess, double most) {
   const bool will_confirm = is_user_workload() && time_left() >= kLongStep + 4 * kUsualStep;
   const Seconds for_long = will_confirm ? std::max<Seconds>(kLongStep, time_left() - 25s) : 0s;
   while (const auto rate = search.next()) {
-    const database::Stretch period = period_at(*rate, Length::short_step, tested_);
+    const database::TestPeriod period = period_at(*rate, Length::short_step, tested_);
     if (!can_afford(period) || (will_confirm && time_left() - length_of(period) < for_long)) break;
     const CapacityStep* step = take_step(*rate, period);
     if (step == nullptr) continue;
@@ -141,7 +141,7 @@ void CapacitySearch::confirm(double guess, double most, bool may_pass_unchanged)
     // likely to pass. Otherwise the run could end with no capacity at all.
     if (result_.steps.back().is_long && !search.answer() && time_left() < 2 * kLongStep)
       rate = std::max(kProvenShare * *rate, lowest_rate());
-    const database::Stretch period = period_at(*rate, Length::long_step, tested_);
+    const database::TestPeriod period = period_at(*rate, Length::long_step, tested_);
     if (search.is_close() || !can_afford(period)) break;
     const CapacityStep* step = take_step(*rate, period);
     if (step == nullptr) continue;
@@ -180,11 +180,11 @@ void CapacitySearch::widen_interval(double most) {
   low = std::min(low, kProvenShare * capacity);
   // With syncs this slow, a commit that waits for a row lock misses the target. In the worst case
   // all transactions update one row, and above this rate more than 1% of them would wait.
-  if (database::lock_wait_misses(*result_.sync_time, result_.target_p99))
+  if (database::lock_wait_exceeds_target(*result_.sync_time, result_.target_p99))
     low = std::min(low, 0.01 / Seconds(2 * *result_.sync_time).count());
   if (result_.at_least) return;
   const Variant cheaper{
-      fit(*context_.so_far.run->workload, tested_.settings, workload::Reading::cheaper),
+      fit(*context_.so_far.run->workload, tested_.settings, workload::Assumption::less_demanding),
       tested_.settings};
   most = std::min(most, 30 * capacity);
   const double gain = modelled_rate(Length::long_step, most, cheaper) /
@@ -200,7 +200,7 @@ void CapacitySearch::test_without_changes(const Variant& unchanged, double share
   const double capacity = *result_.commits_per_second;
   double modelled = share * capacity;
   reserved_ = 0ns;
-  const database::Stretch period = period_at(required_rate(), Length::long_step, unchanged);
+  const database::TestPeriod period = period_at(required_rate(), Length::long_step, unchanged);
   if (result_.confirmed && capacity >= required_rate() && runner_.has_room_for(period) &&
       can_afford(period) && take_step(required_rate(), period) != nullptr) {
     result_.unchanged = std::move(result_.steps.back());

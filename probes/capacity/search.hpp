@@ -28,15 +28,15 @@ class CapacitySearch {
   double required_rate() const { return peak_rate() * context_.options().min_headroom.value_or(1); }
   // Excludes the time that is reserved for the step without the advised changes.
   Nanos time_left() const;
-  database::Stretch period_at(double rate, Length length, const Variant& variant) const;
-  bool has_time_for(const database::Stretch& period) const;
-  bool can_afford(const database::Stretch& period) const;
+  database::TestPeriod period_at(double rate, Length length, const Variant& variant) const;
+  bool has_time_for(const database::TestPeriod& period) const;
+  bool can_afford(const database::TestPeriod& period) const;
   double highest_rate(Length length) const;
   double modelled_rate(Length length, double most, const Variant& variant) const;
 
   // Runs a step and adds it to the result. Null if walprobe was paused during the step, which makes
   // its timings useless.
-  const CapacityStep* take_step(double rate, const database::Stretch& period);
+  const CapacityStep* take_step(double rate, const database::TestPeriod& period);
   void add_to_search(stats::RateSearch& search, const CapacityStep& step);
   void search_with_short_steps(double guess, double most);
   void confirm(double guess, double most, bool may_pass_unchanged);

@@ -6,7 +6,7 @@
 namespace walprobe::probes {
 namespace {
 
-using database::Stretch;
+using database::TestPeriod;
 
 // Every step of every run uses the same pattern of commit arrivals, so that two steps differ only
 // in the rate and the disk.
@@ -41,20 +41,20 @@ DiskUse disk_use_of(const database::Writes& writes) {
   return {writes.operations, writes.pages * kPageBytes};
 }
 
-void add_io_figures(const database::Played& played, const Stretch& period, CapacityStep& step) {
-  const double seconds = played.time.count();
-  step.reads_per_second = static_cast<double>(played.reads) / seconds;
-  step.data = {played.page_writes.operations / seconds + step.reads_per_second,
-               played.page_writes.pages * kPageBytes / seconds +
+void add_io_figures(const database::CycleRunResult& ran, const TestPeriod& period,
+                    CapacityStep& step) {
+  const double seconds = ran.time.count();
+  step.reads_per_second = static_cast<double>(ran.reads) / seconds;
+  step.data = {ran.page_writes.operations / seconds + step.reads_per_second,
+               ran.page_writes.pages * kPageBytes / seconds +
                    step.reads_per_second * static_cast<double>(period.cycle.read_bytes)};
-  if (played.making_segments > 0s) step.making_segments = played.making_segments;
-  step.checkpoint_in_time = played.checkpoints_in_time;
-  step.read_p99 = played.other_reads.percentile(0.99);
+  if (ran.making_segments > 0s) step.making_segments = ran.making_segments;
+  step.checkpoint_in_time = ran.checkpoints_in_time;
+  step.read_p99 = ran.other_reads.percentile(0.99);
   const database::Writes burst = period.cycle.burst();
-  if (played.checkpoints.empty() || burst.pages * kPageBytes <= kLargestOperationBytes) return;
+  if (ran.checkpoints.empty() || burst.pages * kPageBytes <= kLargestOperationBytes) return;
   const auto bytes = static_cast<std::uint64_t>(burst.pages) * kPageBytes;
-  step.burst = {bytes, bytes,
-                std::ranges::max(played.checkpoints, {}, &CheckpointFigures::sync).sync,
+  step.burst = {bytes, bytes, std::ranges::max(ran.checkpoints, {}, &CheckpointFigures::sync).sync,
                 burst.operations};
 }
 
@@ -65,7 +65,7 @@ double share_for_old_pages(const DatabaseModel& model) {
 }
 
 // The most pages that the tables may grow by. The number is random, so 10% is added to the mean.
-double most_growth_in(const Stretch& period) {
+double most_growth_in(const TestPeriod& period) {
   return 1.1 * period.cycle.between(period.from, period.until()).new_pages;
 }
 
@@ -73,7 +73,7 @@ double most_growth_in(const Stretch& period) {
 
 std::uint64_t space_for_long_step(const DatabaseModel& model, const Settings& settings,
                                   double rate) {
-  const Stretch period = long_stretch(database::dry_run(model, settings, rate).cycle);
+  const TestPeriod period = long_period(database::dry_run(model, settings, rate).cycle);
   const double share = share_for_old_pages(model);
   const double pages =
       std::max(pages_needed(period.cycle) / share, most_growth_in(period) / (1 - share));
@@ -138,7 +138,7 @@ database::Storage StepRunner::measure_disks(Nanos time) {
   return storage;
 }
 
-bool StepRunner::has_room_for(const Stretch& period) const {
+bool StepRunner::has_room_for(const TestPeriod& period) const {
   const double pages = database_->shape().pages;
   const double bytes = (pages + most_growth_in(period)) * kPageBytes +
                        static_cast<double>(period.new_segments().bytes_each);
@@ -146,7 +146,7 @@ bool StepRunner::has_room_for(const Stretch& period) const {
          bytes <= static_cast<double>(room_for_tables(context_));
 }
 
-double StepRunner::bytes_written_by(const Stretch& period) const {
+double StepRunner::bytes_written_by(const TestPeriod& period) const {
   const database::Demand demand = demand_of(period.cycle, storage_.latency);
   return (*demand.wal.bytes + *demand.page_writes.bytes) * (period.until() - period.from).count();
 }
@@ -155,7 +155,7 @@ std::uint64_t StepRunner::bytes_spent() const { return os::bytes_written() - unc
 
 // Creates and recycles WAL segments before the step, because a server that has run for a while has
 // its segments ready.
-void StepRunner::prepare_step(const Stretch& period) {
+void StepRunner::prepare_step(const TestPeriod& period) {
   // Preparation has a time limit. A slow disk need not create every segment now, because the
   // checkpointer recycles more during the step.
   const Nanos until = context_.clock.running() + to_nanos(period.timed / 5);
@@ -179,7 +179,7 @@ void StepRunner::prepare_step(const Stretch& period) {
 
 // How long a call may have to wait behind the step's own I/O, estimated from the measured ceilings.
 // A wait up to this long is not reported as a stall.
-Nanos StepRunner::own_queue(const Stretch& period) const {
+Nanos StepRunner::own_queue(const TestPeriod& period) const {
   const database::Demand demand = demand_of(period.cycle, storage_.latency);
   const DiskUse& data_caps = storage_.data.value_or(storage_.wal).caps;
   const double used = storage_.data ? std::max(seconds_for(demand.wal, storage_.wal.caps),
@@ -202,7 +202,7 @@ Nanos StepRunner::own_queue(const Stretch& period) const {
                   std::max(2 * burst, seeks));
 }
 
-experiment::Result StepRunner::time_commits(database::Play& play, const Stretch& period,
+experiment::Result StepRunner::time_commits(database::CycleRunner& runner, const TestPeriod& period,
                                             CapacityStep& step) {
   wal::Log& log = database_->wal().log();
   const double rate = period.cycle.commits_per_second;
@@ -211,9 +211,9 @@ experiment::Result StepRunner::time_commits(database::Play& play, const Stretch&
     const wal::Lsn from = log.end();
     experiment::TurnWork load{
         .clients = period.cycle.clients,
-        .abort = &play.failed(),
+        .abort = &runner.failed(),
         .at_random = true,
-        .hold = timed && period.waits_for_sync ? &play.checkpointing() : nullptr};
+        .hold = timed && period.waits_for_sync ? &runner.checkpointing() : nullptr};
     // Stop the step early once clearly more than 1% of its commits are late. The p99 has then
     // missed for certain, and going on would waste time.
     const bool is_long = timed && period.timed >= database::kLongTimed;
@@ -221,7 +221,7 @@ experiment::Result StepRunner::time_commits(database::Play& play, const Stretch&
     load.most_late =
         static_cast<std::uint64_t>((is_long ? 0.02 : 0.25) * rate * Seconds(turn.time).count()) + 1;
     const experiment::Samples& samples =
-        turn.at_rate(rate, load, [&](unsigned client) { play.transact(client); });
+        turn.at_rate(rate, load, [&](unsigned client) { runner.transact(client); });
     const wal::LogCounters counters = log.take_counters();
     turn.add_syncs(counters.flushes);
     const double seconds = Seconds(samples.elapsed).count();
@@ -248,20 +248,20 @@ experiment::Result StepRunner::time_commits(database::Play& play, const Stretch&
   return experiment.run(take_turn).back();
 }
 
-CapacityStep StepRunner::run_step(double rate, const Stretch& period) {
+CapacityStep StepRunner::run_step(double rate, const TestPeriod& period) {
   database_->wal().log().set_commit_delay(to_nanos(period.cycle.commit_delay));
   prepare_step(period);
   const auto before = throttling();
   CapacityStep step{.offered_per_second = rate};
-  database::Play play(database_->parts(), period.cycle,
-                      {.from = period.from,
-                       .until = period.until(),
-                       .seed = random_(),
-                       .new_segments = period.new_segments()});
-  const experiment::Result result = time_commits(play, period, step);
-  if (result.duration < 0.99 * period.timed) play.cancel();
+  database::CycleRunner runner(database_->parts(), period.cycle,
+                               {.from = period.from,
+                                .until = period.until(),
+                                .seed = random_(),
+                                .new_segments = period.new_segments()});
+  const experiment::Result result = time_commits(runner, period, step);
+  if (result.duration < 0.99 * period.timed) runner.cancel();
   StallTimer ending(*this);
-  add_io_figures(play.finish(), period, step);
+  add_io_figures(runner.finish(), period, step);
   ending.done(own_queue(period));
   if (const auto after = throttling(); before && after)
     step.throttled_by = throttled_by(*before, *after, period.lead_in + result.duration);

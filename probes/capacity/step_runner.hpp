@@ -20,15 +20,15 @@ class StepRunner {
   // The measured sync time and ceilings of the disks.
   const database::Storage& storage() const { return storage_; }
   // Whether the scratch files are large enough to run `period`.
-  bool has_room_for(const database::Stretch& period) const;
-  double bytes_written_by(const database::Stretch& period) const;
+  bool has_room_for(const database::TestPeriod& period) const;
+  double bytes_written_by(const database::TestPeriod& period) const;
   // How much of the probe's write limit the ceiling tests and the steps have used. Creating the
   // test database is not counted.
   std::uint64_t bytes_spent() const;
 
   // `rate` is the workload's commit rate. If that is very low, `period` has extra commits so that
   // there are enough to time, and the step's rates are scaled back to `rate`.
-  CapacityStep run_step(double rate, const database::Stretch& period);
+  CapacityStep run_step(double rate, const database::TestPeriod& period);
   void read_back();
 
  private:
@@ -36,9 +36,9 @@ class StepRunner {
   // for the bytes written.
   class StallTimer;
   database::Storage measure_disks(Nanos time);
-  void prepare_step(const database::Stretch& period);
-  Nanos own_queue(const database::Stretch& period) const;
-  experiment::Result time_commits(database::Play& play, const database::Stretch& period,
+  void prepare_step(const database::TestPeriod& period);
+  Nanos own_queue(const database::TestPeriod& period) const;
+  experiment::Result time_commits(database::CycleRunner& runner, const database::TestPeriod& period,
                                   CapacityStep& step);
   std::optional<device::Throttling> throttling() const;
 

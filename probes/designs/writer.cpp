@@ -44,7 +44,7 @@ void compare_writers(const Context& context, WriterResult& result) {
   // One page first, so that commits straddle the ring's wrap as they would in a server.
   log.session(0).commit({wal::kPayloadBytes});
 
-  const auto play = [&](experiment::Turn& turn) {
+  const auto take_turn = [&](experiment::Turn& turn) {
     WriterTally& tally = tallies[turn.candidate];
     log.store().set_policy(tally.policy);
     log.log().set_write_path(tally.row.writer);
@@ -56,7 +56,7 @@ void compare_writers(const Context& context, WriterResult& result) {
                      .experiment(accepted, {.time = context.left() - context.share(0.5),
                                             .write_bytes = context.write_limit_bytes / 2,
                                             .rounds = kWriterRounds})
-                     .run(play);
+                     .run(take_turn);
   results.resize(tallies.size());
   for (std::size_t at = 0; at < tallies.size(); ++at) {
     WriterRow& row = result.results.emplace_back(tallies[at].row);

@@ -78,7 +78,7 @@ FioResult measure(const Context& context, Ask<FioResult>) {
                        directory.path()};
 
   FioOutput all;
-  const auto play = [&](experiment::Turn& turn) {
+  const auto take_turn = [&](experiment::Turn& turn) {
     if (turn.candidate == 0) return time_own_writes(context, file_bytes, turn);
     const FioOutput theirs =
         parse_fio_output(os::output_of(fio, turn_time + 5s + context.options().stall_timeout));
@@ -97,7 +97,7 @@ FioResult measure(const Context& context, Ask<FioResult>) {
                                            .rounds = kFioRounds,
                                            .least_rounds = 1,
                                            .turn_time = turn_time})
-                           .run(play);
+                           .run(take_turn);
   return {.fio_version = all.version,
           .job = job,
           .own = {results[0].rate, results[0].latency.p50, results[0].latency.p99},

@@ -142,7 +142,7 @@ bool is_sound(const Report& report) {
          holds_a_cluster(report) != false;
 }
 
-Settings played_settings(const Report& report) {
+Settings tested_settings(const Report& report) {
   const CapacityResult* capacity = if_ok(report.probes.capacity);
   return capacity != nullptr ? with_changes(report.run->settings, capacity->changes)
                              : report.run->settings;

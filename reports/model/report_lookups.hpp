@@ -52,6 +52,6 @@ inline std::string without_log(const std::string& error) {
 // Complete, not unsafe, and of a volume that was not refused.
 bool is_sound(const Report& report);
 // The run's settings, with the changes under which its capacity was measured. It must have a run.
-Settings played_settings(const Report& report);
+Settings tested_settings(const Report& report);
 
 }  // namespace walprobe

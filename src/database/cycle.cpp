@@ -123,7 +123,7 @@ Writes Cycle::unhinted(const Work& work) const {
   return waiting;
 }
 
-NewSegments Stretch::new_segments() const {
+NewSegments TestPeriod::new_segments() const {
   const Seconds start = from + lead_in;
   const double bytes =
       cycle.new_segment_share * cycle.wal_bytes(cycle.between(start, start + timed));
@@ -138,11 +138,11 @@ Cycle steady_cycle(const Work& each_second, Seconds writing) {
   return {.length = writing, .writing = writing, .deadline = writing, .slices = {each_second}};
 }
 
-Stretch short_stretch(const Cycle& whole, Seconds timed) {
+TestPeriod short_period(const Cycle& whole, Seconds timed) {
   // The rates are averaged over 3 s, because a disk's cap lets a shorter peak through as a burst.
   const Seconds busiest = std::min<Seconds>(3s, whole.writing);
   const Seconds start = busiest_start(whole, busiest);
-  Stretch period{.cycle = whole, .lead_in = kShortLeadIn, .timed = timed};
+  TestPeriod period{.cycle = whole, .lead_in = kShortLeadIn, .timed = timed};
   Cycle& cycle = period.cycle;
   cycle.length = cycle.writing = period.until();
   cycle.deadline = cycle.length * (whole.deadline / whole.writing);
@@ -153,7 +153,7 @@ Stretch short_stretch(const Cycle& whole, Seconds timed) {
   return period;
 }
 
-Stretch long_stretch(const Cycle& whole, Seconds writeback) {
+TestPeriod long_period(const Cycle& whole, Seconds writeback) {
   Cycle cycle = whole.length > kLongTimed ? shortened(whole, kLongTimed) : whole;
   // A kernel that keeps pages dirty for longer than this test lasts makes larger bursts. The writes
   // that get no writeback hint are scaled up so that the test's bursts are as large.

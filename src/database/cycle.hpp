@@ -109,7 +109,7 @@ struct NewSegments {
 };
 
 // The span of a repeating cycle that one test runs, on a real disk or on a modelled volume.
-struct Stretch {
+struct TestPeriod {
   Cycle cycle;
   Seconds from{};
   // The lead-in is not timed, because a disk's queue takes a while to build up or to clear.
@@ -129,11 +129,11 @@ constexpr Seconds kLongTimed = 30s;
 
 // A period that keeps up the cycle's busiest rates for `timed`. Its bursts are smaller than the
 // cycle's, because dirty pages have less time to collect.
-Stretch short_stretch(const Cycle& whole, Seconds timed);
+TestPeriod short_period(const Cycle& whole, Seconds timed);
 // A period that is long enough to show the true effect of write bursts and of a disk's burst
 // credits. It has whole cycles, or the busiest part of a long cycle. `writeback` is how long the
 // kernel keeps a page dirty.
-Stretch long_stretch(const Cycle& whole, Seconds writeback = kUsualWriteback);
+TestPeriod long_period(const Cycle& whole, Seconds writeback = kUsualWriteback);
 
 // Rounds up or down at random, so that the results average `mean`.
 inline std::uint64_t round_at_random(double mean, Random& random) {

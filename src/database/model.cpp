@@ -30,7 +30,7 @@ DatabaseModel built_in_model() {
           .data_pages = 418'000};
 }
 
-DatabaseModel moved_to(DatabaseModel model, const Settings& from, const Settings& to) {
+DatabaseModel adapted_to(DatabaseModel model, const Settings& from, const Settings& to) {
   model.checkpoint_interval = to.checkpoint_timeout;
   model.checkpoint_wal_bytes = forcing_wal_bytes(to);
   if (model.pool_pages)

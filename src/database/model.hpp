@@ -87,6 +87,6 @@ double pages_hit(double touches, double pages);
 DatabaseModel built_in_model();
 // Adapts a model that was made under the settings `from` to the settings `to`: its checkpoint
 // spacing, its pool size, and whether hint bits log images.
-DatabaseModel moved_to(DatabaseModel model, const Settings& from, const Settings& to);
+DatabaseModel adapted_to(DatabaseModel model, const Settings& from, const Settings& to);
 
 }  // namespace walprobe

@@ -48,7 +48,7 @@ struct Arrival {
 
 class Simulation {
  public:
-  Simulation(const Storage& storage, const Stretch& period, Micros target)
+  Simulation(const Storage& storage, const TestPeriod& period, Micros target)
       : period_(period),
         cycle_(period.cycle),
         storage_(storage),
@@ -314,7 +314,7 @@ class Simulation {
     }
   }
 
-  const Stretch& period_;
+  const TestPeriod& period_;
   const Cycle& cycle_;
   const Storage& storage_;
   Seconds target_;
@@ -355,7 +355,7 @@ class Simulation {
 
 }  // namespace
 
-bool holds(const Storage& storage, const Stretch& period, Micros target) {
+bool holds(const Storage& storage, const TestPeriod& period, Micros target) {
   // If the clients cannot keep up even without a queue, the simulation is skipped: it would take
   // long to give the same answer.
   const Cycle& cycle = period.cycle;
@@ -364,7 +364,7 @@ bool holds(const Storage& storage, const Stretch& period, Micros target) {
          Simulation(storage, period, target).holds();
 }
 
-std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& period,
+std::optional<Split> split_of_lateness(const Storage& storage, const TestPeriod& period,
                                        Micros target) {
   return Simulation(storage, period, target).split_of_lateness();
 }

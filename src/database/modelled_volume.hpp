@@ -55,16 +55,18 @@ struct Storage {
 
 // Whether commits and reads keep their p99 within `target`, and every checkpoint meets its
 // deadline. The volumes start with no allowance saved up.
-bool holds(const Storage& storage, const Stretch& period, Micros target);
+bool holds(const Storage& storage, const TestPeriod& period, Micros target);
 // What the WAL's volume was busy with when commits or reads were late. Null if the volume's caps
 // made none of them late.
-std::optional<Split> split_of_lateness(const Storage& storage, const Stretch& period,
+std::optional<Split> split_of_lateness(const Storage& storage, const TestPeriod& period,
                                        Micros target);
 
 // Whether a commit that waits for a row lock could miss the target. A commit may wait for two
 // syncs, and for two more if it first waits for another transaction's lock. No counter shows how
 // many commits would do that on a slower disk, so lock waits are not part of the test.
-inline bool lock_wait_misses(Micros sync_time, Micros target) { return 4 * sync_time > target; }
+inline bool lock_wait_exceeds_target(Micros sync_time, Micros target) {
+  return 4 * sync_time > target;
+}
 
 // The mean load that a cycle puts on a disk, divided by purpose.
 struct Demand {

@@ -69,22 +69,22 @@ Trial trial_of(const DatabaseModel& model, const Settings& settings, const Volum
   // The period is extended to have this many requests. With fewer, chance would decide how many of
   // them meet a burst.
   constexpr double kFewestRequests = 10'000;
-  Stretch stretch =
-      long_stretch(dry_run(model, settings, rate_to_hold(model, goal)).cycle, goal.writeback);
-  const Cycle& cycle = stretch.cycle;
+  TestPeriod period =
+      long_period(dry_run(model, settings, rate_to_hold(model, goal)).cycle, goal.writeback);
+  const Cycle& cycle = period.cycle;
   const Seconds wanted(kFewestRequests /
                        std::max(cycle.commits_per_second, cycle.reads_per_second() / 10));
-  stretch.timed += std::max(std::ceil((wanted - stretch.timed) / cycle.length), 0.0) * cycle.length;
-  return {std::move(stretch), goal.sync_time, goal.target_p99};
+  period.timed += std::max(std::ceil((wanted - period.timed) / cycle.length), 0.0) * cycle.length;
+  return {std::move(period), goal.sync_time, goal.target_p99};
 }
 
 bool holds_with(const Trial& trial, const DiskUse& caps, Contents contents) {
-  return holds(storage_with(trial, caps, contents), trial.stretch, trial.target);
+  return holds(storage_with(trial, caps, contents), trial.period, trial.target);
 }
 
 std::optional<DiskUse> least_caps(const Trial& trial, Contents contents) {
   if (!holds_with(trial, {})) return std::nullopt;
-  const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
+  const Demand demand = demand_of(trial.period.cycle, trial.latency);
   // The search starts at the mean demand, because a volume with lower caps would fall further and
   // further behind, even if it passed a short trial.
   const DiskUse mean = contents == Contents::wal    ? demand.wal
@@ -125,9 +125,9 @@ Split split_of(const Trial& trial, const DiskUse& caps, std::optional<double> Di
       measure == &DiskUse::operations &&
       *caps.operations == round_cap(round_cap_index(kLeastOperationsPerMiB * *caps.bytes / kMiB));
   if (may_follow_bytes && holds_with(trial, lower)) return split_of(trial, caps, &DiskUse::bytes);
-  const Demand demand = demand_of(trial.stretch.cycle, trial.latency);
+  const Demand demand = demand_of(trial.period.cycle, trial.latency);
   const double all = *(demand.all().*measure);
-  return split_of_lateness(storage_with(trial, lower, Contents::everything), trial.stretch,
+  return split_of_lateness(storage_with(trial, lower, Contents::everything), trial.period,
                            trial.target)
       .value_or(Split{*(demand.wal.*measure) / all, *(demand.page_writes.*measure) / all,
                       *(demand.reads.*measure) / all, 0, 0});
@@ -146,9 +146,9 @@ std::optional<Micros> slowest_latency(Trial trial) {
 
 std::optional<unsigned> fewest_clients(Trial trial) {
   constexpr double kMost = 4096;
-  const double given = trial.stretch.cycle.clients;
+  const double given = trial.period.cycle.clients;
   const auto holds_at = [&](double clients) {
-    trial.stretch.cycle.clients = static_cast<unsigned>(clients);
+    trial.period.cycle.clients = static_cast<unsigned>(clients);
     return holds_with(trial, {});
   };
   if (!holds_at(kMost)) return std::nullopt;

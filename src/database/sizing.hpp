@@ -25,7 +25,7 @@ constexpr std::uint64_t kSmallDirtyLimitBytes = kMiB;
 enum class Contents { everything, wal, data };
 
 struct Trial {
-  Stretch stretch;
+  TestPeriod period;
   Micros latency{};
   Micros target{};
   std::optional<std::uint64_t> dirty_limit_bytes;

@@ -19,7 +19,7 @@ struct Subject {
   const Settings& own;
   const VolumeGoal& goal;
 
-  DatabaseModel under(const Settings& settings) const { return moved_to(model, own, settings); }
+  DatabaseModel under(const Settings& settings) const { return adapted_to(model, own, settings); }
   Cycle cycle_under(const Settings& settings) const {
     return dry_run(under(settings), settings, rate_to_hold(model, goal)).cycle;
   }
@@ -32,8 +32,8 @@ double round_figure_from(double value) {
 }
 
 void stop_forced_checkpoints(const Subject& subject, Settings& settings) {
-  const std::uint64_t needed = unforcing_wal_bytes(subject.under(settings), settings,
-                                                   rate_to_hold(subject.model, subject.goal));
+  const std::uint64_t needed = needed_max_wal_bytes(subject.under(settings), settings,
+                                                    rate_to_hold(subject.model, subject.goal));
   if (needed > settings.max_wal_bytes) settings.max_wal_bytes = std::bit_ceil(needed);
 }
 
@@ -177,8 +177,8 @@ class Search {
   DiskUse raised_to_available(DiskUse caps, const std::optional<DiskUse>& before) const {
     if (!before) return caps;
     for (const auto measure : {&DiskUse::operations, &DiskUse::bytes}) {
-      const double at_hand = (limits_.at_hand.*measure).value_or(HUGE_VAL);
-      caps.*measure = std::max(*(caps.*measure), std::min(*((*before).*measure), at_hand));
+      const double available_caps = (limits_.available_caps.*measure).value_or(HUGE_VAL);
+      caps.*measure = std::max(*(caps.*measure), std::min(*((*before).*measure), available_caps));
     }
     return caps;
   }
@@ -217,7 +217,8 @@ class Search {
   void try_each(Kind kind) {
     for (std::size_t at = 0; at < kChanges.size(); ++at) {
       if (kChanges.at(at).kind != kind) continue;
-      if (kind == Kind::has_price && caps_ && seconds_for(*caps_, limits_.at_hand) <= 1) return;
+      if (kind == Kind::has_price && caps_ && seconds_for(*caps_, limits_.available_caps) <= 1)
+        return;
       const Settings settings = settings_for(ChangeSet(applied_).set(at));
       const auto caps = is_new(settings) ? cheaper_caps_under(settings, kind) : std::nullopt;
       if (!caps || is_slower(settings, best_, caps_.value_or(*caps))) continue;
@@ -279,7 +280,7 @@ bool is_tuned(std::string_view name) {
   return std::ranges::count(kNames, name) > 0;
 }
 
-std::uint64_t unforcing_wal_bytes(DatabaseModel model, const Settings& settings, double rate) {
+std::uint64_t needed_max_wal_bytes(DatabaseModel model, const Settings& settings, double rate) {
   constexpr double kMostBytes = 8192.0 * kGiB;
   model.checkpoint_wal_bytes.reset();
   const Cycle cycle = dry_run(model, settings, rate).cycle;

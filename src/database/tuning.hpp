@@ -9,7 +9,7 @@ namespace walprobe::database {
 struct TuningLimits {
   // The caps that cost nothing extra. A change that costs restart time or latency is made only
   // while the database needs more than these.
-  DiskUse at_hand = kBaselineVolume;
+  DiskUse available_caps = kBaselineVolume;
   std::vector<std::string> fixed;  // The names of settings that must stay as they are.
   // The max_wal_size that `capture` advised. Tuning advises no less, so that the two agree.
   std::uint64_t least_max_wal_bytes = 0;
@@ -28,6 +28,6 @@ Tuning tune(const DatabaseModel& model, const Settings& settings, const VolumeGo
 bool is_tuned(std::string_view name);
 
 // The max_wal_size that is needed so that `rate` commits a second force no checkpoint.
-std::uint64_t unforcing_wal_bytes(DatabaseModel model, const Settings& settings, double rate);
+std::uint64_t needed_max_wal_bytes(DatabaseModel model, const Settings& settings, double rate);
 
 }  // namespace walprobe::database

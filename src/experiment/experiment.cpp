@@ -73,14 +73,14 @@ bool Experiment::has_room_for_round() const {
          written + written / rounds_done_ <= plan_.write_bytes;
 }
 
-bool Experiment::play_until_it_counts(const Play& play, std::size_t candidate) {
+bool Experiment::repeat_until_it_counts(const TakeTurn& take_turn, std::size_t candidate) {
   // One whole round is worth running over for; a second is not.
   const Nanos slack = std::max(plan_.time, 0ns) / 10 + (rounds_done_ == 0 ? 1s : 0s);
   while (rounds_done_ < plan_.least_rounds || time_left() + slack >= 0ns) {
     os::throw_if_interrupted();
     const Nanos began = clock_.running();
     Turn turn(*this, candidate, rounds_done_, time_left() + slack);
-    play(turn);
+    take_turn(turn);
     if (turn.counts()) {
       tallies_[candidate].arrivals = std::move(turn.arrivals_);
       for (const Wait wait : turn.chores_) tallies_[candidate].add_wait(wait);
@@ -97,7 +97,7 @@ bool Experiment::play_until_it_counts(const Play& play, std::size_t candidate) {
   return false;
 }
 
-void Experiment::take_turns(const Play& play) {
+void Experiment::take_turns(const TakeTurn& take_turn) {
   started_ = clock_.running();
   written_before_ = os::bytes_written();
   std::vector<std::size_t> order(tallies_.size());
@@ -106,7 +106,7 @@ void Experiment::take_turns(const Play& play) {
   while (!order.empty() && (rounds_done_ < plan_.rounds || plan_.extra_time > 0ns) &&
          has_room_for_round()) {
     for (const std::size_t candidate : order) {
-      if (!play_until_it_counts(play, candidate)) return;
+      if (!repeat_until_it_counts(take_turn, candidate)) return;
     }
     ++rounds_done_;
     if (plan_.settled && plan_.settled(*this)) return;
@@ -122,8 +122,8 @@ std::vector<Result> Experiment::finish() {
   return results;
 }
 
-std::vector<Result> Experiment::run(const Play& play) {
-  take_turns(play);
+std::vector<Result> Experiment::run(const TakeTurn& take_turn) {
+  take_turns(take_turn);
   std::vector<Result> results = finish();
   if (std::ranges::any_of(results, &Result::measured)) return results;
   throw OverBudget("the probe's time was used up before anything was measured", "raise --time");

@@ -74,13 +74,13 @@ class Experiment {
   Result result(std::size_t candidate) const { return Tally(tallies_.at(candidate)).finish(log_); }
   unsigned rounds_done() const { return rounds_done_; }
 
-  using Play = std::function<void(Turn&)>;
+  using TakeTurn = std::function<void(Turn&)>;
   // The first round keeps the given order, so that the baseline is measured if anything is.
-  void take_turns(const Play& play);
+  void take_turns(const TakeTurn& take_turn);
   // One for each candidate. Call it once.
   std::vector<Result> finish();
   // Calls `take_turns` and then `finish`. Throws OverBudget if there was no time for a single turn.
-  std::vector<Result> run(const Play& play);
+  std::vector<Result> run(const TakeTurn& take_turn);
 
  private:
   friend class Turn;
@@ -89,7 +89,7 @@ class Experiment {
     return plan_.time + std::max(plan_.extra_time, 0ns) - (clock_.running() - started_);
   }
   bool has_room_for_round() const;
-  bool play_until_it_counts(const Play& play, std::size_t candidate);
+  bool repeat_until_it_counts(const TakeTurn& take_turn, std::size_t candidate);
 
   os::Clock& clock_;
   WaitLog& log_;

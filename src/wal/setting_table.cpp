@@ -232,7 +232,7 @@ bool server_takes(const SettingValue& setting, std::optional<unsigned> major) {
          major >= kFirstWithCompressionMethods;
 }
 
-std::vector<std::string_view> played_setting_names() {
+std::vector<std::string_view> tested_setting_names() {
   std::vector<std::string_view> list = setting_names();
   std::erase_if(list,
                 [](std::string_view name) { return find_setting(name)->is(SettingRow::kOfScans); });

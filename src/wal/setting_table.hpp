@@ -62,7 +62,7 @@ bool server_takes(const SettingValue& setting, std::optional<unsigned> major);
 // Those that `Settings` holds.
 std::vector<std::string_view> setting_names();
 // Less those of scans.
-std::vector<std::string_view> played_setting_names();
+std::vector<std::string_view> tested_setting_names();
 // Reads the value by the server's rules: its units, its ranges, its spellings of on and off. Throws
 // UsageError.
 void apply_setting(Settings& settings, std::string_view setting, std::string_view value);

@@ -17,7 +17,7 @@ constexpr double kAgreement = 0.05;
 
 // The peak, with every figure that the capture lacks filled in. The rates are per second.
 struct Peak {
-  explicit Peak(const Capture& capture, Reading assumption = Reading::more_demanding) {
+  explicit Peak(const Capture& capture, Assumption assumption = Assumption::more_demanding) {
     constexpr double kUsualCommitBytes = 500;
     const WorkloadRates& peak = capture.peak;
     commits = *peak.commits;
@@ -38,7 +38,7 @@ struct Peak {
     // A bulk load writes its new pages itself, while other new pages pass through the pool. If the
     // capture cannot tell, the less demanding assumption takes many new pages per commit for a bulk
     // load.
-    if (assumption == Reading::cheaper && !peak.backend_writes &&
+    if (assumption == Assumption::less_demanding && !peak.backend_writes &&
         new_pages > database::kMostPagesInTransaction * commits)
       of_backends = std::min(new_pages, pages);
     const double hinted = pages - of_backends;
@@ -59,7 +59,7 @@ struct Peak {
 
 class Fitter {
  public:
-  Fitter(const Capture& capture, Reading assumption)
+  Fitter(const Capture& capture, Assumption assumption)
       : capture_(capture),
         captured_settings_(settings_of(capture)),
         peak_(capture, assumption),
@@ -88,7 +88,7 @@ class Fitter {
   database::DryRun run_model() const {
     return database::dry_run(model_, captured_settings_, peak_.commits);
   }
-  bool is_more_demanding() const { return assumption_ == Reading::more_demanding; }
+  bool is_more_demanding() const { return assumption_ == Assumption::more_demanding; }
   double data_pages() const { return model_.data_pages.value_or(kUnknownDataPages); }
   double changes() const { return model_.pages_per_commit * peak_.commits; }
 
@@ -299,7 +299,7 @@ class Fitter {
   const Capture& capture_;
   Settings captured_settings_;
   Peak peak_;
-  Reading assumption_;
+  Assumption assumption_;
   DatabaseModel model_;
 };
 
@@ -340,8 +340,8 @@ Settings settings_of(const Capture& capture) {
 
 double new_pages_per_second(const Capture& capture) { return Peak(capture).new_pages; }
 
-DatabaseModel fit(const Capture& capture, const Settings& settings, Reading assumption) {
-  return moved_to(Fitter(capture, assumption).run(), settings_of(capture), settings);
+DatabaseModel fit(const Capture& capture, const Settings& settings, Assumption assumption) {
+  return adapted_to(Fitter(capture, assumption).run(), settings_of(capture), settings);
 }
 
 }  // namespace walprobe::workload

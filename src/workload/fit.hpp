@@ -25,11 +25,11 @@ double new_pages_per_second(const Capture& capture);
 
 // What to assume where the capture's figures allow more than one explanation: the one that demands
 // more of the disk, or the one that demands less.
-enum class Reading { more_demanding, cheaper };
+enum class Assumption { more_demanding, less_demanding };
 
 // Returns the model of the captured database under `settings`, which may differ from the captured
 // settings.
 DatabaseModel fit(const Capture& capture, const Settings& settings,
-                  Reading assumption = Reading::more_demanding);
+                  Assumption assumption = Assumption::more_demanding);
 
 }  // namespace walprobe::workload

@@ -156,7 +156,7 @@ std::optional<Seconds> checkpoint_timeout_in(const ServerLog& log) {
   std::optional<LogTime> last_start;
   for (const LoggedCheckpoint& line : log.checkpoints) {
     if (line.complete) continue;
-    if (line.timed && last_start && *line.time - *last_start >= 29s)
+    if (line.timed && line.time && last_start && *line.time - *last_start >= 29s)
       timeout = std::min(timeout.value_or(Seconds::max()), *line.time - *last_start);
     last_start = line.time;
   }

@@ -229,8 +229,8 @@ Split split_of(const CapacityResult& result, const CapacityStep& step) {
   const auto of = [&](const DiskUse& use) {
     return (result.limited_by == LimitedBy::bandwidth ? use.bytes : use.operations).value_or(0);
   };
-  const double wal = result.gave_way == WhichDisk::data ? 0 : of(step.wal);
-  const double data = result.gave_way == WhichDisk::wal ? 0 : of(step.data);
+  const double wal = result.limiting_disk == WhichDisk::data ? 0 : of(step.wal);
+  const double data = result.limiting_disk == WhichDisk::wal ? 0 : of(step.data);
   const double reads = std::min(of(reads_in(result, step)), data);
   const double all = std::max(wal + data, 1e-9);
   return {wal / all, (data - reads) / all, reads / all};
@@ -326,7 +326,7 @@ void name_limit(Report& report) {
   result.explanation = found.explanation;
   result.remedy = found.remedy;
   const bool is_a_disk = found.limit != LimitedBy::cpu && found.limit != LimitedBy::clients;
-  if (result.data_ceiling && !result.at_least && is_a_disk) result.gave_way = found.disk;
+  if (result.data_ceiling && !result.at_least && is_a_disk) result.limiting_disk = found.disk;
   result.split = split_of(result, *step);
 }
 

@@ -28,7 +28,7 @@ class Explainer {
         disk_(disk),
         model_(workload::fit(file, before)),
         old_(cycle_of(model_, before, headroom)),
-        new_(cycle_of(moved_to(model_, before, after), after, headroom)) {}
+        new_(cycle_of(adapted_to(model_, before, after), after, headroom)) {}
 
   Words of(std::string_view name) const {
     if (name == "min_wal_size") return of_segments();

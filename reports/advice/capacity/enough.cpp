@@ -50,7 +50,7 @@ std::optional<Doubt> doubt_about(const Report& report, const CapacityResult& res
       return Doubt{*result.untested,
                    "capture the peak with --dbname for two checkpoint intervals, and run again"};
     if (!result.sync_time) return Doubt{"the sync time was not measured", "run again"};
-    if (database::lock_wait_misses(*result.sync_time, result.target_p99))
+    if (database::lock_wait_exceeds_target(*result.sync_time, result.target_p99))
       return Doubt{
           "commits that wait for a row lock would miss the target",
           fmt::format("use a faster disk, or give --target-p99 {:.0f}ms if that is acceptable",
@@ -90,7 +90,7 @@ void size_the_shortfall(Report& report) {
   if (!report.run || if_ok(report.probes.capacity) == nullptr) return;
   CapacityResult& result = *report.probes.capacity;
   if (result.enough == Enough::no && !result.no_room && !result.slowed)
-    say_what_is_needed(played_settings(report), result);
+    say_what_is_needed(tested_settings(report), result);
 }
 
 void add_workload_findings(const Report& report, Findings& findings) {

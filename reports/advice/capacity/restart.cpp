@@ -21,7 +21,7 @@ constexpr Seconds kShortestTimeout = 30s;
 class Restarts {
  public:
   explicit Restarts(const Report& report)
-      : tested_(played_settings(report)),
+      : tested_(tested_settings(report)),
         speeds_(report.probes.recovery->speeds),
         model_(report.run->workload ? workload::fit(*report.run->workload, tested_)
                                     : built_in_model()) {}
@@ -40,8 +40,8 @@ class Restarts {
   Settings with_timeout(Settings settings, Seconds timeout) const {
     constexpr double kRoom = 1.25;
     settings.checkpoint_timeout = std::chrono::floor<std::chrono::seconds>(timeout);
-    settings.max_wal_bytes = database::unforcing_wal_bytes(model_under(settings), settings,
-                                                           kRoom * *model_.commits_per_second);
+    settings.max_wal_bytes = database::needed_max_wal_bytes(model_under(settings), settings,
+                                                            kRoom * *model_.commits_per_second);
     return settings;
   }
 
@@ -50,7 +50,7 @@ class Restarts {
     return database::dry_run(model, settings, *model.commits_per_second).cycle;
   }
   DatabaseModel model_under(const Settings& settings) const {
-    return moved_to(model_, tested_, settings);
+    return adapted_to(model_, tested_, settings);
   }
 
   Settings tested_;
@@ -64,7 +64,7 @@ bool has_prediction(const Report& report) {
 
 // The run's settings with all advice so far applied, because the admin will apply all of it.
 Settings advised_settings(const Report& report) {
-  Settings settings = played_settings(report);
+  Settings settings = tested_settings(report);
   for (const AdvisedSetting& setting : report.recommendation.settings) {
     if (may_advise(setting.name, advised_major(report)))
       apply_setting(settings, setting.name, setting.value);
@@ -96,7 +96,7 @@ void advise_syncfs(const RecoveryResult& result, std::vector<AdvisedSetting>& se
 // must fit, because the middle would be exceeded about half of the time.
 void keep_within(Seconds limit, const Report& report, std::vector<AdvisedSetting>& advice) {
   const Restarts restarts(report);
-  const Settings tested = played_settings(report);
+  const Settings tested = tested_settings(report);
   Settings advised = advised_settings(report);
   const auto is_wal_size = [](const AdvisedSetting& one) { return one.name == "max_wal_size"; };
   if (restarts.under(advised).most <= limit) return;

@@ -36,7 +36,7 @@ Settings settings_with(const Settings& settings, const std::optional<TunedOrder>
 OrderDetails details_of(const WorkloadFile& file, const Settings& settings, const VolumeGoal& goal,
                         const VolumeCaps& order) {
   const database::Trial trial = database::trial_of(workload::fit(file, settings), settings, goal);
-  const DatabaseModel cheaper = fit(file, settings, workload::Reading::cheaper);
+  const DatabaseModel cheaper = fit(file, settings, workload::Assumption::less_demanding);
   return {no_more_than(order, least_caps(trial, Contents::wal)),
           no_more_than(order, least_caps(trial, Contents::data)),
           no_more_than(order, least_caps(database::trial_of(cheaper, settings, goal))),
@@ -56,7 +56,7 @@ std::vector<OtherWay> other_ways_of(const WorkloadFile& file, const Settings& se
   };
   const VolumeGoal& goal = sizing.need.goal;
   database::Trial trial = database::trial_of(workload::fit(file, settings), settings, goal);
-  const database::Work work = trial.stretch.cycle.mean();
+  const database::Work work = trial.period.cycle.mean();
   if (sizing.best_details().bytes.bursts > 0.25) {
     trial.dirty_limit_bytes = database::kSmallDirtyLimitBytes;
     offer(fmt::format("the kernel's vm.dirty_background_bytes = {}", *trial.dirty_limit_bytes),

@@ -185,7 +185,7 @@ std::vector<Finding> doubts_about(const WorkloadFile& file, const Settings& sett
 
 std::vector<Finding> doubts_about(const DatabaseModel& model, Micros sync_time, Micros target) {
   std::vector<Finding> findings;
-  if (database::lock_wait_misses(sync_time, target))
+  if (database::lock_wait_exceeds_target(sync_time, target))
     findings.push_back(
         raised("locks_would_miss",
                fmt::format("with a sync of {}, a commit that waits for a row lock takes up to {}",

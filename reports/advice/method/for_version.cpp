@@ -19,7 +19,7 @@ void add_compression(const Report& report, Recommendation& advice) {
     return;
   const RunRecord& run = *report.run;
   if (auto setting =
-          advise_compression(capacity->workload, played_settings(report), *capacity->split,
+          advise_compression(capacity->workload, tested_settings(report), *capacity->split,
                              run.cluster ? run.cluster->wal_compression_methods
                                          : run.workload->wal_compression_methods,
                              advice.server_major))

@@ -122,7 +122,7 @@ void for_each_sweep(auto& probes, auto visit) {
   if (probes.checkpoint) std::ranges::for_each(probes.checkpoint->sweeps, visit);
 }
 
-std::vector<AdvisedSetting> changes_played(const Report& report, const CapacityResult& capacity) {
+std::vector<AdvisedSetting> changes_tested(const Report& report, const CapacityResult& capacity) {
   const RunRecord& run = *report.run;
   DiskAtHand disk{capacity.wal_ceiling, capacity.sync_time.value_or(VolumeGoal{}.sync_time)};
   if (const RecoveryResult* recovery = if_ok(report.probes.recovery))
@@ -155,7 +155,7 @@ void advise_settings(const Report& report, Recommendation& advice) {
   };
   const bool has_workload = report.run && report.run->workload;
   const CapacityResult* capacity = has_workload ? if_ok(report.probes.capacity) : nullptr;
-  if (capacity != nullptr) std::ranges::for_each(changes_played(report, *capacity), add);
+  if (capacity != nullptr) std::ranges::for_each(changes_tested(report, *capacity), add);
   for_each_sweep(report.probes, [&](const Sweep& sweep) {
     if (!sweep.winner || sweep.method != advice.wal_sync_method) return;
     // Whole segments are the better test of the same settings.
@@ -178,9 +178,9 @@ void advise_settings(const Report& report, Recommendation& advice) {
                   [](const AdvisedSetting& setting) { return setting.name == "min_wal_size"; });
   for (const AdvisedSetting& setting : report.run->workload->settings) {
     // A capacity holds only under the value with which it was tested.
-    const bool was_played =
+    const bool was_tested =
         capacity == nullptr || setting.value == show_setting(report.run->settings, "max_wal_size");
-    if (setting.name == "max_wal_size" && was_played) add(setting);
+    if (setting.name == "max_wal_size" && was_tested) add(setting);
   }
 }
 

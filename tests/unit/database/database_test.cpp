@@ -3,9 +3,9 @@
 
 #include "checkpoint/control.hpp"
 #include "database/clock_pool.hpp"
+#include "database/cycle_runner.hpp"
 #include "database/dry_run.hpp"
 #include "database/modelled_volume.hpp"
-#include "database/play.hpp"
 #include "experiment/arrivals.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fake_disk.hpp"
@@ -87,7 +87,7 @@ TEST_CASE("vacuum writes each new page once, at its cost limit, at any checkpoin
   const database::Cycle cycle =
       cycle_of(inserts(20'000, GENERATE(5s, 30s, 300s)), 400, with_pool_of(20'000));
   CHECK(cycle.mean().vacuumed == Approx(400).epsilon(0.02));
-  const database::Cycle tested = long_stretch(cycle).cycle;
+  const database::Cycle tested = long_period(cycle).cycle;
   CHECK(tested.mean().vacuumed == Approx(400).epsilon(0.02));
   CHECK(tested.at(0s).vacuumed == database::kVacuumPagesPerSecond);
   CHECK(tested.at(tested.length / 5).vacuumed == 0);
@@ -107,7 +107,7 @@ TEST_CASE("a new page reaches the disk as zeros only if it stays in the pool", "
 
 TEST_CASE("with checksums or wal_log_hints, hinted and vacuumed pages log images", "[database]") {
   const auto wal_of = [](const DatabaseModel& model, const Settings& settings) {
-    const database::Cycle cycle = cycle_of(moved_to(model, {}, settings), 100, settings);
+    const database::Cycle cycle = cycle_of(adapted_to(model, {}, settings), 100, settings);
     return cycle.wal_bytes(cycle.mean());
   };
   const Settings with = GENERATE(Settings{.wal_log_hints = true}, Settings{.data_checksums = true});
@@ -122,7 +122,7 @@ TEST_CASE("all WAL goes to new segments, until pg_wal has been filled far enough
   // The load writes 4 MB of WAL a second, and at most 60 s of that is in use at once.
   DatabaseModel model = evenly_used(1e9, std::nullopt);
   const auto new_bytes = [&](const Settings& settings) {
-    const database::NewSegments made = long_stretch(cycle_of(model, 500, settings)).new_segments();
+    const database::NewSegments made = long_period(cycle_of(model, 500, settings)).new_segments();
     CHECK(made.bytes_each <= settings.wal_segment_bytes);
     return static_cast<double>(made.count * made.bytes_each);
   };
@@ -181,19 +181,19 @@ TEST_CASE("a long test period lasts 35 s, with a burst as large as the kernel le
   model.new_pages_per_commit = 1;
   model.checkpoint_interval = GENERATE(7s, 30s, 300s);
   const database::Cycle cycle = cycle_of(model, 100);
-  const database::Stretch period = long_stretch(cycle);
+  const database::TestPeriod period = long_period(cycle);
   CHECK(period.lead_in + period.timed >= 35s);
   CHECK(period.lead_in + period.timed <= 41s);
   const double usual = 100 * std::min<Seconds>(model.checkpoint_interval, 30s).count();
   CHECK(period.cycle.burst().pages == Approx(usual));
-  CHECK(long_stretch(cycle, 70s).cycle.burst().pages ==
+  CHECK(long_period(cycle, 70s).cycle.burst().pages ==
         Approx(usual * (cycle.length > 70s ? 2 : 1)));
 }
 
 TEST_CASE("a modelled volume sustains a load only if it fits within the caps", "[database]") {
   const auto holds_on = [](const DatabaseModel& model, DiskUse caps, Micros sync = 1ms) {
     const Settings filled{.min_wal_bytes = kGiB, .wal_is_filled = true};
-    return holds({sync, {caps, 1s}}, long_stretch(cycle_of(model, 300, filled)), 20ms);
+    return holds({sync, {caps, 1s}}, long_period(cycle_of(model, 300, filled)), 20ms);
   };
   // Each commit needs one sync and one page write. The pages are written in 90% of the interval.
   DatabaseModel model = evenly_used(1e7, std::nullopt);
@@ -214,8 +214,8 @@ TEST_CASE("a commit waits behind one queue of a burst, and not behind all of it"
   // them takes only 10 ms.
   DatabaseModel model = evenly_used(1e7, std::nullopt);
   model.bulk_pages_per_commit = 5;
-  const database::Stretch period =
-      long_stretch(cycle_of(model, 300, {.min_wal_bytes = kGiB, .wal_is_filled = true}));
+  const database::TestPeriod period =
+      long_period(cycle_of(model, 300, {.min_wal_bytes = kGiB, .wal_is_filled = true}));
   const database::Storage storage{1ms, {{20'000}, 1s}};
   CHECK(holds(storage, period, 30ms));
   CHECK_FALSE(holds(storage, period, 8ms));
@@ -272,11 +272,11 @@ TEST_CASE("running a cycle makes its system calls, and adds no adjacent pages",
   cycle.other_reads_per_second = 100;
   const bool backends_hint = GENERATE(false, true);
   cycle.backend_flush_after_bytes = backends_hint ? kPageBytes : 0;
-  database::Play runner({clock, log, store, sessions, tables}, cycle,
-                        {.until = 2s, .new_segments = {2, kMiB, 500ms, 1s}});
+  database::CycleRunner runner({clock, log, store, sessions, tables}, cycle,
+                               {.until = 2s, .new_segments = {2, kMiB, 500ms, 1s}});
   experiment::Arrivals(50, 1, 2s).take_turn(clock, {.clients = 4}, 2s,
                                             [&](unsigned client) { runner.transact(client); });
-  const database::Played result = runner.finish();
+  const database::CycleRunResult result = runner.finish();
 
   CHECK(result.checkpoints.at(0).pages_written == Approx(200).margin(1));
   CHECK(calls["sync_file_range relation.0"] ==

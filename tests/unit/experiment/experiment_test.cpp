@@ -15,8 +15,8 @@ using experiment::Turn;
 
 struct ExperimentRig {
   std::vector<experiment::Result> run(std::size_t candidates, const experiment::Rounds& plan,
-                                      const experiment::Experiment::Play& play) {
-    return experiment::Experiment(clock, waits, candidates, plan).run(play);
+                                      const experiment::Experiment::TakeTurn& take_turn) {
+    return experiment::Experiment(clock, waits, candidates, plan).run(take_turn);
   }
   experiment::Result at_100_a_second(unsigned rounds, const experiment::Operation& operation,
                                      const experiment::TurnWork& load = {}) {

@@ -5,6 +5,7 @@
 #include "tests/support/cli.hpp"
 #include "tests/support/input_variants.hpp"
 #include "tests/support/server_logs.hpp"
+#include "workload/from_log.hpp"
 
 namespace walprobe::testing {
 namespace {
@@ -183,6 +184,14 @@ TEST_CASE("a server that keeps two checkpoints' WAL is advised more", "[capture]
   CHECK(advised("wal").value == "8GB");
   CHECK(advised("xlog").value == "11GB");
   CHECK(contains(advised("time").reason, "version 10"));
+}
+
+TEST_CASE("a checkpoint's start with no time does not change the checkpoint_timeout", "[capture]") {
+  ServerLog log = log_of({plain_log()});
+  log.checkpoints.push_back(log.checkpoints.at(4));
+  log.checkpoints.back().time = log.checkpoints.back().time->before(-40s);
+  log.checkpoints.back().time.reset();
+  CHECK(workload::checkpoint_timeout_in(log) == 5min);
 }
 
 TEST_CASE("a log's peak is never below its mean", "[capture]") {

@@ -150,7 +150,8 @@ TEST_CASE("reads are the disk's own on its host, and a range from another host",
   CHECK(has_finding(afar, "reads_may_be_cached"));
   const Settings settings = workload::settings_of(afar);
   CHECK(workload::fit(afar, settings).page_reads_per_second == 176);
-  CHECK(workload::fit(afar, settings, workload::Reading::cheaper).page_reads_per_second == 0);
+  CHECK(workload::fit(afar, settings, workload::Assumption::less_demanding).page_reads_per_second ==
+        0);
 
   for (ServerSample& sample : samples) {
     move_to_host(sample);

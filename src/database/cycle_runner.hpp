@@ -33,7 +33,7 @@ struct CycleRunPlan {
   NewSegments new_segments;
 };
 
-struct Played {
+struct CycleRunResult {
   Seconds time{};
   std::vector<CheckpointFigures> checkpoints;  // `started` counts from the start of the run.
   bool checkpoints_in_time = true;
@@ -48,9 +48,9 @@ struct Played {
 // fewer, the kernel's cache would merge writes that a real database sends to the disk.
 double pages_needed(const Cycle& cycle);
 
-class Play {
+class CycleRunner {
  public:
-  Play(const Parts& parts, Cycle cycle, const CycleRunPlan& plan);
+  CycleRunner(const Parts& parts, Cycle cycle, const CycleRunPlan& plan);
 
   void transact(unsigned client);
 
@@ -59,7 +59,7 @@ class Play {
   const std::atomic<bool>& failed() const { return failed_; }
   // Waits until the plan ends, unless `cancel` was called. Rethrows any error of a background
   // thread.
-  Played finish();
+  CycleRunResult finish();
   // Skips all remaining work except the final sync.
   void cancel() { stop_ = true; }
 
@@ -72,7 +72,7 @@ class Play {
   class Backlog;
   class Writer;
 
-  void start(void (Play::*part)());
+  void start(void (CycleRunner::*part)());
   Seconds position() const;
   // Sleeps for `time`. Returns false if the run has then been stopped or has reached its end.
   bool nap(Nanos time) const;
@@ -102,7 +102,7 @@ class Play {
 
   std::mutex mutex_;  // Guards the next two members.
   Scatter backend_scatter_;
-  Played result_;
+  CycleRunResult result_;
 
   std::atomic<std::uint64_t> commits_ = 0;
   std::atomic<std::uint64_t> images_ = 0;

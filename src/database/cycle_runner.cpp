@@ -1,4 +1,4 @@
-#include "database/play.hpp"
+#include "database/cycle_runner.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -24,7 +24,7 @@ PageId pages_for_backends(const Cycle& cycle, const Tables& tables) {
 }  // namespace
 
 // Turns fractional amounts of work into whole units, and carries the remainder to the next call.
-class Play::Backlog {
+class CycleRunner::Backlog {
  public:
   explicit Backlog(Random& random) : due_(random.fraction()) {}
   std::uint64_t take(double more) {
@@ -49,9 +49,9 @@ double pages_needed(const Cycle& cycle) {
 }
 
 // Writes pages for the checkpointer or the bgwriter, and gives a writeback hint after each batch.
-class Play::Writer {
+class CycleRunner::Writer {
  public:
-  Writer(Play& runner, Writes spread, std::uint64_t flush_after_bytes, std::uint64_t stream)
+  Writer(CycleRunner& runner, Writes spread, std::uint64_t flush_after_bytes, std::uint64_t stream)
       : runner_(runner),
         random_(~runner.plan_.seed, stream),
         scatter_(0, runner.hinted_pages_, spread.pages, spread.operations, Random(random_())),
@@ -69,7 +69,7 @@ class Play::Writer {
   void hint() { runner_.parts_.tables.start_writeback(batch_); }
 
  private:
-  Play& runner_;
+  CycleRunner& runner_;
   Random random_;
   Scatter scatter_;
   Backlog backlog_{random_};
@@ -77,7 +77,7 @@ class Play::Writer {
   std::vector<PageId> batch_;
 };
 
-Play::Play(const Parts& parts, Cycle cycle, const CycleRunPlan& plan)
+CycleRunner::CycleRunner(const Parts& parts, Cycle cycle, const CycleRunPlan& plan)
     : parts_(parts),
       cycle_(std::move(cycle)),
       plan_(plan),
@@ -89,18 +89,18 @@ Play::Play(const Parts& parts, Cycle cycle, const CycleRunPlan& plan)
   invariant(cycle_.clients <= parts.sessions.size() && plan.from < plan.until);
   for (unsigned client = 0; client < cycle_.clients; ++client)
     clients_.emplace_back(Client{Random(plan.seed, client), os::AlignedBuffer(cycle_.read_bytes)});
-  start(&Play::run_checkpointer);
-  if (cycle_.total().bgwriter.pages > 0) start(&Play::run_bgwriter);
-  if (cycle_.other_reads_per_second > 0) start(&Play::run_queries);
-  if (plan.new_segments.count > 0) start(&Play::run_new_segments);
+  start(&CycleRunner::run_checkpointer);
+  if (cycle_.total().bgwriter.pages > 0) start(&CycleRunner::run_bgwriter);
+  if (cycle_.other_reads_per_second > 0) start(&CycleRunner::run_queries);
+  if (plan.new_segments.count > 0) start(&CycleRunner::run_new_segments);
   const Work stream = cycle_.streamed(cycle_.total());
   if (cycle_.wal_bytes(stream) + stream.page_writes() + stream.new_pages > 0)
-    start(&Play::run_stream);
+    start(&CycleRunner::run_stream);
   // The WAL writer is needed only for the stream's WAL, because commits flush their own.
-  if (cycle_.wal_bytes(stream) > 0) start(&Play::run_wal_writer);
+  if (cycle_.wal_bytes(stream) > 0) start(&CycleRunner::run_wal_writer);
 }
 
-void Play::start(void (Play::*part)()) {
+void CycleRunner::start(void (CycleRunner::*part)()) {
   const auto work = [this, part] {
     try {
       (this->*part)();
@@ -112,18 +112,18 @@ void Play::start(void (Play::*part)()) {
   tasks_.emplace_back(work, [this] { stop_ = failed_ = true; });
 }
 
-Seconds Play::position() const {
+Seconds CycleRunner::position() const {
   return plan_.from + (plan_.follows_commits
                            ? Seconds(static_cast<double>(commits_) / cycle_.commits_per_second)
                            : Seconds(parts_.clock.now() - began_));
 }
 
-bool Play::nap(Nanos time) const {
+bool CycleRunner::nap(Nanos time) const {
   parts_.clock.wait_until(parts_.clock.now() + time);
   return !stop_ && position() < plan_.until;
 }
 
-void Play::transact(unsigned client) {
+void CycleRunner::transact(unsigned client) {
   using Act = Transaction::Act;
   Client& own = clients_[client];
   Transaction transaction(cycle_, position(), own.random);
@@ -138,15 +138,15 @@ void Play::transact(unsigned client) {
   ++commits_;
 }
 
-void Play::write(PageId page, Random& random, std::vector<PageId>& batch,
-                 std::uint64_t flush_after_bytes) {
+void CycleRunner::write(PageId page, Random& random, std::vector<PageId>& batch,
+                        std::uint64_t flush_after_bytes) {
   parts_.tables.write(page, random);
   if (flush_after_bytes == 0 || !parts_.hints_work) return;
   batch.push_back(page);
   if (batch.size() * kPageBytes >= flush_after_bytes) parts_.tables.start_writeback(batch);
 }
 
-void Play::evict(Client& client, double neighbours) {
+void CycleRunner::evict(Client& client, double neighbours) {
   std::unique_lock lock(mutex_);
   const PageId page = backend_scatter_.next(neighbours);
   result_.page_writes.add(Writes::of(1, neighbours));
@@ -154,18 +154,18 @@ void Play::evict(Client& client, double neighbours) {
   write(page, client.random, client.unhinted, cycle_.backend_flush_after_bytes);
 }
 
-void Play::extend(Client& client) {
+void CycleRunner::extend(Client& client) {
   parts_.tables.extend(client.random);
   const std::lock_guard lock(mutex_);
   result_.page_writes.add(Writes::of(1, kMostNeighbours));
 }
 
-void Play::read(Client& client) {
+void CycleRunner::read(Client& client) {
   parts_.tables.read_at_random(hinted_pages_, client.page.bytes(), client.random);
   ++reads_;
 }
 
-void Play::run_checkpointer() {
+void CycleRunner::run_checkpointer() {
   Writer writer(*this, cycle_.total().checkpointer, cycle_.flush_after_bytes, 0);
   Pacer pacer(cycle_, plan_.from, plan_.until);
   while (!pacer.is_done() && !stop_) {
@@ -186,7 +186,7 @@ void Play::run_checkpointer() {
   }
 }
 
-void Play::end_checkpoint(CheckpointFigures& figures, Seconds deadline) {
+void CycleRunner::end_checkpoint(CheckpointFigures& figures, Seconds deadline) {
   parts_.tables.sync(parts_.clock, figures);
   const bool in_time = position() <= deadline;
   checkpoint::record_checkpoint(parts_.log, parts_.tables.directory(), parts_.tables.shape(),
@@ -197,7 +197,7 @@ void Play::end_checkpoint(CheckpointFigures& figures, Seconds deadline) {
   result_.checkpoints_in_time &= in_time;
 }
 
-void Play::run_bgwriter() {
+void CycleRunner::run_bgwriter() {
   // The bgwriter finds pages in buffer order and not in file order, so each of its batches is
   // spread over the whole area.
   constexpr std::uint64_t kBatch = kBgwriterFlushAfterBytes / kPageBytes;
@@ -208,7 +208,7 @@ void Play::run_bgwriter() {
   }
 }
 
-void Play::run_stream() {
+void CycleRunner::run_stream() {
   Client stream{Random(~plan_.seed, 2), os::AlignedBuffer(kPageBytes)};
   Backlog wal_pages(stream.random);
   Backlog evictions(stream.random);
@@ -229,14 +229,14 @@ void Play::run_stream() {
   }
 }
 
-void Play::run_wal_writer() {
+void CycleRunner::run_wal_writer() {
   while (nap(kWalWriterNap)) parts_.log.flush(wal::start_of(wal::page_of(parts_.log.end())));
 }
 
 // Imitates the stall of creating a WAL segment: it blocks WAL writes, creates a file and deletes
 // it. The log keeps using its existing segments, so the scratch space need not hold all the new
 // ones.
-void Play::run_new_segments() {
+void CycleRunner::run_new_segments() {
   constexpr const char* kName = "new-segment";
   os::Directory& directory = parts_.segments.directory();
   for (std::uint64_t made = 0; made < plan_.new_segments.count; ++made) {
@@ -256,7 +256,7 @@ void Play::run_new_segments() {
   }
 }
 
-void Play::run_queries() {
+void CycleRunner::run_queries() {
   constexpr unsigned kFewestReaders = 32;
   std::deque<Client> readers;
   while (readers.size() < std::max(cycle_.clients, kFewestReaders))
@@ -274,7 +274,7 @@ void Play::run_queries() {
   result_.other_reads = std::move(latency);
 }
 
-Played Play::finish() {
+CycleRunResult CycleRunner::finish() {
   result_.time = parts_.clock.now() - began_;
   for (os::Task& task : tasks_) task.finish();
   result_.images = images_;
