@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(walprobe VERSION 1.0.0 LANGUAGES CXX
-  DESCRIPTION "Tells whether a disk is fit for PostgreSQL's write-ahead log")
+project(walprobe VERSION 1.1.0 LANGUAGES CXX
+  DESCRIPTION "Tells whether a disk is safe and fast enough for PostgreSQL")
 
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(WALPROBE_STATIC "Link the walprobe binary statically" OFF)
@@ -25,7 +25,9 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(WALPROBE_WERROR)
   add_compile_options(-Werror)
 endif()
-add_compile_definitions(_FILE_OFFSET_BITS=64 WALPROBE_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_FILE_OFFSET_BITS=64)
+# The binary must not depend on where the checkout lies.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 
 if(WALPROBE_STATIC)
@@ -76,7 +78,8 @@ function(layer name folder)
   target_precompile_headers(${name} REUSE_FROM common_headers)
 endfunction()
 
-layer(base src/base ${FMT} ${XXHASH_LIBRARY})
+include(src/packaging/version.cmake)
+layer(base src/base version ${FMT} ${XXHASH_LIBRARY})
 layer(stats src/stats base)
 layer(os src/os base Threads::Threads ${AIO_LIBRARY} ${BLKID_LIBRARY})
 layer(device src/device os stats)

@@ -10,7 +10,7 @@
 # a day later if you forget. A class with `reclaimPolicy: Retain` keeps the disk itself.
 #
 # `./dev package` makes the image. Load it onto the nodes, or copy it to your registry and name that
-# below: skopeo copy oci-archive:dist/walprobe-1.0.0-amd64.oci.tar docker://REGISTRY/walprobe:1.0.0
+# below: skopeo copy oci-archive:dist/walprobe-1.1.0-amd64.oci.tar docker://REGISTRY/walprobe:1.1.0
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: walprobe
-          image: localhost/walprobe:1.0.0
+          image: localhost/walprobe:1.1.0
           # The log joins both streams, so --quiet keeps the progress out of the JSON. After a
           # failure, lines that begin with "walprobe:" give the reasons.
           command: [/walprobe, run, /wal, --policy, default, --quiet, --format, json]

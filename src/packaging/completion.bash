@@ -9,7 +9,7 @@ _walprobe_words() {
   fi
   # shellcheck disable=SC2086 # "powercut verify" is two words.
   "$program" $command --help 2>/dev/null |
-    sed -n '/^\(Options\|Commands\):/,/^$/s/^  \([^ ]\+\).*/\1/p' | tr , '\n' | grep -vx -e -h -e --help
+    sed -n '/^\(Options:\|Commands:\|[A-Z].*?$\)/,/^$/s/^  \([^ ]\+\).*/\1/p' | tr , '\n' | grep -vx -e -h -e --help
 }
 
 # The values of a flag that has a fixed set. Those that grow come from the program itself.

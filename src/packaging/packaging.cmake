@@ -1,12 +1,7 @@
 # `cmake --install`, and the packages that CPack makes of the same files.
 include(GNUInstallDirs)
 
-set(WALPROBE_MAINTAINER "walprobe project <walprobe@packages.invalid>" CACHE STRING
-  "The Maintainer field of the .deb. The default address reaches nobody.")
-
 set(packaging ${CMAKE_CURRENT_LIST_DIR})
-set(generated ${PROJECT_BINARY_DIR}/packaging)
-file(MAKE_DIRECTORY ${generated})
 
 # Debian wants both compressed, with no time stamp.
 find_program(GZIP gzip REQUIRED)
@@ -14,8 +9,6 @@ function(compress source name)
   add_custom_command(OUTPUT ${generated}/${name}.gz DEPENDS ${source}
     COMMAND ${GZIP} -9 --no-name --stdout ${source} > ${generated}/${name}.gz VERBATIM)
 endfunction()
-string(TIMESTAMP changelog_date "%a, %d %b %Y %H:%M:%S +0000" UTC)
-configure_file(${packaging}/changelog.in ${generated}/changelog @ONLY)
 compress(${generated}/changelog changelog)
 compress(${PROJECT_SOURCE_DIR}/docs/walprobe.1 walprobe.1)
 add_custom_target(manuals ALL DEPENDS ${generated}/changelog.gz ${generated}/walprobe.1.gz)
@@ -29,11 +22,11 @@ install(FILES README.md ${packaging}/copyright ${generated}/changelog.gz
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN walprobe.1 EXCLUDE)
 
 set(CPACK_PACKAGE_CONTACT ${WALPROBE_MAINTAINER})
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "tells whether a disk is fit for PostgreSQL's write-ahead log")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "tells whether a disk is safe and fast enough for PostgreSQL")
 set(CPACK_PACKAGE_DESCRIPTION
-  "walprobe runs a write-ahead log and a checkpointer on a directory. It reports
-whether syncs reach stable storage, which wal_sync_method to set, and what
-commit rate and tail latency to expect.")
+  "walprobe tells a PostgreSQL admin whether a disk is safe and fast enough, what
+to set, what to buy, and whether the disk is why a server is slow. It tests the
+disk with a small database that makes the same system calls as the server.")
 set(CPACK_PACKAGE_FILE_NAME walprobe-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
@@ -47,11 +40,17 @@ set(CPACK_RPM_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_LICENSE "No licence yet")
 set(CPACK_RPM_SPEC_INSTALL_POST /bin/true)  # CPack has stripped it, with the right architecture's tool.
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _buildhost localhost
+%define use_source_date_epoch_as_buildtime 1
+%define clamp_mtime_to_source_date_epoch 1
+%define _build_id_links none")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
   /usr/share/man /usr/share/man/man1 /usr/share/bash-completion /usr/share/bash-completion/completions)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fio, postgresql")
 if(WALPROBE_STATIC)
+  # package.sh gathers them.
+  install(DIRECTORY ${generated}/notices DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
   install(FILES ${packaging}/lintian-overrides RENAME walprobe
     DESTINATION ${CMAKE_INSTALL_DATADIR}/lintian/overrides)
 else()

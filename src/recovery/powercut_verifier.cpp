@@ -141,7 +141,7 @@ std::optional<std::string> why_no_cut(const Remains& remains, std::optional<Endi
 }
 
 PowercutResult judge_cut(const Remains& remains, AckReader& acks, const CutClaim& claim) {
-  PowercutResult result{.tool = {.version = kVersion}, .run = acks.run()};
+  PowercutResult result{.tool = this_tool(), .run = acks.run()};
   tally(remains, acks, result);
   if (claim.device_cut) result.cut = CutKind::device;
   if (claim.boot_id && result.run.boot_id && claim.boot_id != result.run.boot_id)

@@ -6,7 +6,7 @@
 namespace walprobe::advice {
 
 Report report_of_import(Probes probes, const ImportFacts& facts, const std::string& tool) {
-  Report report{.tool = {.version = kVersion},
+  Report report{.tool = this_tool(),
                 .host = {facts.host},
                 .recommendation = {.basis = Basis::imported},
                 .probes = std::move(probes)};
