@@ -36,14 +36,19 @@ std::string drawn_report(const Report& report, const Request& request) {
                       : request.format == Format::summary ? summary_of(report, request.check)
                                                           : document_of(report);
   if (if_ok(report.probes.watch) != nullptr) answer_watch(report, document);
+  const bool is_page = request.format == Format::html;
+  if (is_page && !document.verdict) lead_with_verdict(report, document);
   if (request.check != nullptr) {
     const Document checked = document_of(*request.check);
-    // Where no server can run, that comes before any limit.
-    document.answer.insert(document.answer.begin() + (holds_a_cluster(report) == false ? 1 : 0),
-                           checked.answer.front());
     document.sections.push_back(checked.sections.front());
+    if (is_page) {
+      add_check_verdict(*request.check, document);
+    } else {
+      // Where no server can run, that comes before any limit.
+      document.answer.insert(document.answer.begin() + (holds_a_cluster(report) == false ? 1 : 0),
+                             checked.answer.front());
+    }
   }
-  if (request.format == Format::html && !document.verdict) lead_with_verdict(report, document);
   return draw(document, request.format, request.style);
 }
 
@@ -174,6 +179,7 @@ std::string render(const Diagnosis& diagnosis, Format format, Style style) {
 }
 
 std::string render(const Sizing& sizing, Format format, Style style) {
+  if (format == Format::summary) return draw(summary_of(sizing), format, style);
   const Printer<Sizing> print = is_config(format)        ? sizing_config
                                 : format == Format::json ? Printer<Sizing>(kJson)
                                                          : Printer<Sizing>(kDrawn);

@@ -265,8 +265,8 @@ std::uint64_t LogMessages::finish() {
   return quoted_lookalikes_;
 }
 
-// A server that goes on writing to a log that was copied and truncated leaves a hole before its
-// line.
+// After logrotate's copytruncate, the server goes on writing at its old offset, which leaves zero
+// bytes before its next line.
 void LogMessages::skip_zeros(std::string_view& rest) {
   constexpr std::uint64_t kMostZeros = 16 * kGiB;
   static constexpr std::array<char, kKiB> kZeros{};

@@ -141,7 +141,7 @@ void list_keys(CapacityResult& result, FieldList& field) {
         "What limits the capacity. See docs/capacity.md#the-limit");
   field("limit_per_second", result.limit_per_second,
         "If that limit is a cap, its size in operations or bytes");
-  field("gave_way", result.gave_way, "With two disks, the one that reached its limit");
+  field("gave_way", result.limiting_disk, "With two disks, the one that reached its limit");
   field("explanation", result.explanation, "The limit in words");
   field("remedy", result.remedy, "What would raise the capacity");
   field("sync_us", result.sync_time, "A synced write on the idle disk: the 75th percentile");

@@ -36,6 +36,8 @@ void list_keys(SettingValue& value, FieldList& field);
 void list_keys(CheckpointHistory& history, FieldList& field);
 void list_keys(IoLimit& limit, FieldList& field);
 void list_keys(LatencySeries& series, FieldList& field);
+void list_keys(ProcessIo& process, FieldList& field);
+void list_keys(WatchedStall& stall, FieldList& field);
 void list_keys(DeviceUse& use, FieldList& field);
 void list_keys(OtherIo& others, FieldList& field);
 void list_keys(DeviceFigures& figures, FieldList& field);

@@ -70,6 +70,10 @@ void list_keys(Sizing& sizing, FieldList& field) {
   field.since(4, "server_major", sizing.server_major, "`--pg-version`, or the workload's");
   field("next", sizing.next, "What would reduce the largest part of the load");
   field("findings", sizing.findings);
+  field.since(4, "tool", sizing.tool, "The program that made the estimate");
+  field.since(4, "workload", sizing.workload, "The name of the workload's file");
+  field.since(4, "description", sizing.description, "The workload's own");
+  field.since(4, "made_on", sizing.made_on, "The day of the estimate, in UTC");
 }
 
 void list_keys(RestartSpeeds& speeds, FieldList& field) {

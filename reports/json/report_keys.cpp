@@ -66,6 +66,8 @@ void list_keys(Finding& finding, FieldList& field) {
 void list_keys(Tool& tool, FieldList& field) {
   field("name", tool.name);
   field("version", tool.version);
+  field.since(4, "commit", tool.commit,
+              "The git commit that it was built from, with `-dirty` if files were changed");
 }
 
 void list_keys(Host& host, FieldList& field) {

@@ -8,7 +8,7 @@ namespace walprobe::cli {
 // What to call a path in messages: "-" is standard input.
 std::string source_name(const std::string& path);
 Report load_report(const std::string& path);
-// Only one that can be played.
+// Refuses a workload whose figures cannot be tested.
 WorkloadFile load_workload(const std::string& path);
 
 }  // namespace walprobe::cli

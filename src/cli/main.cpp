@@ -12,27 +12,36 @@ namespace walprobe::cli {
 namespace {
 
 std::vector<Command> commands() {
+  constexpr const char* kTest = "Is this disk safe and fast enough, and what do I set?";
+  constexpr const char* kSlow = "Is the disk why my server is slow, or my standby lags?";
+  constexpr const char* kBuy = "What volume does my database need?";
+  constexpr const char* kGate = "Does a disk pass, has it become worse, and which is best?";
+  constexpr const char* kShare = "How do I apply, send or parse a report?";
+  constexpr const char* kPeers = "What about pg_test_fsync and fio?";
   return {
-      {"run", "Test whether a directory's disk is safe and fast enough for the WAL", define_run},
-      {"diagnose", "Say whether the disk is why a server is slow, from its waits or its log",
-       define_diagnose},
-      {"watch", "Monitor a disk in production with little or no I/O, and explain each stall",
-       define_watch},
-      {"capture", "Record a database's workload, for `run --workload` to replay", define_capture},
-      {"size", "Say how many IOPS and MiB/s to buy for a workload; needs no disk", define_size},
-      {"probes", "List the probes, what each measures and how long it takes", define_probes},
-      {"render", "Print a saved report in another format", define_render},
-      {"check", "Check a saved report against limits, and pass or fail it", define_check},
+      {"run", "Test the disk under a directory, and advise settings", define_run, kTest},
+      {"powercut", "Test whether commits survive a real power cut", define_powercut, kTest},
+      {"probes", "List the tests that `run` can make, and how long each takes", define_probes,
+       kTest},
+      {"diagnose", "Find what a server waits for, while it runs or from its log", define_diagnose,
+       kSlow},
+      {"watch", "Monitor a disk in production, and explain each stall", define_watch, kSlow},
+      {"capture", "Record a database's workload, for `size` and `run --workload`", define_capture,
+       kBuy},
+      {"size", "Say how many IOPS, MiB/s and GiB to buy for a workload; needs no disk", define_size,
+       kBuy},
+      {"check", "Check a saved report against limits, and pass or fail it", define_check, kGate},
       {"compare", "Say what changed between two reports, and whether it is more than noise",
-       define_compare},
-      {"summarize", "Rank disks by capacity, list the odd ones, and choose one wal_sync_method",
-       define_summarize},
-      {"import", "Turn the output of pg_test_fsync or fio into a report", define_import},
-      {"pg_test_fsync",
-       "Run the tests of PostgreSQL's pg_test_fsync, with the same flags and output",
-       define_pg_test_fsync},
-      {"powercut", "Test whether commits survive a real power cut", define_powercut},
-      {"schema", "Print the JSON Schema of a report, or of another kind of result", define_schema},
+       define_compare, kGate},
+      {"summarize", "Rank many hosts' disks, and choose settings that suit them all",
+       define_summarize, kGate},
+      {"render", "Print a saved report as a config file, a web page or another format",
+       define_render, kShare},
+      {"schema", "Print the JSON Schema of a report, or of another kind of result", define_schema,
+       kShare},
+      {"import", "Turn the output of pg_test_fsync or fio into a report", define_import, kPeers},
+      {"pg_test_fsync", "Run PostgreSQL's pg_test_fsync tests, with the same flags and output",
+       define_pg_test_fsync, kPeers},
   };
 }
 

@@ -7,18 +7,12 @@
 #include "os/terminal/console.hpp"
 #include "reports/advice/gate/check.hpp"
 #include "reports/formats/exports/config.hpp"
+#include "reports/json/anonymous.hpp"
 
 namespace walprobe::cli {
 namespace {
 
 using formats::Format;
-
-std::string render_report(const Report& report, const std::optional<Check>& check, Format format,
-                          formats::Style style) {
-  const auto shown =
-      check || format != Format::junit ? check : advice::check(report, advice::default_policy());
-  return formats::render(report, format, style, shown ? &*shown : nullptr);
-}
 
 // Saving a snippet under one of these names would replace a whole configuration.
 void protect_server_configuration(const std::string& path) {
@@ -55,6 +49,20 @@ void Output::declare(Parser& parser, std::vector<Format> offered) {
       "Also save to FILE, in the format that its extension implies; repeatable",
       [this](const std::string& path) { paths_.push_back(path); }, Count::many);
   parser.flag("--no-color", "Print no colour, even on a terminal", [this] { colour_ = false; });
+}
+
+void Output::declare_anonymous(Parser& parser) {
+  parser.flag("--anonymous",
+              "Leave out host names, paths, serial numbers, and other programs' names and pids",
+              [this] { anonymous_ = true; });
+}
+
+std::string Output::render_report(Report report, std::optional<Check> check, Format format,
+                                  formats::Style style) const {
+  if (!check && format == Format::junit) check = advice::check(report, advice::default_policy());
+  Check* const shown = check ? &*check : nullptr;
+  if (anonymous_) anonymize(report, shown);
+  return formats::render(report, format, style, shown);
 }
 
 Format Output::format_of_file(const std::string& path) const {
@@ -121,6 +129,13 @@ bool Output::deliver(const Report& report, const std::optional<Check>& check) co
   warn_of(formats::problems_of(report));
   return deliver([&](Format format, formats::Style style) {
     return render_report(report, check, format, style);
+  });
+}
+
+bool Output::deliver(Diagnosis diagnosis) const {
+  if (anonymous_) anonymize(diagnosis);
+  return deliver([&](Format format, formats::Style style) {
+    return formats::render(diagnosis, format, style);
   });
 }
 

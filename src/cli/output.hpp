@@ -1,4 +1,4 @@
-// --format, --output and --no-color, which every command that prints a result shares.
+// --format, --output, --no-color and --anonymous, for every command that prints a result.
 #pragma once
 
 #include "cli/parser.hpp"
@@ -14,6 +14,9 @@ class Output {
   // The parser keeps a reference to this object, so it must not move. `offered` starts with text.
   void declare(Parser& parser, std::vector<formats::Format> offered = {formats::Format::text,
                                                                        formats::Format::json});
+  // Offers --anonymous, which the `deliver` of a report or a diagnosis obeys.
+  void declare_anonymous(Parser& parser);
+  bool is_anonymous() const { return anonymous_; }
   // What to print unless --format is given.
   void prefer(formats::Format format) {
     if (!format_given_) format_ = format;
@@ -27,6 +30,7 @@ class Output {
 
   // JUnit can show only a check, so without one the report is checked against the default policy.
   [[nodiscard]] bool deliver(const Report& report, const std::optional<Check>& check = {}) const;
+  [[nodiscard]] bool deliver(Diagnosis diagnosis) const;
 
   // Replaces the files with a report that is not final, and returns the bytes written. Pipes and
   // terminals get nothing. One that fails does not stop the others: the last error is thrown.
@@ -45,11 +49,14 @@ class Output {
   };
 
   formats::Format format_of_file(const std::string& path) const;
+  std::string render_report(Report report, std::optional<Check> check, formats::Format format,
+                            formats::Style style) const;
 
   std::vector<formats::Format> offered_;
   formats::Format format_ = formats::Format::text;
   bool format_given_ = false;
   bool colour_ = true;
+  bool anonymous_ = false;
   std::vector<std::string> paths_;
   std::vector<Destination> destinations_;
 };

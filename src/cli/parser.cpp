@@ -1,6 +1,9 @@
 #include "cli/parser.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -10,17 +13,35 @@
 namespace walprobe::cli {
 namespace {
 
+// The README opens with the same words.
 constexpr const char* kAbout =
-    "Tells whether a disk is fit for PostgreSQL's write-ahead log: whether syncs reach stable\n"
-    "storage, which wal_sync_method to set, and what commit rate and latency to expect.";
+    "walprobe tells a PostgreSQL admin whether a Linux disk is safe and fast enough, what to set,\n"
+    "what to buy, and whether the disk is why a server is slow. It tests the disk with a small\n"
+    "database that makes the same system calls as the server, and claims no more than it "
+    "measured.\n";
 
 constexpr const char* kOverview =
     "Examples:\n"
-    "  walprobe run /srv/pg/wal --output report.json\n"
+    "  walprobe run /var/tmp --output report.json   # any directory on the disk to test\n"
     "  walprobe check report.json --max-p99 10ms\n"
     "  walprobe render report.json --format conf\n\n"
-    "Exit status: 0 measured or passed; 1 unsafe, or a limit was missed; 2 bad usage or input;\n"
-    "3 could not measure. `walprobe COMMAND --help` has each command's options.";
+    "Exit status: 0 measured or passed; 1 unsafe, unusable, or a limit was not met;\n"
+    "2 bad usage or input; 3 could not measure. `walprobe COMMAND --help` has the options.";
+
+// CLI11's own list puts a colon after each heading, and ours are questions.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_subcommands(const CLI::App* app, CLI::AppFormatMode /*mode*/) const override {
+    std::string text;
+    std::string heading;
+    for (const CLI::App* command : app->get_subcommands({})) {
+      if (std::exchange(heading, command->get_group()) != command->get_group())
+        text += "\n" + heading + "\n";
+      text += fmt::format("  {:<15}{}\n", command->get_name(), command->get_description());
+    }
+    return text;
+  }
+};
 
 CLI::callback_t each_value(Setter set) {
   return [set = std::move(set)](const CLI::results_t& values) {
@@ -85,7 +106,7 @@ void Parser::examples(const std::string& text) { app_.footer("Examples:\n" + tex
 void Parser::subcommand(const Command& command) {
   app_.require_subcommand(1);
   CLI::App* app = app_.add_subcommand(command.name, command.summary);
-  app->group("Commands")->footer("");
+  app->group(command.heading)->footer("");
   Parser parser(*app, chosen_);
   if (const Action action = command.define(parser)) {
     app->callback([&chosen = chosen_, action] { chosen = action; });
@@ -94,7 +115,8 @@ void Parser::subcommand(const Command& command) {
 
 Exit dispatch(std::span<const Command> commands, int argc, const char* const* argv) {
   CLI::App app(kAbout, "walprobe");
-  app.set_version_flag("--version", std::string("walprobe ") + kVersion);
+  app.set_version_flag("--version", this_tool().described());
+  app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.footer(kOverview);
   Action chosen;

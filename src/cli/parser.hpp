@@ -26,6 +26,8 @@ struct Command {
   std::string summary;
   // Declares the arguments. A command that only groups others returns no action.
   Action (*define)(Parser& parser);
+  // --help lists the command under this heading: the question that it answers.
+  std::string heading = "Commands:";
 };
 
 // `many`: the option may be repeated. `list`: each time, it may also take several values.

@@ -8,14 +8,17 @@
 
 namespace walprobe {
 
+std::string describe_pid(std::uint64_t pid) {
+  return pid == 0 ? "pid hidden" : fmt::format("pid {}", pid);
+}
+
 std::string describe(const std::vector<ProcessIo>& processes) {
   std::vector<std::string> parts;
   parts.reserve(processes.size());
   for (const ProcessIo& process : processes)
     parts.push_back(fmt::format(
         "{} ({}, {}/s)", process.name,
-        process.count > 1 ? fmt::format("{} processes", process.count)
-                          : fmt::format("pid {}", process.pid),
+        process.count > 1 ? fmt::format("{} processes", process.count) : describe_pid(process.pid),
         format_size(static_cast<std::uint64_t>(std::max(process.bytes_per_second, 0.0)))));
   return join(parts, " and ");
 }

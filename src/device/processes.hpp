@@ -17,6 +17,8 @@ struct ProcessIo {
   std::uint64_t count = 1;
 };
 
+// "pid 812". An anonymous report has 0 for each pid.
+std::string describe_pid(std::uint64_t pid);
 // "fio (pid 812, 40 MiB/s) and postgres (8 processes, 3 MiB/s)"
 std::string describe(const std::vector<ProcessIo>& processes);
 

@@ -99,7 +99,7 @@ TEST_CASE("a dry run tells of a server whose directory is hidden from it", "[wat
 TEST_CASE("help takes a command's name", "[untimed]") {
   CHECK(run_walprobe({"help", "run"}).out == run_walprobe({"run", "--help"}).out);
   CHECK(contains(run_walprobe({"help", "powercut", "verify"}).out, "--acks"));
-  CHECK(contains(run_walprobe({"help"}).out, "Commands:"));
+  CHECK(contains(run_walprobe({"help"}).out, "  diagnose "));
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ TEST_CASE("another tool's output is named, with a command that import takes", "[
   const Finished refused = import_paste(checked_output(command, "", directory.path()));
   INFO(refused.err);
   CHECK(refused.status == 2);
-  CHECK(contains(refused.err, tool + "'s output, which is no sync test"));
+  CHECK(contains(refused.err, tool + "'s output, which has no sync test"));
   const std::size_t start = refused.err.find("`fio ") + 1;
   const std::string advised = refused.err.substr(start, refused.err.find('`', start) - start);
   const std::string output =

@@ -25,7 +25,7 @@ inline void collect_help(const Arguments& command, std::map<Arguments, Words>& f
     const std::string first(words(line).at(0));
     if (heading == "Options:") {
       for (const std::string_view flag : split(first, ',')) offered.emplace(flag);
-    } else if (heading == "Commands:") {
+    } else if (heading == "Commands:" || heading.ends_with('?')) {
       offered.insert(first);
       asking.back() = first;
       collect_help(asking, found);

@@ -83,7 +83,7 @@ TEST_CASE("a real server decides, from an awkward path and a hostile environment
   CHECK(checkpoint.after.checkpoints > checkpoint.before.checkpoints);
   CHECK(checkpoint.after.full_page_images > checkpoint.before.full_page_images);
   CHECK(checkpoint.after.wal_writes > checkpoint.before.wal_writes);
-  CHECK(contains(run_walprobe({"render", "-"}, run.out).out, "engine"));
+  CHECK(contains(run_walprobe({"render", "-"}, run.out).out, "difference"));
   CHECK(fs::is_empty(target));
   CHECK(data.empty());
   CHECK(processes_working_in(data.path()) == 0);

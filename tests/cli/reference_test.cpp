@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "reports/formats/render.hpp"
+#include "reports/json/json.hpp"
+#include "reports/json/report_json.hpp"
 #include "reports/model/findings.hpp"
 #include "tests/cli/help.hpp"
 #include "tests/cli/reference.hpp"
@@ -160,21 +162,39 @@ std::string formats_page() {
   return page_with("formats.md", mark, table);
 }
 
-// Each screen follows a mark that holds its command, which runs among the stored results.
+Path screens_directory() { return source_directory() / "tests/fixtures/screens"; }
+
+// No command prints a stored diagnosis or workload, so they are drawn here as their commands draw
+// them.
+std::string screen_of_result(const std::string& kind, const std::string& file) {
+  const std::string json = read_file(screens_directory() / file);
+  if (kind == "diagnosis")
+    return formats::render(codec::read_json<Diagnosis>(json, file, kind), formats::Format::summary);
+  return formats::render(read_workload(json, file), formats::Format::summary);
+}
+
+// A mark is a command to run among the stored results, or `stored KIND FILE`.
+std::string screen_of(const std::string& mark) {
+  if (const auto parts = words(mark); parts.at(0) == "stored")
+    return screen_of_result(std::string(parts.at(1)), std::string(parts.at(2)));
+  const Finished run = run_program({"env", "BINARY=" + built_program(), "bash", "-c",
+                                    R"(walprobe() { "$BINARY" "$@"; }; )" + mark},
+                                   "", screens_directory());
+  CAPTURE(mark, run.err);
+  REQUIRE_FALSE(run.out.empty());
+  return run.out;
+}
+
+// Each screen follows a mark that says how it is made.
 std::string with_screens(std::string page) {
   constexpr std::string_view kMark = "<!-- screen: ";
   for (std::size_t at = 0; (at = page.find(kMark, at)) != std::string::npos;) {
     at += kMark.size();
-    const std::string command = page.substr(at, page.find(" -->", at) - at);
-    const Finished run = run_program({"env", "BINARY=" + built_program(), "bash", "-c",
-                                      R"(walprobe() { "$BINARY" "$@"; }; )" + command},
-                                     "", source_directory() / "tests/fixtures/screens");
-    CAPTURE(command, run.err);
-    REQUIRE_FALSE(run.out.empty());
+    const std::string screen = screen_of(page.substr(at, page.find(" -->", at) - at));
     const std::size_t fence = page.find("```text\n", at);
     REQUIRE(fence != std::string::npos);
     const std::size_t start = page.find('\n', fence) + 1;
-    page.replace(start, page.find("```", start) - start, run.out);
+    page.replace(start, page.find("```", start) - start, screen);
   }
   return page;
 }
@@ -184,8 +204,12 @@ TEST_CASE("the manual's screens are what the stored results give", "[reference][
   for (const auto& entry : std::filesystem::directory_iterator(source_directory() / "docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path().filename());
   }
-  for (const Path& page : pages)
-    check_page_is_current(page, with_screens(read_file(source_directory() / "docs" / page)));
+  for (const Path& page : pages) {
+    const std::string text = read_file(source_directory() / "docs" / page);
+    check_page_is_current(page, with_screens(text));
+    INFO(page << " has a screen with no mark before it");
+    CHECK_FALSE(contains(with_all(text, " -->\n```text", ""), "```text"));
+  }
 }
 
 TEST_CASE("the reference pages are current", "[reference][untimed]") {

@@ -87,7 +87,7 @@ void take_reads(const std::vector<Figure>& figures, Member& member) {
 std::string own_settings(const Report& report) {
   std::string text;
   for (const std::string_view name :
-       report.run ? played_setting_names() : std::vector<std::string_view>{}) {
+       report.run ? tested_setting_names() : std::vector<std::string_view>{}) {
     const std::string value = show_setting(report.run->settings, name);
     if (name != "wal_sync_method" && value != show_setting({}, name))
       text += fmt::format("{}{} = {}", text.empty() ? " with " : ", ", name, value);

@@ -69,7 +69,7 @@ std::vector<StackChange> stack_changes(const Report& before, const Report& after
 std::vector<StackChange> setting_changes(const Report& before, const Report& after) {
   std::vector<StackChange> changes;
   if (!before.run || !after.run) return changes;
-  for (const std::string_view setting : played_setting_names()) {
+  for (const std::string_view setting : tested_setting_names()) {
     StackChange change{std::string(setting), show_setting(before.run->settings, setting),
                        show_setting(after.run->settings, setting)};
     if (change.before != change.after) changes.push_back(std::move(change));

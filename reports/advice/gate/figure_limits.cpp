@@ -164,12 +164,8 @@ Doubt unfinished_search(const Figure& capacity, const std::string& why) {
 }
 
 std::string describe_limit(const Figure& capacity) {
-  // In the order of `LimitedBy`.
-  constexpr auto kWords =
-      names("slow syncs", "IOPS", "bandwidth", "a cgroup's I/O limit", "the CPU", "other I/O",
-            "stalls", "an unknown cause", "the number of clients");
-  const LimitedBy limit = from_name<LimitedBy>(capacity.limited_by).value_or(LimitedBy::unknown);
-  return "limited by " + std::string(kWords.at(static_cast<std::size_t>(limit)));
+  return "limited by " +
+         describe(from_name<LimitedBy>(capacity.limited_by).value_or(LimitedBy::unknown));
 }
 
 // Doubts only ever keep a limit from passing: with more work, a miss would still be a miss.

@@ -60,14 +60,15 @@ DepthChange depth_change(const ScanHost& host, unsigned from, unsigned to) {
 
 AdvisedSetting explained(std::string_view name, unsigned value, const DepthChange& change,
                          const std::string& against) {
-  const char* whose = name == "maintenance_io_concurrency" ? "vacuum's reads" : "cold reads";
+  const char* whose = name == "maintenance_io_concurrency" ? "vacuum reads" : "cold reads";
   const std::string sync_after = format_duration(change.after.sync_time);
   const std::string sync_before = format_duration(change.before.sync_time);
   const Micros delay = change.after.sync_time - change.before.sync_time;
   const std::string brief =
       change.is_deeper
-          ? fmt::format("{} {:.1f} times as fast; {}", whose, change.speed(),
-                        delay >= 1us ? "syncs +" + format_duration(delay) : "syncs no slower")
+          ? fmt::format(
+                "{} {:.1f}x as fast; {}", whose, change.speed(),
+                delay >= 1us ? "syncs " + format_duration(delay) + " slower" : "syncs no slower")
           : fmt::format("syncs take {}, not {}; {}", sync_after, sync_before,
                         change.speed() > 0.95
                             ? "reads as fast"

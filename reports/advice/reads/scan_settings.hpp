@@ -1,5 +1,5 @@
 // How many reads a scan should keep in flight, on one host or on all of a fleet. docs/settings.md
-// gives the rules.
+// outlines the rules.
 #pragma once
 
 #include "reports/model/report.hpp"

@@ -122,14 +122,15 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
 
 void add_devices(const Diagnosis& diagnosis, Document& document) {
   if (const auto& flood = diagnosis.flood) {
-    const std::string who = as_sentence(fmt::format("{} (pid {})", flood->name, flood->pid));
+    const std::string who =
+        as_sentence(fmt::format("{} ({})", flood->name, describe_pid(flood->pid)));
     document.answer.push_back(
         flood->bytes_per_second
             ? Headline{"Overloaded by",
                        fmt::format(
                            "{}, with {}/s",
                            flood->kind == Job::program
-                               ? fmt::format("{} (pid {})", flood->name, flood->pid)
+                               ? fmt::format("{} ({})", flood->name, describe_pid(flood->pid))
                                : who,
                            format_size(static_cast<std::uint64_t>(*flood->bytes_per_second)))}
             : Headline{"Possible cause", who + " was running, but its I/O could not be measured"});

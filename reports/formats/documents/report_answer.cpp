@@ -29,7 +29,7 @@ Headline enough_headline(const CapacityResult& result) {
   const std::string holds =
       headroom >= 1
           ? fmt::format("{}{} times {}", least, format_number(headroom), peak)
-          : fmt::format("it holds {}{:.0f}% of {}", least, std::floor(100 * headroom), peak);
+          : fmt::format("it handles {}{:.0f}% of {}", least, std::floor(100 * headroom), peak);
   const std::string target = result.changes.empty()
                                  ? ", with p99 under " + format_duration(result.target_p99)
                                  : ", with the changes below";
@@ -44,7 +44,7 @@ Headline enough_headline(const CapacityResult& result) {
             result.enough_needs_changes ? holds : holds + target,
             result.enough_is_close ? Tone::warning : Tone::good};
   return {"Enough?", "No" + narrowly,
-          (headroom > 0 ? holds : "it cannot hold " + peak) +
+          (headroom > 0 ? holds : "it cannot handle " + peak) +
               (needed.empty() || headroom <= 0 ? target : needed),
           Tone::bad};
 }
@@ -59,10 +59,10 @@ Headline unchanged_headline(const CapacityResult& result) {
   };
   const auto& step = result.unchanged;
   if (!step)
-    return {"As it is", fmt::format("Without the changes it holds {}, by the model",
+    return {"As it is", fmt::format("Without the changes it handles {} (estimated)",
                                     times_peak(*result.unchanged_per_second))};
   return {"As it is",
-          fmt::format("Without the changes it {} {}", step->met ? "holds" : "misses at",
+          fmt::format("Without the changes it {} {}", step->met ? "handles" : "is too slow for",
                       times_peak(step->offered_per_second)),
           "the p99 was " + cell(step->latency.p99 ? step->latency.p99 : step->latency.max)};
 }
@@ -120,7 +120,7 @@ Headline reads_headline(const ReadsResult& result) {
   if (result.cache == ReadCache::possible) return {"Reads", text + ", perhaps from a cache"};
   if (const DepthRow* best = result.at_depth(result.best_depth))
     text +=
-        fmt::format("; {} a second at a depth of {}", cell(best->reads.per_second), best->depth);
+        fmt::format("; {} a second with {} at a time", cell(best->reads.per_second), best->depth);
   return {"Reads", text};
 }
 
@@ -132,7 +132,7 @@ Headline limit_headline(const CapacityResult& result) {
 }
 
 Headline safety_headline(const Durability& durability) {
-  constexpr std::array kWords{"No, unsafe", "Suspect", "Unverified", "Likely (consistent)"};
+  constexpr std::array kWords{"No, unsafe", "Suspect", "Unverified", "Probably"};
   return {"Safe?", kWords.at(static_cast<std::size_t>(durability.verdict)),
           first_of(durability.evidence), tone_of(durability.verdict)};
 }
@@ -151,14 +151,14 @@ void add_commit_rates(const Report& report, std::vector<Headline>& answer) {
         fmt::format("{}/s with {}{}", cell(row->commits.per_second), format_number(clients), noun));
   }
   if (!parts.empty())
-    answer.push_back({"Commits", join(parts, ", ") + ", flat out with no checkpoint"});
+    answer.push_back({"Commits", join(parts, ", ") + ", at full speed with no checkpoint"});
 }
 
 void add_tails(const Report& report, std::vector<Headline>& answer) {
   const LoadResult* load = if_ok(report.probes.load);
   if (load == nullptr) return;
-  const std::array phrases{shared_disk(report, "load") ? "as found" : "idle", "in a checkpoint",
-                           "beside other I/O"};
+  const std::array phrases{shared_disk(report, "load") ? "with the disk in use" : "idle",
+                           "in a checkpoint", "beside other I/O"};
   std::vector<std::string> parts;
   double rate = 0;
   for (const LoadRow& row : load->results) {
@@ -235,16 +235,16 @@ std::optional<Headline> etcd_headline(const Report& report) {
 }
 
 std::string question_of(const Headline& line) {
-  for (const auto& [label, question] : {std::pair{"Works?", "Can PostgreSQL run on this volume?"},
-                                        {"Enough?", "Is this disk fast enough for your database?"},
-                                        {"Capacity", "How much can this disk take?"},
-                                        {"Safe?", "Will commits on this disk survive a power cut?"},
-                                        {"Commits", "How fast can this disk commit?"},
-                                        {"p99", "How long do the slowest 1% of commits wait?"},
-                                        {"Sync", "How long does this disk take to store a commit?"},
-                                        {"Reads", "How long does this disk take to read a page?"},
-                                        {"Crash", "How long would a crash keep the database down?"},
-                                        {"Check", "Does this disk meet the limits?"}}) {
+  for (const auto& [label, question] :
+       {std::pair{"Works?", "Can PostgreSQL run on this volume?"},
+        {"Enough?", "Is this disk fast enough for your database?"},
+        {"Capacity", "How much can this disk take?"},
+        {"Safe?", "Will commits on this disk survive a power cut?"},
+        {"Commits", "How fast can this disk commit?"},
+        {"p99", "How long do the slowest 1% of commits wait?"},
+        {"Sync", "How long does this disk take to store a commit?"},
+        {"Reads", "How long does this disk take to read a page?"},
+        {"Crash", "How long would a crash keep the database down?"}}) {
     if (line.label == label) return question;
   }
   return line.label;
@@ -260,7 +260,7 @@ std::vector<std::string> next_steps(const Report& report) {
   if (capacity->enough_needs_changes) return {kHowToChange};
   if (capacity->enough == Enough::yes) return {};
   if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
-    return {"Enough for you? Give --workload a file from `walprobe capture`"};
+    return {"To test with your own load: `walprobe capture`, then `run --workload FILE`"};
   if (capacity->remedy.empty()) return {};
   return {as_sentence(capacity->remedy)};
 }

@@ -5,8 +5,7 @@
 
 namespace walprobe::formats {
 
-constexpr const char* kHowToChange =
-    "Make the changes: --format sql or conf has them, with what to run";
+constexpr const char* kHowToChange = "Apply the changes: --format conf or --format sql prints them";
 
 // One screen's worth, with the line that matters most first.
 std::vector<Headline> answer_of(const Report& report);

@@ -20,7 +20,7 @@ Section reasons_section(const Report& report) {
   if (const auto* capacity = if_ok(report.probes.capacity);
       capacity != nullptr && !capacity->remedy.empty())
     section.notes.push_back(fmt::format("the limit is {}; to raise it, {}",
-                                        name(capacity->limited_by), capacity->remedy));
+                                        describe(capacity->limited_by), capacity->remedy));
   std::set<std::string_view> told;
   for (const Finding& finding : report.findings) told.insert(finding.message);
   std::erase_if(section.notes, [&](const std::string& note) { return told.contains(note); });
@@ -34,7 +34,7 @@ Section left_alone_section(const std::vector<LeftAlone>& settings) {
 }
 
 std::string provenance(const Report& report) {
-  std::vector<std::string> parts{std::string(trim(report.tool.name + " " + report.tool.version))};
+  std::vector<std::string> parts{report.tool.described()};
   if (!report.host.name.empty()) parts.push_back("host " + report.host.name);
   if (!report.host.kernel.empty()) parts.push_back("kernel " + report.host.kernel);
   if (const auto& run = report.run) {

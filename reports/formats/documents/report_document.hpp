@@ -11,6 +11,8 @@ Document document_of(const Report& report);
 Document illustrated_document_of(const Report& report);
 // Makes the line that matters most the verdict, and adds the chart that proves it.
 void lead_with_verdict(const Report& report, Document& document);
+// Puts the result of a check beside the verdict, which the document must have.
+void add_check_verdict(const Check& check, Document& document);
 Section advice_section(const std::vector<AdvisedSetting>& settings);
 // "xfs on nvme0n1, write-back cache"
 std::string describe_stack(const Target& target);

@@ -5,6 +5,7 @@
 
 #include "reports/formats/documents/report_answer.hpp"
 #include "reports/formats/documents/report_document.hpp"
+#include "reports/formats/documents/result_documents.hpp"
 #include "reports/formats/drawing/charts.hpp"
 #include "wal/setting_table.hpp"
 
@@ -51,7 +52,7 @@ Section stack_section(const std::string& title, const Target& target) {
 
 Section method_of_run(const RunRecord& run) {
   std::vector<std::string> changed;
-  for (const std::string_view setting : played_setting_names()) {
+  for (const std::string_view setting : tested_setting_names()) {
     const std::string value = show_setting(run.settings, setting);
     if (value != show_setting({}, setting))
       changed.push_back(fmt::format("{} = {}", setting, value));
@@ -59,13 +60,35 @@ Section method_of_run(const RunRecord& run) {
   return {"How this was measured",
           {},
           {"walprobe times the system calls that PostgreSQL makes. Methods take turns in short "
-           "shuffled rounds; whiskers and "
+           "shuffled rounds. The thin lines on the bars and "
            "± are 95% intervals, and the blue bar is the recommended method. Latency at a fixed "
            "rate is measured from when each commit was due, so it includes queueing. Timing cannot "
            "tell a protected cache from one that loses data: only a power cut can.",
            fmt::format("Probes: {}. Time allowed: {}. Seed: {}. Settings: {}.",
                        join(run.options.probes, ", "), format_duration(run.options.time), run.seed,
                        changed.empty() ? "the server's defaults" : join(changed, ", "))}};
+}
+
+// Where the present value is not known, it is taken to be the default.
+bool is_change(const AdvisedSetting& setting) {
+  if (setting.kept) return false;
+  if (setting.current) return setting.current != setting.value;
+  const SettingRow* row = find_setting(setting.name);
+  return row == nullptr || !row->is_settable() || show_setting({}, setting.name) != setting.value;
+}
+
+// A change is something to do. A value that stays is only a fact.
+void add_settings(const std::vector<AdvisedSetting>& settings, Document& document) {
+  std::vector<std::string> changes;
+  for (const AdvisedSetting& setting : settings) {
+    const Headline line = setting_headline(setting);
+    if (is_change(setting)) {
+      changes.push_back(fmt::format("Set `{} = {}` ({})", line.label, line.value, line.note));
+    } else {
+      document.answer.push_back(line);
+    }
+  }
+  document.next.insert(document.next.begin(), changes.begin(), changes.end());
 }
 
 }  // namespace
@@ -85,11 +108,7 @@ Document illustrated_document_of(const Report& report) {
   if (report.run && !report.probes.watch) sections.push_back(method_of_run(*report.run));
   if (!report.host.name.empty()) document.title = report.host.name + ": " + document.title;
   document.answer = answer_of(report);
-  for (const AdvisedSetting& setting : report.recommendation.settings) {
-    const Headline line = setting_headline(setting);
-    if (!report.probes.watch && !setting.kept)
-      document.next.push_back(fmt::format("`{} = {}` ({})", line.label, line.value, line.note));
-  }
+  if (!report.probes.watch) add_settings(report.recommendation.settings, document);
   return document;
 }
 
@@ -98,8 +117,8 @@ void lead_with_verdict(const Report& report, Document& document) {
   auto lead = std::ranges::find(answer, Tone::bad, &Headline::tone);
   const auto critical = std::ranges::find(report.findings, Severity::critical, &Finding::severity);
   if (lead == answer.end() && critical != report.findings.end()) {
-    document.verdict = {"Is this disk fit for PostgreSQL?", "Not as it is", critical->message,
-                        Tone::bad};
+    document.verdict = {"Is this disk fit for PostgreSQL?", "Not until this is fixed",
+                        critical->message, Tone::bad};
   } else {
     // That a server can run here is the least of the good news.
     if (lead == answer.end())
@@ -110,6 +129,13 @@ void lead_with_verdict(const Report& report, Document& document) {
   if (const auto* capacity = if_ok(report.probes.capacity);
       capacity != nullptr && report.durability.verdict != Verdict::unsafe)
     document.proof = capacity_chart(*capacity);
+}
+
+void add_check_verdict(const Check& check, Document& document) {
+  document.second_verdict = verdict_of(check);
+  // A page must not open with good news about a disk that was refused.
+  if (!check.passed && document.verdict->tone != Tone::bad)
+    std::swap(document.verdict, document.second_verdict);
 }
 
 }  // namespace walprobe::formats

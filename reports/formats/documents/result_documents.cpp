@@ -102,9 +102,9 @@ void add_ranking(const Fleet& fleet, Document& document) {
   if (!fleet.best) return;
   const Member& best = *std::ranges::find(members, fleet.best->file, &Member::file);
   std::string verdict =
-      best.host + " holds " + capacity_text(best) + ", the most of those that passed";
+      best.host + " handles " + capacity_text(best) + ", the most of those that passed";
   if (!fleet.best->may_hold_as_much.empty())
-    verdict += "; but " + join(fleet.best->may_hold_as_much, ", ") + " may hold as much";
+    verdict += "; but " + join(fleet.best->may_hold_as_much, ", ") + " may handle as much";
   document.answer.insert(document.answer.begin(), {"Best", verdict});
 }
 
@@ -158,6 +158,20 @@ void add_note_section(const std::string& title, std::vector<std::string> notes,
 
 }  // namespace
 
+Headline verdict_of(const Check& check) {
+  const char* question = check.default_policy ? "Does this disk meet the default limits?"
+                                              : "Does this disk meet your limits?";
+  if (!check.passed) return {question, "No", conclusion_of(check), Tone::bad};
+  std::vector<std::string> met;
+  for (const LimitResult& limit : check.limits) {
+    // Every check also has rows that nobody sets, such as `complete`.
+    if (!limit.name.starts_with("min_") && !limit.name.starts_with("max_")) continue;
+    met.push_back(fmt::format("{} was {} (limit: {}{})", subject_of(limit), limit.measured,
+                              limit.allowed, limit.too_close ? ", which is within noise" : ""));
+  }
+  return {question, "Yes", join(met, "; "), Tone::good};
+}
+
 Document document_of(const Check& check) {
   Table table{{{"result", Align::left},
                {"limit", Align::left},
@@ -165,8 +179,8 @@ Document document_of(const Check& check) {
                {"allowed", Align::left},
                {"note", Align::left}}};
   for (const LimitResult& limit : check.limits) {
-    constexpr std::array kRulings{"pass", "FAIL", "UNPROVEN"};
-    table.rows.push_back({kRulings.at(static_cast<std::size_t>(limit.status)), limit.name,
+    constexpr std::array kResults{"pass", "FAIL", "UNPROVEN"};
+    table.rows.push_back({kResults.at(static_cast<std::size_t>(limit.status)), limit.name,
                           limit.measured, limit.allowed,
                           (limit.too_close ? "within noise; " : "") + limit.note});
   }
@@ -183,7 +197,7 @@ Document document_of(const Comparison& comparison) {
   Table changes{{{"what", Align::left}, {"old", Align::left}, {"new", Align::left}}};
   for (const StackChange& change : comparison.changes)
     changes.rows.push_back({change.what, or_dash(change.before), or_dash(change.after)});
-  document.sections.push_back({"What changed in the stack", {changes}});
+  document.sections.push_back({"What changed in the setup", {changes}});
   if (changes.rows.empty()) document.sections.back().notes = {"The reports show no change."};
   add_figure_sections(comparison.figures, document.sections);
   add_note_section("Not compared", comparison.not_compared, document);
@@ -209,8 +223,9 @@ Document document_of(const Fleet& fleet) {
   }
   const FleetAdvice& advice = fleet.recommendation;
   const std::string tally =
-      fmt::format("{} passed, {} failed, {} unreadable; {} standing out from similar hosts",
-                  fleet.hosts.size() - failed.size(), failed.size(), unread.size(), odd.size());
+      fmt::format("{} passed, {} failed, {} unreadable", fleet.hosts.size() - failed.size(),
+                  failed.size(), unread.size()) +
+      (odd.empty() ? "" : fmt::format("; {} unlike others with the same drive", odd.size()));
   Document document{
       .title = fmt::format("Fleet of {}", fleet.hosts.size() + unread.size()),
       .answer = {outcome_headline("Hosts", fleet.passed, tally),

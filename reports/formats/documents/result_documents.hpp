@@ -10,6 +10,8 @@
 namespace walprobe::formats {
 
 Document document_of(const Check& check);
+// For a page's banner. Unlike the screen's line, it also names the limits that were met.
+Headline verdict_of(const Check& check);
 Document document_of(const Comparison& comparison);
 Document document_of(const Fleet& fleet);
 
@@ -18,6 +20,8 @@ Document document_of(const Diagnosis& diagnosis);
 Document document_of(const PowercutResult& result);
 
 Document document_of(const Sizing& sizing);
+// For one screen.
+Document summary_of(const Sizing& sizing);
 
 // Gives the document of a watch's report its own answer.
 void answer_watch(const Report& report, Document& document);

@@ -21,23 +21,23 @@ Headline order_headline(const Sizing& sizing) {
 }
 
 Headline space_headline(const std::optional<Space>& space) {
-  if (!space) return {"The space", "Not known", "give data_bytes in the file"};
-  return {"The space",
-          fmt::format("{} of data, {} of WAL, and {} for {} days of growth at this rate",
-                      in_gib(space->data_bytes), in_gib(space->wal_bytes),
-                      in_gib(space->growth_bytes), kGrowthTime.count())};
+  if (!space) return {"Space", "Not known", "add data_bytes to the workload's file"};
+  return {"Space", fmt::format("{} of data, {} of WAL, and {} for {} days of growth at this rate",
+                               in_gib(space->data_bytes), in_gib(space->wal_bytes),
+                               in_gib(space->growth_bytes), kGrowthTime.count())};
 }
 
 Headline as_it_is_headline(const Sizing& sizing) {
   if (!sizing.need.caps.iops)
-    return {"As it is", "No number of IOPS will do", "it takes " + describe(sizing.need)};
+    return {"As it is", "No number of IOPS will do", "you would need " + describe(sizing.need)};
   const VolumeCaps& caps = sizing.need.caps;
   const std::string of_operations = largest_part_of(sizing.details.operations);
   const std::string of_bytes = largest_part_of(sizing.details.bytes);
-  if (of_operations == of_bytes) return {"As it is", describe(caps) + ", mostly for " + of_bytes};
-  return {"As it is",
-          fmt::format("{} IOPS for {}, and {} MiB/s for {}", format_number(*caps.iops),
-                      of_operations, format_number(*caps.bytes_per_second / kMiB), of_bytes)};
+  if (of_operations == of_bytes)
+    return {"As it is", describe(caps) + ", mostly because of " + of_bytes};
+  return {"As it is", fmt::format("{} IOPS because of {}, and {} MiB/s because of {}",
+                                  format_number(*caps.iops), of_operations,
+                                  format_number(*caps.bytes_per_second / kMiB), of_bytes)};
 }
 
 std::vector<Headline> lines_after_order(const Sizing& sizing) {
@@ -45,9 +45,9 @@ std::vector<Headline> lines_after_order(const Sizing& sizing) {
   std::vector<Headline> lines;
   if (sizing.baseline_is_enough == true)
     lines.push_back(
-        {"Baseline", "The 3,000 IOPS and 125 MiB/s that cloud volumes start at are enough"});
-  lines.push_back({"The IOPS", describe(details.operations)});
-  lines.push_back({"The bytes", describe(details.bytes)});
+        {"In a cloud", "The basic 3,000 IOPS and 125 MiB/s of most volumes are enough"});
+  lines.push_back({"IOPS go to", describe(details.operations)});
+  lines.push_back({"MiB/s go to", describe(details.bytes)});
   lines.push_back(space_headline(sizing.space));
   if (sizing.tuned) lines.push_back(as_it_is_headline(sizing));
   if (sizing.baseline_is_enough == false)
@@ -58,25 +58,36 @@ std::vector<Headline> lines_after_order(const Sizing& sizing) {
     lines.push_back({"Or", describe(way.caps) + ", with " + way.change});
   if (details.cheaper.iops < sizing.best().iops)
     lines.push_back({"At best", describe(details.cheaper) +
-                                    ", if all that the file leaves open goes your way"});
+                                    ", if what the workload does not show is in your favour"});
   return lines;
+}
+
+// "The shop; PostgreSQL 17; estimated on 2026-03-01 for a sync of 1 ms"
+std::string subtitle_of(const Sizing& sizing, const std::string& day) {
+  std::vector<std::string> parts;
+  if (!sizing.description.empty()) parts.push_back(sizing.description);
+  if (sizing.server_major) parts.push_back(fmt::format("PostgreSQL {}", *sizing.server_major));
+  parts.push_back(fmt::format("estimated{} for a sync of {}", day.empty() ? "" : " on " + day,
+                              format_duration(sizing.need.goal.sync_time)));
+  return join(parts, "; ");
 }
 
 }  // namespace
 
 Document document_of(const Sizing& sizing) {
   const VolumeGoal& goal = sizing.need.goal;
-  Document document{.title = "Volume",
-                    .subtitle = "modelled, for a sync of " + format_duration(goal.sync_time),
-                    .findings = sizing.findings};
+  Document document{.title = "Volume for " + sizing.workload,
+                    .subtitle = subtitle_of(sizing, sizing.made_on),
+                    .findings = sizing.findings,
+                    .footer = sizing.tool.described()};
   document.answer = {
-      {"To hold",
+      {"Enough for",
        fmt::format("{} peak of {} commits/s, with p99 under {}",
                    goal.headroom == 1 ? "Your" : format_number(goal.headroom) + " times your",
                    format_number(sizing.commits_per_second), format_duration(goal.target_p99))}};
   if (!sizing.best().iops) {
     document.verdict = {"Buy", "Nothing yet", "no number of IOPS will do", Tone::bad};
-    document.answer.push_back({"It takes", as_sentence(describe(sizing.need))});
+    document.answer.push_back({"You need", as_sentence(describe(sizing.need))});
     return document;
   }
   document.verdict = order_headline(sizing);
@@ -87,7 +98,14 @@ Document document_of(const Sizing& sizing) {
     document.sections.push_back(advice_section(sizing.tuned->settings));
     document.next.emplace_back(kHowToChange);
   }
-  document.next.emplace_back("Try the real volume: `walprobe run DIR --workload FILE`");
+  document.next.emplace_back("Test the volume before you move: `walprobe run DIR --workload FILE`");
+  return document;
+}
+
+Document summary_of(const Sizing& sizing) {
+  Document document = document_of(sizing);
+  document.subtitle = subtitle_of(sizing, "");
+  document.footer.clear();
   return document;
 }
 

@@ -27,9 +27,10 @@ struct Document {
   std::vector<Section> sections;
   std::vector<Finding> findings;
   std::string footer;
-  // HTML opens with these three, in this order. Elsewhere the first and the last frame the answer.
+  // HTML opens with these, in this order. Elsewhere the first and the last frame the answer.
   std::optional<Headline> verdict;
-  std::string proof;  // Charts, as markup.
+  std::optional<Headline> second_verdict;  // Only for HTML.
+  std::string proof;                       // Charts, as markup.
   std::vector<std::string> next;
 };
 

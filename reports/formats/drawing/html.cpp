@@ -34,7 +34,7 @@ th{color:#4d5966;border-color:#aab4be}.r{text-align:right;white-space:nowrap}td:
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600;font-size:.9rem}
 svg{width:100%;max-width:28rem;height:auto;font-size:11px;overflow:visible}svg text{fill:#1c2530}
 .verdict{font-size:1.35rem;font-weight:600;line-height:1.3;margin:1rem 0;padding:.7rem .9rem;background:#f4f6f8;border-left:6px solid #66727f}.verdict small{display:block;font-size:.85rem}
-.verdict.good{border-color:#00785a;background:#e9f6f1}.verdict.warning{border-color:#e69f00;background:#fdf7e8}.verdict.bad{border-color:#c43c00;background:#fdeee7}
+.verdict.second{font-size:1rem}.verdict.good{border-color:#00785a;background:#e9f6f1}.verdict.warning{border-color:#e69f00;background:#fdf7e8}.verdict.bad{border-color:#c43c00;background:#fdeee7}
 .proof svg{max-width:38rem}.facts th{width:1%;white-space:nowrap;border-color:#e6eaee}.facts td{overflow-wrap:anywhere}
 footer{margin-top:2rem;font-size:.85rem}
 @media (max-width:30rem){.verdict{font-size:1.1rem}h1{font-size:1.1rem}h2{margin-top:1rem}body{line-height:1.3}dl{gap:.3rem}dl>div{padding:.3rem .6rem}dd b{font-size:1rem}table{font-size:.75rem}th,td{padding:.2rem .3rem}}
@@ -117,13 +117,17 @@ std::string html_findings(const std::vector<Finding>& findings, bool problems) {
                      problems ? "Problems" : "Notes", items);
 }
 
+std::string html_banner(const Headline& verdict, const char* rank) {
+  return fmt::format("<p class=\"verdict {}{}\"><small>{}</small>{}</p>\n",
+                     tone_class(verdict.tone), rank, markup_text(verdict.label),
+                     markup_text(verdict.sentence()));
+}
+
 // The verdict, the charts that prove it, what to do, and then the other facts.
 std::string html_opening(const Document& document) {
-  const Headline& verdict = *document.verdict;
-  std::string out = fmt::format(
-      "<p class=\"verdict {}\"><small>{}</small>{}</p>\n<div class=\"proof\">{}</div>\n",
-      tone_class(verdict.tone), markup_text(verdict.label), markup_text(verdict.sentence()),
-      document.proof);
+  std::string out = html_banner(*document.verdict, "");
+  if (document.second_verdict) out += html_banner(*document.second_verdict, " second");
+  out += "<div class=\"proof\">" + document.proof + "</div>\n";
   std::string steps;
   for (const std::string& step : document.next) steps += "<li>" + html_hint(step) + "</li>\n";
   if (!steps.empty()) out += "<section><h2>What to do</h2><ul>\n" + steps + "</ul></section>\n";

@@ -41,8 +41,8 @@ Section section_of(const CapacityResult& result, const Report& /*report*/) {
   section.notes = {
       describe_ceiling(result.data_ceiling ? "the WAL's disk" : "the disk", result.wal_ceiling),
       describe_ceiling("the data disk", result.data_ceiling.value_or(DiskUse{}))};
-  if (result.gave_way)
-    section.notes.emplace_back(result.gave_way == WhichDisk::wal
+  if (result.limiting_disk)
+    section.notes.emplace_back(result.limiting_disk == WhichDisk::wal
                                    ? "The WAL's disk reached its limit."
                                    : "The data disk reached its limit.");
 

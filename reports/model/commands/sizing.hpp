@@ -67,6 +67,11 @@ struct Sizing {
   std::optional<unsigned> server_major;
   std::string next;
   std::vector<Finding> findings;
+  // These say what the order is for, to someone who is sent it.
+  Tool tool;
+  std::string workload;  // The file's name.
+  std::string description;
+  std::string made_on;
 
   // The order to place.
   const VolumeCaps& best() const { return tuned ? tuned->caps : need.caps; }

@@ -78,4 +78,12 @@ void name_figures(const CapacityResult& result, Figures& figures) {
               result.commits_per_second.value_or(bound->offered_per_second), result.ci95);
 }
 
+std::string describe(LimitedBy limit) {
+  constexpr auto kWords =
+      names("slow syncs", "IOPS", "bandwidth", "a cgroup's I/O limit", "the CPU", "other I/O",
+            "stalls", "an unknown cause", "the number of clients");
+  static_assert(kWords.size() == names_of(LimitedBy{}).size());
+  return std::string(kWords.at(static_cast<std::size_t>(limit)));
+}
+
 }  // namespace walprobe

@@ -67,6 +67,8 @@ constexpr auto names_of(LimitedBy) {
   return names("sync_latency", "iops", "bandwidth", "cgroup_io", "cpu", "other_io", "stalls",
                "unknown", "clients");
 }
+// "slow syncs"
+std::string describe(LimitedBy limit);
 constexpr LimitedBy if_unknown(LimitedBy) { return LimitedBy::unknown; }
 
 enum class WhichDisk { wal, data };
@@ -115,7 +117,7 @@ struct CapacityResult {
   // The advice fills in the fields below.
   LimitedBy limited_by = LimitedBy::unknown;
   std::optional<double> limit_per_second;
-  std::optional<WhichDisk> gave_way;  // With two disks, the one that reached its limit.
+  std::optional<WhichDisk> limiting_disk;  // With two disks, the one that reached its limit.
   std::string explanation;
   std::string remedy;
   std::optional<Split> split;

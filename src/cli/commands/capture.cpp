@@ -39,7 +39,7 @@ void leave_out_what_aurora_lacks(WorkloadFile& file) {
   });
   file.findings.push_back(raised(
       "aurora", "this is Aurora, which shows its commits and reads, but no WAL or page writes",
-      "to replay it, add wal_bytes_per_second to the file, or capture the same load on "
+      "to use this workload, add wal_bytes_per_second to the file, or capture the same load on "
       "PostgreSQL. Do not change wal_level"));
 }
 
@@ -70,7 +70,7 @@ WorkloadFile capture_statistics(const ServerSource& source) {
       timing->second == "off")
     os::warn(
         "track_io_timing is off, so reads from the kernel's cache will count as disk reads; "
-        "for a truer workload, turn it on or capture on the server's own host");
+        "for a more exact workload, turn it on or capture on the server's own host");
   const unsigned missed = source.keep_sampling(time, [&] { return pause; }, take_sample);
   if (samples.size() < 2) os::throw_if_interrupted();
   WorkloadFile file = advice::workload_of(samples, server.settings(), missed);

@@ -87,6 +87,7 @@ Action define_diagnose(Parser& parser) {
   const auto request = std::make_shared<Request>();
   request->source.declare(parser, "30s");
   request->output.declare(parser, formats::diagnosis_formats());
+  request->output.declare_anonymous(parser);
   request->output.prefer(formats::Format::summary);
   parser.flag("-v,--verbose", "Print every table; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });
@@ -97,10 +98,8 @@ Action define_diagnose(Parser& parser) {
     const ServerSource& source = request->source;
     source.check("diagnose");
     request->output.prepare(source.logs);
-    const Diagnosis diagnosis =
-        source.logs.empty() ? diagnose_server(source) : advice::diagnosis_of(source.read_logs());
     const bool printed = request->output.deliver(
-        [&](auto format, auto style) { return formats::render(diagnosis, format, style); });
+        source.logs.empty() ? diagnose_server(source) : advice::diagnosis_of(source.read_logs()));
     os::throw_if_interrupted();
     return printed ? Exit::ok : Exit::negative;
   };

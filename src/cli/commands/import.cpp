@@ -40,6 +40,7 @@ Action define_import(Parser& parser) {
                   request->choices.run = parse_count(text, "--run", 1, 1000);
                 });
   request->output.declare(parser, formats::report_formats());
+  request->output.declare_anonymous(parser);
   parser.examples(
       "  walprobe import ticket.txt --rpm 7200\n"
       "  pg_test_fsync | walprobe import - --host db1 --output db1.json");

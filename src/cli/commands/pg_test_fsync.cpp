@@ -76,7 +76,7 @@ int run_tool(std::span<const char* const> given) {
     return 0;
   }
   if (first == "--version" || first == "-V") {
-    os::print(fmt::format("pg_test_fsync (walprobe) {}\n", kVersion));
+    os::print(fmt::format("pg_test_fsync (walprobe) {}\n", this_tool().version));
     return 0;
   }
   // getopt reorders the pointers, but leaves the text alone.

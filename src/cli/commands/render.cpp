@@ -20,6 +20,7 @@ Action define_render(Parser& parser) {
                   [request](const std::string& path) { request->path = path; });
   request->version.declare(parser);
   request->output.declare(parser, formats::report_formats());
+  request->output.declare_anonymous(parser);
   parser.examples(
       "  walprobe render report.json --output report.html\n"
       "  walprobe render report.json --pg-version 18 --format sql | psql");

@@ -9,7 +9,7 @@
 #include "os/pause_watch.hpp"
 #include "os/processes/signals.hpp"
 #include "os/terminal/console.hpp"
-#include "probes/capacity/stage.hpp"
+#include "probes/capacity/step_runner.hpp"
 #include "reports/advice/rules.hpp"
 #include "reports/formats/render.hpp"
 #include "reports/model/report_lookups.hpp"
@@ -121,6 +121,7 @@ Action define_run(Parser& parser) {
   request->gate.declare_limits(parser);
   request->gate.declare_powercut(parser);
   request->output.declare(parser, formats::report_formats());
+  request->output.declare_anonymous(parser);
   request->output.prefer(formats::Format::summary);
   parser.flag("-v,--verbose", "Print every table; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });

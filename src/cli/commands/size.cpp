@@ -4,6 +4,7 @@
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "cli/running/run_options.hpp"
+#include "os/clock.hpp"
 #include "reports/advice/capacity/sizing.hpp"
 #include "workload/fit.hpp"
 
@@ -26,15 +27,22 @@ double parse_size_headroom(Given given) {
 }
 
 constexpr auto kSizeOptions = std::to_array<Option<SizeRequest>>({
-    {"--headroom", "N", "How many times the workload's peak the volume must hold (default: 2)",
+    {"--headroom", "N", "How many times the workload's peak the volume must handle (default: 2)",
      [](SizeRequest& to, Given given) { to.goal.headroom = parse_size_headroom(given); }},
     {"--target-p99", "TIME", "The p99 that commits must stay within (default: 20ms)",
      [](SizeRequest& to, Given given) { to.goal.target_p99 = latency_within(given, 100us); }},
     {"--sync-time", "TIME", "How long the volume takes for a sync or a read (default: 1ms)",
      [](SizeRequest& to, Given given) { to.goal.sync_time = latency_within(given, 10us); }},
-    {"-c", "NAME=VALUE", "A PostgreSQL setting, which is then not tuned; repeatable",
+    {"-c", "NAME=VALUE", "A PostgreSQL setting, which walprobe then leaves as it is; repeatable",
      [](SizeRequest& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
 });
+
+void label(Sizing& sizing, const std::string& path, const WorkloadFile& file) {
+  sizing.tool = this_tool();
+  sizing.workload = source_name(path.substr(path.rfind('/') + 1));
+  sizing.description = file.description;
+  sizing.made_on = format_clock("%F", os::wall_time());
+}
 
 }  // namespace
 
@@ -63,7 +71,8 @@ Action define_size(Parser& parser) {
     fixed.reserve(request->assignments.size());
     for (const std::string& assignment : request->assignments)
       fixed.push_back(apply_assignment(settings, assignment));
-    const Sizing sizing = advice::size_volume(file, settings, request->goal, fixed);
+    Sizing sizing = advice::size_volume(file, settings, request->goal, fixed);
+    label(sizing, request->path, file);
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(sizing, format, style); });
     return printed && sizing.need.caps.iops ? Exit::ok : Exit::negative;

@@ -81,6 +81,7 @@ Action define_watch(Parser& parser) {
   request->gate.declare_limits(parser,
                                {"min_capacity", "min_headroom", "min_commits", "max_recovery"});
   request->output.declare(parser, formats::watch_formats());
+  request->output.declare_anonymous(parser);
   request->output.prefer(formats::Format::summary);
   parser.examples(
       "  walprobe watch /srv/pg/spare\n"

@@ -142,12 +142,12 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (name != "default" && name != "all") probe_named(name);
   }
-  // A workload is always played: by all that can in a default run, and otherwise by one at least.
-  const auto plays = [&](const Probe& probe) {
+  // A workload is always used: by every probe that can in a default run, or else by at least one.
+  const auto uses_workload = [&](const Probe& probe) {
     return options.workload && probe.time_for_workload > 0s;
   };
-  const bool is_played = std::ranges::any_of(
-      all_probes(), [&](const Probe& probe) { return plays(probe) && given(probe.name); });
+  const bool is_used = std::ranges::any_of(
+      all_probes(), [&](const Probe& probe) { return uses_workload(probe) && given(probe.name); });
   for (const Probe& probe : all_probes()) {
     const bool in_group = options.erase
                               ? (given("all") || given("default")) && probe.is(Probe::kRaw)
@@ -155,7 +155,7 @@ void select_probes(RunOptions& options, const std::vector<std::string>& names) {
                                     (given("default") && probe.is(Probe::kDefault));
     const bool named =
         given(probe.name) ||
-        (plays(probe) && (given("default") || (!is_played && probe.is(Probe::kDefault))));
+        (uses_workload(probe) && (given("default") || (!is_used && probe.is(Probe::kDefault))));
     if (in_group || named) options.probes.emplace_back(probe.name);
     if (named) options.named_probes.emplace_back(probe.name);
   }

@@ -89,7 +89,7 @@ constexpr auto kRunOptions = std::to_array<Option<RunArguments>>({
        to.options.rate = parse_rate(given.text, given.flag, 1, 1e6);
      }},
     {"--workload", "FILE",
-     "Play this workload, from `walprobe capture` or written by hand (takes up to 4min)",
+     "Test with this workload, from `walprobe capture` or written by hand (takes up to 4min)",
      [](RunArguments& to, Given given) { to.options.workload = given.text; }},
     {"--target-p99", "TIME",
      "Capacity is the highest commit rate whose p99 latency stays within this (default: 20ms)",

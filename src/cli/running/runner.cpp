@@ -30,7 +30,7 @@ bool needs_own_data_scratch(const RunOptions& options) {
 Runner::Runner(Plan plan, os::Clock& clock)
     : plan_(std::move(plan)), clock_(clock), started_(clock.running()) {
   const RunOptions& options = plan_.run.options;
-  report_ = {.tool = {.version = kVersion},
+  report_ = {.tool = this_tool(),
              .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
              .run = plan_.run,
              .target = plan_.target,

@@ -13,12 +13,13 @@
 #include "os/terminal/console.hpp"
 #include "reports/advice/diagnosis/evidence.hpp"
 #include "reports/advice/judge_report.hpp"
+#include "reports/json/anonymous.hpp"
 
 namespace walprobe::cli {
 namespace {
 
 Report blank_report(const WatchRequest& request) {
-  return {.tool = {.version = kVersion},
+  return {.tool = this_tool(),
           .host = {os::host_name(), os::kernel_release(), os::usable_cpus()},
           .run = RunRecord{.started_at = os::utc_timestamp(os::wall_time()),
                            .options = {.directory = request.directory,
@@ -45,8 +46,7 @@ Watcher::Watcher(const WatchRequest& request)
       blank_(blank_report(request)),
       watch_(system_, blank_.target, clock_, request.threshold, [this](WatchedStall& stall) {
         advice::explain(stall);
-        tell(fmt::format("{}  stall of {}  {}: {}", stall.started_at,
-                         format_duration(stall.duration), name(stall.cause), stall.explanation));
+        tell_of(stall);
       }) {
   if (request.passive && !watch_.sees_device())
     throw MeasureError("the system shows no device counters for " + request.directory +
@@ -58,6 +58,12 @@ void Watcher::tell(const std::string& line) {
   const formats::Format format = request_.output.format();
   const bool for_people = format == formats::Format::text || format == formats::Format::summary;
   printer_.post(for_people ? os::Stream::out : os::Stream::error, line);
+}
+
+void Watcher::tell_of(WatchedStall stall) {
+  if (request_.output.is_anonymous()) anonymize(stall);
+  tell(fmt::format("{}  stall of {}  {}: {}", stall.started_at, format_duration(stall.duration),
+                   name(stall.cause), stall.explanation));
 }
 
 Report Watcher::report_so_far() {

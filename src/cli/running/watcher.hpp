@@ -32,6 +32,7 @@ class Watcher {
   void watch(os::Directory* scratch);
   Report report_so_far();
   void tell(const std::string& line);
+  void tell_of(WatchedStall stall);
   void announce_blocked_calls();
   void save_now_and_then();
 

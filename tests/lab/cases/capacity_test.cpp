@@ -18,7 +18,7 @@ TEST_CASE("capacity sizes a cap on operations, and says which of two disks has i
   CAPTURE(describe_capacity(result));
   CHECK(result.limited_by == LimitedBy::iops);
   CHECK(result.limit_per_second.value() == Approx(600).epsilon(0.25));
-  CHECK(result.gave_way == WhichDisk::data);
+  CHECK(result.limiting_disk == WhichDisk::data);
   CHECK(result.commits_per_second.value() == Approx(600).epsilon(0.5));
 }
 

@@ -68,7 +68,7 @@ TEST_CASE("a healthy disk's screen has the answer first, and one fact to a line"
 )");
   const std::string all = formats::render(sized_report(2.4), Format::text);
   for (const char* part :
-       {"960 commits/s", "flat out", "in a checkpoint", "etcd", "more IOPS", "routine"})
+       {"960 commits/s", "at full speed", "in a checkpoint", "etcd", "more IOPS", "routine"})
     CHECK(contains(all, part));
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("a screen says what to do only when something is wrong") {
   report.findings.push_back({"no_journal", Severity::warning, "it has no journal", "add one"});
   const std::string screen = formats::render(report, Format::summary);
   for (const char* part :
-       {"No: it holds 60% of your peak", "Next         Use a disk with more IOPS",
+       {"No: it handles 60% of your peak", "Next         Use a disk with more IOPS",
         "[no_journal]\n               Next: add one"})
     CHECK(contains(screen, part));
 
@@ -98,10 +98,13 @@ TEST_CASE("etcd is on the screen only if its policy was asked for") {
 
 TEST_CASE("the page has the verdict, its chart, what to do, and then the rest") {
   Report report = sized_report(2.4);
+  report.recommendation.settings.push_back({"min_wal_size", "512MB", "fewer new segments"});
+  report.recommendation.settings.push_back({"max_wal_size", "2GB", "it is enough", "2GB"});
   const std::string page = formats::render(report, Format::html);
   std::size_t at = 0;
   for (const char* part : {"\"verdict good\"", "Yes: 2.4 times", "target, 20 ms",
-                           "your peak, 400/s", "What to do", "What was seen", "Tables"}) {
+                           "your peak, 400/s", "What to do", "Set <code>min_wal_size = 512MB",
+                           "What was seen", "<th>wal_sync_method", "<th>max_wal_size", "Tables"}) {
     CAPTURE(part);
     at = page.find(part, at);
     REQUIRE(at != std::string::npos);
@@ -110,11 +113,26 @@ TEST_CASE("the page has the verdict, its chart, what to do, and then the rest") 
 
   SECTION("a critical finding outranks the speed") {
     report.findings = {{"fsync_off", Severity::critical, "fsync is off", "turn it on"}};
-    CHECK(contains(formats::render(report, Format::html), "</small>Not as it is: fsync is off"));
+    CHECK(contains(formats::render(report, Format::html),
+                   "</small>Not until this is fixed: fsync is off"));
   }
-  SECTION("so does a failed check") {
+  SECTION("only changes are things to do") {
+    const std::size_t first = page.find("What to do");
+    const std::string steps = page.substr(first, page.find("</section>", first) - first);
+    CHECK_FALSE(contains(steps, "wal_sync_method"));
+    CHECK_FALSE(contains(steps, "max_wal_size"));
+  }
+  SECTION("a check that passed follows the answer, and names its limits") {
+    const Check check = advice::check(report, {.max_p99 = 1s});
+    const std::string gated = formats::render(report, Format::html, {}, &check);
+    CHECK(gated.find("Yes: 2.4 times") < gated.find("your limits?</small>Yes: "));
+    CHECK(contains(gated, "(limit: at most 1 s)"));
+  }
+  SECTION("a check that failed comes before the good news") {
     const Check check = advice::check(report, {.max_p99 = 1us});
-    CHECK(contains(formats::render(report, Format::html, {}, &check), "limits?</small>FAIL"));
+    const std::string gated = formats::render(report, Format::html, {}, &check);
+    CHECK(gated.find("your limits?</small>No: the p99 was") < gated.find("Yes: 2.4 times"));
+    CHECK(contains(gated, "\"verdict good second\""));
   }
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("the limit that a step used up is the one that is named", "[capacity]"
     report.data_target = Target{};
     result.data_ceiling = DiskUse{950, 1e9};
     CHECK(limit() == "iops 950");
-    CHECK(result.gave_way == WhichDisk::data);
+    CHECK(result.limiting_disk == WhichDisk::data);
   }
   SECTION("what an Amazon volume says of itself") {
     result.steps.back().throttled_by = "instance_iops";
@@ -57,7 +57,7 @@ TEST_CASE("the limit that a step used up is the one that is named", "[capacity]"
     result.data_ceiling = DiskUse{50'000, 1e9};
     result.steps.back().cpu_wait = 30ms;
     CHECK(limit() == "cpu 0");
-    CHECK_FALSE(result.gave_way);
+    CHECK_FALSE(result.limiting_disk);
   }
   SECTION("not a wait for a processor that is short beside the miss") {
     result.steps.back().cpu_wait = 12ms;
@@ -136,7 +136,7 @@ TEST_CASE("within noise the figure decides whether a disk is enough", "[capacity
        {400, 3, Enough::no, "No: 2.5 times your peak"},
        {950, 1, Enough::yes, "Yes, narrowly"},
        {1050, 1, Enough::no, "No, narrowly"},
-       {2000, 1, Enough::no, "No: it holds 50% of your peak"}}));
+       {2000, 1, Enough::no, "No: it handles 50% of your peak"}}));
   Report report = with_workload(1000, peak);
   report.run->options.min_headroom = asked;
   advice::judge_report(report);

@@ -24,7 +24,7 @@ TEST_CASE("compare fails a lost capacity, and summarize ranks by it", "[capacity
   const Fleet fleet = advice::summarize({member(300, "a"), member(2000, "b"), member(900, "c")});
   CHECK(fleet.hosts[0].host + fleet.hosts[1].host + fleet.hosts[2].host == "bca");
   const std::string ranking = formats::render(fleet, formats::Format::text);
-  CHECK(contains(ranking, "b holds 2,000/s"));
+  CHECK(contains(ranking, "b handles 2,000/s"));
   CHECK_FALSE(contains(ranking, "; but"));
   const Fleet close = advice::summarize({member(1000, "a"), member(950, "b")});
   CHECK(close.hosts[1].best_possible_rank == 1);

@@ -61,7 +61,7 @@ TEST_CASE("a deeper scan's price is given however small it is", "[reads]") {
     advice::judge_report(report);
     return formats::render(report, formats::Format::summary, {});
   };
-  CHECK_THAT(screen_with_sync(kLargeVolume.latency + 50us), Catch::Contains("syncs +50 us"));
+  CHECK_THAT(screen_with_sync(kLargeVolume.latency + 50us), Catch::Contains("syncs 50 us slower"));
   CHECK_THAT(screen_with_sync(kLargeVolume.latency), Catch::Contains("syncs no slower"));
 }
 
@@ -166,7 +166,7 @@ TEST_CASE("every format has the reads", "[reads]") {
   using formats::Format;
   const Report report = with_reads(kSmallVolume, 15);
   for (const auto& [format, text] :
-       {std::pair{Format::summary, "1 ms each; 3,500 a second at a depth of 4"},
+       {std::pair{Format::summary, "1 ms each; 3,500 a second with 4 at a time"},
         {Format::text, "a cold page takes 16 times as long at random"},
         {Format::html, "The speed of reads"},
         {Format::csv, "reads at a depth of 16"},

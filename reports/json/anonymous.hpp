@@ -1,0 +1,16 @@
+// For --anonymous: takes host names, paths, serial numbers, and other programs' names and pids out
+// of a result, and leaves its figures and verdicts as they are.
+#pragma once
+
+#include "reports/model/commands/diagnosis.hpp"
+#include "reports/model/commands/policy.hpp"
+#include "reports/model/report.hpp"
+
+namespace walprobe {
+
+// `check` may be null. If not, it is a check of this report.
+void anonymize(Report& report, Check* check);
+void anonymize(Diagnosis& diagnosis);
+void anonymize(WatchedStall& stall);
+
+}  // namespace walprobe

@@ -1,0 +1,73 @@
+// What a stranger meets first, and what they send on.
+#include "base/text.hpp"
+#include "reports/json/report_json.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/cli.hpp"
+
+namespace walprobe::testing {
+namespace {
+
+TEST_CASE("--help opens as the README does, and lists each command under a question",
+          "[docs][untimed]") {
+  const std::string help = run_walprobe({"--help"}).out;
+  const std::string account = help.substr(0, help.find("\n\n"));
+  CHECK(read_file(source_directory() / "README.md").starts_with("# walprobe\n\n" + account));
+  unsigned commands = 0;
+  std::string_view heading;
+  for (const std::string_view line : split(help, '\n')) {
+    CHECK(line.size() <= 100);
+    if (!line.starts_with("  ")) heading = line;
+    if (line.starts_with("  ") && heading.ends_with('?')) ++commands;
+  }
+  CHECK(commands == 14);
+}
+
+TEST_CASE("--version and a report name the release that the changelog begins with",
+          "[docs][untimed]") {
+  const TempDirectory directory;
+  const Tool tool = report_of(run_on(directory.path(), {"--probe", "alignment"})).tool;
+  CHECK(run_walprobe({"--version"}).out == tool.described() + "\n");
+  CHECK(read_file(source_directory() / "docs/changelog.md")
+            .starts_with("# Changelog\n\n## " + tool.version + "\n"));
+  CHECK(tool.commit.has_value() == std::filesystem::exists(source_directory() / ".git"));
+}
+
+TEST_CASE("--anonymous covers the screen and every file of a run, a watch and a render",
+          "[anonymous][untimed]") {
+  const TempDirectory directory;
+  const std::string target = directory / "acme orders";
+  std::filesystem::create_directory(target);
+  const std::string saved = directory / "saved.json";
+  write_file(saved, run_on(target, {"--probe", "alignment,cache", "--time", "1s"}).out);
+  REQUIRE(contains(read_file(saved), "acme"));
+
+  for (Arguments command :
+       {Arguments{"run", target, "--probe", "alignment,cache", "--time", "1s", "--max-stall", "9s"},
+        Arguments{"watch", target, "--time", "300ms"}, Arguments{"render", saved}}) {
+    const Arguments files{directory / "out.json", directory / "out.html", directory / "out.xml",
+                          directory / "out.csv", directory / "out.prom"};
+    for (const std::string& file : files) command.insert(command.end(), {"--output", file});
+    command.insert(command.end(), {"--anonymous", "--format", "text"});
+    std::string all = run_walprobe(command).out;
+    for (const std::string& file : files) all += read_file(file);
+    CAPTURE(command.front());
+    CHECK(read_report(read_file(files.front()), "the report").host.name == "HOST");
+    CHECK_FALSE(contains(all, "acme"));
+    CHECK_FALSE(contains(all, directory.path().filename().string()));
+    for (const std::string& file : files) std::filesystem::remove(file);
+  }
+}
+
+TEST_CASE("size's page says which database it is for, and when it was made", "[size][untimed]") {
+  const TempDirectory directory;
+  write_file(directory / "shop.json",
+             R"({"description": "Orders", "commits_per_second": 10, "page_writes_per_second": 5})");
+  const auto today = [] { return std::string(trim(run_program({"date", "-u", "+%F"}).out)); };
+  const std::string before = today();
+  const std::string page = run_walprobe({"size", directory / "shop.json", "--format", "html"}).out;
+  const std::string header = "<h1>Volume for shop.json</h1><p>Orders; estimated on ";
+  CHECK((contains(page, header + before) || contains(page, header + today())));
+}
+
+}  // namespace
+}  // namespace walprobe::testing
