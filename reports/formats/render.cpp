@@ -179,6 +179,7 @@ std::string render(const Diagnosis& diagnosis, Format format, Style style) {
 }
 
 std::string render(const Sizing& sizing, Format format, Style style) {
+  if (format == Format::html) return draw_html(illustrated_document_of(sizing));
   if (format == Format::summary) return draw(summary_of(sizing), format, style);
   const Printer<Sizing> print = is_config(format)        ? sizing_config
                                 : format == Format::json ? Printer<Sizing>(kJson)

@@ -84,9 +84,9 @@ void hide_pids(std::string& text) {
 
 // A mount option's value may be an address, a user or a path, so only known kinds stay.
 bool is_public_option(std::string_view key, std::string_view value) {
-  constexpr auto kModes =
-      names("data", "errors", "sync", "logbias", "compress", "compress-force", "cache", "proto",
-            "sec", "fsync_mode", "dax", "discard", "space_cache", "local_lock", "primarycache");
+  constexpr auto kModes = names("data", "errors", "sync", "logbias", "compress", "compress-force",
+                                "cache", "proto", "sec", "fsync_mode", "dax", "discard",
+                                "space_cache", "local_lock", "primarycache", "journal");
   const bool is_number = value.find_first_not_of("0123456789.kKmM") == std::string_view::npos &&
                          std::ranges::count(value, '.') <= 1;
   return is_number || std::ranges::count(kModes, key) > 0;
@@ -159,7 +159,7 @@ class Anonymizer {
 
  private:
   void hide_mount(Filesystem& filesystem) {
-    hide(filesystem.mount_point, "MOUNT_POINT");
+    if (filesystem.mount_point != "/") hide(filesystem.mount_point, "MOUNT_POINT");
     if (!is_system_path(filesystem.source.value_or("")) && filesystem.source != filesystem.type)
       hide(filesystem.source, "SOURCE");
     remove(filesystem.uuid);

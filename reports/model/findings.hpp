@@ -297,6 +297,8 @@ inline constexpr auto kFindingKinds = [] {
        "The test load has no row locks, query time or replication", "Leave headroom for them"},
       {"sessions_hidden", warning, Topic::diagnosis,
        "The role is not allowed to see what other roles' sessions wait for", "`GRANT pg_monitor`"},
+      {"replica_lags", warning, Topic::diagnosis,
+       "A standby or subscriber of this server is over a second behind", "Run `diagnose` on it"},
       {"cached_reads", info, Topic::diagnosis,
        "The kernel's cache answered the reads, so their time counts as CPU", "None needed"},
       {"damage", critical, Topic::diagnosis,

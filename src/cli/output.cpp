@@ -28,6 +28,17 @@ void protect_server_configuration(const std::string& path) {
   }
 }
 
+// Saving or piping settings can look like success while the server runs as before.
+void say_what_is_left_to_do(const std::vector<std::string>& saved_confs, bool needs_wal_files) {
+  for (const std::string& path : saved_confs)
+    os::warn("saved " + path +
+             "; put it in a directory that postgresql.conf names in include_dir, and reload");
+  if (needs_wal_files)
+    os::warn(
+        "min_wal_size helps only once the WAL files exist; to make them, run the statements in "
+        "the comment after the settings");
+}
+
 }  // namespace
 
 void Output::declare(Parser& parser, std::vector<Format> offered) {
@@ -108,11 +119,24 @@ bool Output::deliver(const Render& render) const {
       if (!failure) failure = std::current_exception();
     }
   };
-  for (const Destination& to : destinations_)
-    attempt([&] { to.file.replace(render(to.format, {})); });
+  bool needs_wal_files = false;
+  const auto text_in = [&](Format format, formats::Style style) {
+    std::string text = render(format, style);
+    needs_wal_files |= formats::is_config(format) && formats::needs_wal_files(text);
+    return text;
+  };
+  std::vector<std::string> saved_confs;
+  for (std::size_t at = 0; at < destinations_.size(); ++at) {
+    const Destination& to = destinations_[at];
+    attempt([&] {
+      to.file.replace(text_in(to.format, {}));
+      if (to.format == Format::conf && !format_given_) saved_confs.push_back(paths_[at]);
+    });
+  }
   attempt([&] {
-    os::print(render(format_, {.colour = colour_ && os::allows_colour(os::Stream::out)}));
+    os::print(text_in(format_, {.colour = colour_ && os::allows_colour(os::Stream::out)}));
   });
+  say_what_is_left_to_do(saved_confs, needs_wal_files);
   if (withheld) os::warn(*withheld);
   if (failure) std::rethrow_exception(failure);
   return !withheld;

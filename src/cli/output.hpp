@@ -14,7 +14,8 @@ class Output {
   // The parser keeps a reference to this object, so it must not move. `offered` starts with text.
   void declare(Parser& parser, std::vector<formats::Format> offered = {formats::Format::text,
                                                                        formats::Format::json});
-  // Offers --anonymous, which the `deliver` of a report or a diagnosis obeys.
+  // Offers --anonymous, which the `deliver` of a report or a diagnosis obeys. For any other
+  // result, the command must ask `is_anonymous`.
   void declare_anonymous(Parser& parser);
   bool is_anonymous() const { return anonymous_; }
   // What to print unless --format is given.

@@ -41,17 +41,17 @@ make_tarball() {
 }
 
 make_image() {
-  local image=image:localhost/walprobe:$version
+  local image=image:localhost/walprobe:$version made_at
+  made_at=$(date --utc --date "@$SOURCE_DATE_EPOCH" +%FT%TZ)
   mkdir layer
   cp -r files/usr/bin/walprobe files/usr/share/doc/walprobe/{copyright,notices} layer
   # Not `umoci insert`, which leaves out the end of the archive.
   archive layer.tar --directory layer copyright notices walprobe
   umoci init --layout image
   umoci new --image "$image"
-  umoci raw add-layer --no-history --image "$image" layer.tar
+  umoci raw add-layer --history.created "$made_at" --image "$image" layer.tar
   umoci config --no-history --image "$image" --os linux --architecture "$architecture" \
-    --created "$(date --utc --date "@$SOURCE_DATE_EPOCH" +%FT%TZ)" \
-    --config.entrypoint /walprobe --config.user 65534:65534
+    --created "$made_at" --config.entrypoint /walprobe --config.user 65534:65534
   umoci gc --layout image
   archive "walprobe-$version-$architecture.oci.tar" --directory image .
 }

@@ -53,7 +53,9 @@ struct ServerBacklog {
       announced;  // Where the sender last said its WAL ends. Null if there is none.
   std::optional<Seconds> last_commit_age;  // Of the last that was replayed.
   std::optional<Seconds>
-      changes_queued;  // How long a subscription's latest message was on its way.
+      changes_queued;                   // How long a subscription's latest message was on its way.
+  std::optional<Seconds> replicas_lag;  // Of the slowest replica that this server sends WAL to.
+  bool replay_is_paused = false;
 };
 
 }  // namespace walprobe

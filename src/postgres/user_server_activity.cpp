@@ -55,7 +55,13 @@ constexpr std::string_view kTempFilesQuery =
 constexpr std::string_view kStandbyQuery = R"(select pg_last_wal_replay_lsn() - '0/0',
   pg_last_wal_receive_lsn() - '0/0',
   (select greatest(latest_end_lsn, written_lsn) - '0/0' from pg_stat_wal_receiver where status = 'streaming'),
-  extract(epoch from clock_timestamp() - pg_last_xact_replay_timestamp()) where pg_is_in_recovery())";
+  extract(epoch from clock_timestamp() - pg_last_xact_replay_timestamp()),
+  pg_is_wal_replay_paused() where pg_is_in_recovery())";
+
+// replay_lag keeps its last value for a while after a replica has caught up.
+constexpr std::string_view kReplicasQuery =
+    "select extract(epoch from max(replay_lag)) from pg_stat_replication where replay_lsn < "
+    "sent_lsn";
 
 std::optional<Seconds> seconds_in(std::string_view text) {
   const auto number = parse_number(text);
@@ -89,13 +95,14 @@ ServerActivity UserServer::activity() {
 
 ServerBacklog UserServer::backlog() {
   const auto row = connection_.ask(
-      fmt::format("select extract(epoch from clock_timestamp()), (select sum(temp_bytes) from "
-                  "pg_stat_database), {}, standby.*, (select extract(epoch from "
-                  "max(last_msg_receipt_time - last_msg_send_time)) from pg_stat_subscription) "
-                  "from (select) one left join ({}) standby on true",
-                  traits_.shows_temp_files ? kTempFilesQuery : "0",
-                  traits_.aurora ? "select '', '', '', ''" : kStandbyQuery),
-      8);
+      fmt::format(
+          "select extract(epoch from clock_timestamp()), (select sum(temp_bytes) from "
+          "pg_stat_database), {}, standby.*, (select extract(epoch from "
+          "max(last_msg_receipt_time - last_msg_send_time)) from pg_stat_subscription), ({}) "
+          "from (select) one left join ({}) standby on true",
+          traits_.shows_temp_files ? kTempFilesQuery : "0", kReplicasQuery,
+          traits_.aurora ? "select '', '', '', '', ''" : kStandbyQuery),
+      10);
   return {seconds_in(row[0]).value_or(0s),
           parse_number(row[1]).value_or(0),
           parse_number(row[2]).value_or(0),
@@ -103,7 +110,9 @@ ServerBacklog UserServer::backlog() {
           parse_number(row[4]),
           parse_number(row[5]),
           seconds_in(row[6]),
-          seconds_in(row[7])};
+          seconds_in(row[8]),
+          seconds_in(row[9]),
+          row[7] == "t"};
 }
 
 std::string UserServer::work_mem() { return connection_.ask("show work_mem", 1).front(); }

@@ -41,6 +41,9 @@ TEST_CASE("--anonymous covers the screen and every file of a run, a watch and a 
   write_file(saved, run_on(target, {"--probe", "alignment,cache", "--time", "1s"}).out);
   REQUIRE(contains(read_file(saved), "acme"));
 
+  const std::string checked = run_walprobe({"check", saved, "--anonymous"}).out;
+  CHECK(checked.starts_with("DIR   HOST\n"));
+
   for (Arguments command :
        {Arguments{"run", target, "--probe", "alignment,cache", "--time", "1s", "--max-stall", "9s"},
         Arguments{"watch", target, "--time", "300ms"}, Arguments{"render", saved}}) {
@@ -67,6 +70,19 @@ TEST_CASE("size's page says which database it is for, and when it was made", "[s
   const std::string page = run_walprobe({"size", directory / "shop.json", "--format", "html"}).out;
   const std::string header = "<h1>Volume for shop.json</h1><p>Orders; estimated on ";
   CHECK((contains(page, header + before) || contains(page, header + today())));
+  const std::string sent =
+      run_walprobe({"size", directory / "shop.json", "--format", "html", "--anonymous"}).out;
+  CHECK(contains(sent, "<h1>Volume for a database</h1><p>estimated on "));
+}
+
+TEST_CASE("settings come with what is left to do by hand", "[size][untimed]") {
+  const TempDirectory directory;
+  const std::string shop = source_directory() / "tests/fixtures/screens/shop.json";
+  const Finished saved = run_walprobe(
+      {"size", shop, "--output", directory / "91.conf", "--output", directory / "order.html"});
+  CHECK(contains(saved.err, "91.conf; put it in a directory that postgresql.conf names"));
+  CHECK(contains(saved.err, "min_wal_size helps only once the WAL files exist"));
+  CHECK(contains(read_file(directory / "order.html"), "<li>Set <code>min_wal_size = "));
 }
 
 }  // namespace

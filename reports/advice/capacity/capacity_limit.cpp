@@ -183,13 +183,14 @@ std::optional<Suspect> new_segments_suspect(const CapacityResult& result,
   if (step.met || !step.has_slow_segments() ||
       (step.burst && step.burst->sync > step.making_segments))
     return std::nullopt;
-  return Suspect{LimitedBy::bandwidth,
-                 1,
-                 result.wal_ceiling.bytes,
-                 WhichDisk::wal,
-                 fmt::format("creating WAL segments blocks all commits for {:.1f}% of the time",
-                             100 * (*step.making_segments / *step.duration)),
-                 "raise min_wal_size and fill pg_wal, or use a disk with more throughput"};
+  return Suspect{
+      LimitedBy::bandwidth,
+      1,
+      result.wal_ceiling.bytes,
+      WhichDisk::wal,
+      fmt::format("creating WAL segments blocks all commits for {:.1f}% of the time",
+                  100 * (*step.making_segments / *step.duration)),
+      "raise min_wal_size and make the WAL files in advance, or use a disk with more throughput"};
 }
 
 Suspect cpu_use_suspect(const CapacityResult& result, const CapacityStep& step) {

@@ -65,9 +65,9 @@ class Explainer {
     const auto bytes = static_cast<double>(before_.wal_segment_bytes);
     const Seconds stall =
         Seconds(seconds_for({bytes / kLargestOperationBytes, bytes}, disk_.caps)) + disk_.sync_time;
-    return {"fill pg_wal once, to avoid stalls of " + format_duration(stall),
+    return {"with WAL files made in advance, avoids stalls of " + format_duration(stall),
             "All commits wait while a new segment is made. pg_wal then always takes that much "
-            "space, and `--format sql` shows how to fill it"};
+            "space, and `--format sql` shows how to make the files"};
   }
 
   Words of_checkpoints(std::string_view name) const {

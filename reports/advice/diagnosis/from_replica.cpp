@@ -7,6 +7,7 @@
 #include "reports/advice/diagnosis/disk_relief.hpp"
 #include "reports/advice/diagnosis/from_sessions.hpp"
 #include "reports/advice/diagnosis/time_spent.hpp"
+#include "reports/model/findings.hpp"
 
 namespace walprobe::advice {
 namespace {
@@ -82,7 +83,7 @@ ReplicaLag lag_of_subscriber(const ServerSeen& seen) {
              : ReplicaLag{};
 }
 
-std::string step_for_replay(Cause cause, bool is_standby) {
+std::string step_for_replay(Cause cause, bool is_standby, bool is_paused) {
   if (cause == Cause::reads)
     return is_standby
                ? "give the standby more memory or a faster disk: replay reads one page at a time"
@@ -91,19 +92,25 @@ std::string step_for_replay(Cause cause, bool is_standby) {
   if (cause == Cause::locks)
     return is_standby ? "end the standby's long queries, or lower max_standby_streaming_delay"
                       : "end the transactions that hold locks on the replicated tables";
-  if (cause == Cause::delay) return "check recovery_min_apply_delay, and pg_is_wal_replay_paused()";
+  if (cause == Cause::delay)
+    return is_paused ? "if nobody needs the pause, run `SELECT pg_wal_replay_resume()` there"
+                     : "if the delay is not intended, reset recovery_min_apply_delay";
   if (cause == Cause::cpu) return "use a faster CPU, or write less WAL: replay runs on one core";
   return "look those waits up in the manual of PostgreSQL, or of its extension";
 }
 
-std::string what_replay_waits_for(Cause cause, bool is_standby, const WaitTally& tally) {
+std::string what_replay_waits_for(Cause cause, bool is_standby, bool is_paused,
+                                  const WaitTally& tally) {
   if (cause == Cause::locks) return is_standby ? "a query on the standby" : "locks";
-  return cause == Cause::delay ? "a configured delay, or is paused" : words_for(cause, tally);
+  if (cause == Cause::delay) return is_paused ? "someone to resume it" : "a configured delay";
+  return words_for(cause, tally);
 }
 
 void blame_stage(const ServerSeen& seen, const ServerRates& rates, Diagnosis& diagnosis) {
-  constexpr auto kRulings = names("Yes", "Partly", "No", "Cannot tell");
+  constexpr auto kAnswers = names("Yes", "Partly", "No", "Cannot tell");
   const bool is_standby = seen.counters.back().sample.standby;
+  const bool is_paused = std::ranges::any_of(
+      seen.counters, [](const CountersRead& read) { return read.backlog.replay_is_paused; });
   const bool flushing = diagnosis.replica->held_by == ReplicaStage::flushing;
   // Replay's pages are not counted as reads, but each takes a buffer, and may push another out.
   const TimeSpent time = time_spent(
@@ -125,13 +132,13 @@ void blame_stage(const ServerSeen& seen, const ServerRates& rates, Diagnosis& di
   if (flushing && diagnosis.is_disk == IsDisk::no) diagnosis.is_disk = IsDisk::unknown;
   diagnosis.answer =
       fmt::format("{}: the {} lags because {} waits for {}",
-                  kRulings.at(static_cast<std::size_t>(diagnosis.is_disk)),
+                  kAnswers.at(static_cast<std::size_t>(diagnosis.is_disk)),
                   is_standby ? "standby" : "subscriber", flushing ? "the WAL receiver" : "replay",
-                  what_replay_waits_for(cause, is_standby, seen.waits));
+                  what_replay_waits_for(cause, is_standby, is_paused, seen.waits));
   diagnosis.flood = is_of_disk(cause) ? flood_in(seen) : std::nullopt;
   const auto relief = is_of_disk(cause) ? relief_for_disk(seen, diagnosis.flood) : std::nullopt;
   diagnosis.next.push_back(
-      relief.value_or(step_for_replay(flushing ? Cause::wal_sync : cause, is_standby)));
+      relief.value_or(step_for_replay(flushing ? Cause::wal_sync : cause, is_standby, is_paused)));
 }
 
 // For a standby that shows no lag, and whose sessions show nothing either.
@@ -146,6 +153,9 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
         "if it should be streaming, look for the reason with `walprobe diagnose --log`"};
     return;
   }
+  if (replayed <= 0 && diagnosis.is_disk == IsDisk::unknown)
+    diagnosis.answer =
+        "Cannot tell: this standby replayed no WAL, and had almost nothing else to do";
   if (replayed <= 0 || last.time - first.time < kTolerableLag) return;
   // The bytes in a queue, over the rate at which they pass, are the time that each spends in it.
   const Seconds flush_wait = (last.time - first.time) * usual_bytes(seen, unflushed) / replayed;
@@ -162,10 +172,22 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
   diagnosis.answer = "No: the standby keeps up with its primary";
 }
 
+// Someone whose standby lags often asks the primary, where all looks well.
+void point_to_lagging_replica(const ServerBacklog& last, Diagnosis& diagnosis) {
+  if (last.replicas_lag < kTolerableLag) return;
+  diagnosis.findings.push_back(
+      raised("replica_lags",
+             "a standby or subscriber of this server is " + format_duration(*last.replicas_lag) +
+                 " behind",
+             "to learn why, run `walprobe diagnose` there; pg_stat_replication names it"));
+  if (diagnosis.cause == Cause::none) diagnosis.next.clear();
+}
+
 }  // namespace
 
 void judge_replica(const ServerSeen& seen, const ServerRates& rates, Diagnosis& diagnosis) {
   const ServerBacklog& last = seen.counters.back().backlog;
+  point_to_lagging_replica(last, diagnosis);
   if (!last.replayed && !last.changes_queued) return;
   diagnosis.replica = last.replayed ? lag_of_standby(seen) : lag_of_subscriber(seen);
   if (diagnosis.replica->held_by == ReplicaStage::none) {

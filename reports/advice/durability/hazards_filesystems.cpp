@@ -142,7 +142,7 @@ void add_filesystem_hazards(const Target& target, Hazards& hazards) {
           {raised("no_journal",
                   place_of(*filesystem) +
                       " has no journal: after a crash, new and renamed files depend on fsck",
-                  "unmount it and add one with `tune2fs -j`")});
+                  "add one with `tune2fs -j` while it is not mounted, or use another volume")});
     }
   }
   if (target.filesystem.type == "overlay") {

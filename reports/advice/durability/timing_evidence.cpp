@@ -186,7 +186,7 @@ Durability weigh_timings(const Report& report) {
                            write, flush)}};
     case CacheBehaviour::absorbing:
       return {Verdict::unverified,
-              {"writes stop in a cache. Only a power cut can show if it is protected",
+              {"a cache answers the syncs. Only a power cut can show if it is safe",
                fmt::format("a write takes {} and {}: timing cannot tell a cache with power-loss "
                            "protection from one that ignores flushes",
                            write,

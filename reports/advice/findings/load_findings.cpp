@@ -103,7 +103,7 @@ void add_noise_findings(const Report& report, Findings& findings) {
   }
   if (noisy.empty()) return;
   findings.push_back(
-      raised("noisy_figures", "these figures are too noisy to use: " + join(noisy, "; "),
+      raised("noisy_figures", "these figures varied a lot during the run: " + join(noisy, "; "),
              fmt::format("run again on a quiet host, or with {}", longer_time(report, 4))));
 }
 

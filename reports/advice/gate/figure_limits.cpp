@@ -108,7 +108,7 @@ LimitResult stall_limit(const Report& report, const std::vector<Figure>& figures
     const bool in_use = figure.method == report.recommendation.wal_sync_method;
     if (in_use || experiment::is_stall(Micros(*figure.value),
                                        figure.latency->p50.value_or(Micros(*figure.value))))
-      weigh(figure, "worst at full speed: " + figure.label(), limit);
+      weigh(figure, "the slowest commit at full speed, in " + figure.label(), limit);
   }
   for (const Stall& stall : report.run ? report.run->stalls : std::vector<Stall>{}) {
     if (stall.duration.count() >= limit.measured_value) limit.measured_value.reset();

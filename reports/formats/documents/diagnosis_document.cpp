@@ -75,8 +75,8 @@ void add_lag(const ReplicaLag& lag, Document& document) {
     figures.push_back("at least " + format_size(static_cast<std::uint64_t>(*lag.bytes)) +
                       " of WAL");
   document.answer.push_back(
-      {"Lag", as_sentence(fmt::format("{}{}held back by {}", join(figures, " and "),
-                                      figures.empty() ? "" : ", ",
+      {"Lag", as_sentence(fmt::format("{}{}the slow step is {}", join(figures, " and "),
+                                      figures.empty() ? "" : "; ",
                                       kStages.at(static_cast<std::size_t>(lag.held_by))))});
 }
 
@@ -105,7 +105,7 @@ void add_waits(const Diagnosis& diagnosis, Document& document) {
       std::ranges::count(document.answer, label_of(Cause::temp_files), &Headline::label) == 0)
     document.answer.push_back(
         {label_of(Cause::temp_files), as_sentence(describe_temp_files(diagnosis))});
-  if (!others.empty()) document.answer.push_back({"The rest", join(others, ", ")});
+  if (!others.empty()) document.answer.push_back({"Other time", join(others, ", ")});
   if (const double queued =
           diagnosis.most_saved_share.value_or(0) - diagnosis.disk_share.value_or(0);
       queued >= 0.05)

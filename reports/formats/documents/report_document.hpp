@@ -13,6 +13,8 @@ Document illustrated_document_of(const Report& report);
 void lead_with_verdict(const Report& report, Document& document);
 // Puts the result of a check beside the verdict, which the document must have.
 void add_check_verdict(const Check& check, Document& document);
+// Lists each change under "What to do", and each value that stays among the facts.
+void add_settings_to_page(const std::vector<AdvisedSetting>& settings, Document& document);
 Section advice_section(const std::vector<AdvisedSetting>& settings);
 // "xfs on nvme0n1, write-back cache"
 std::string describe_stack(const Target& target);

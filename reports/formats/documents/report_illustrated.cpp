@@ -43,7 +43,9 @@ Section stack_section(const std::string& title, const Target& target) {
   drop_empty_columns(table);
   section.tables.push_back(std::move(table));
   if (target.hypervisor)
-    section.notes.push_back("This is a virtual machine: " + *target.hypervisor + ".");
+    section.notes.push_back(target.hypervisor == "unnamed"
+                                ? "This is a virtual machine."
+                                : "This is a virtual machine: " + *target.hypervisor + ".");
   if (target.hidden_because)
     section.notes.push_back("walprobe cannot see the rest of the stack: " + *target.hidden_because +
                             ".");
@@ -77,8 +79,9 @@ bool is_change(const AdvisedSetting& setting) {
   return row == nullptr || !row->is_settable() || show_setting({}, setting.name) != setting.value;
 }
 
-// A change is something to do. A value that stays is only a fact.
-void add_settings(const std::vector<AdvisedSetting>& settings, Document& document) {
+}  // namespace
+
+void add_settings_to_page(const std::vector<AdvisedSetting>& settings, Document& document) {
   std::vector<std::string> changes;
   for (const AdvisedSetting& setting : settings) {
     const Headline line = setting_headline(setting);
@@ -90,8 +93,6 @@ void add_settings(const std::vector<AdvisedSetting>& settings, Document& documen
   }
   document.next.insert(document.next.begin(), changes.begin(), changes.end());
 }
-
-}  // namespace
 
 Document illustrated_document_of(const Report& report) {
   Document document = document_of(report);
@@ -108,7 +109,7 @@ Document illustrated_document_of(const Report& report) {
   if (report.run && !report.probes.watch) sections.push_back(method_of_run(*report.run));
   if (!report.host.name.empty()) document.title = report.host.name + ": " + document.title;
   document.answer = answer_of(report);
-  if (!report.probes.watch) add_settings(report.recommendation.settings, document);
+  if (!report.probes.watch) add_settings_to_page(report.recommendation.settings, document);
   return document;
 }
 

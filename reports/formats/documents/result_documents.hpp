@@ -20,6 +20,8 @@ Document document_of(const Diagnosis& diagnosis);
 Document document_of(const PowercutResult& result);
 
 Document document_of(const Sizing& sizing);
+// For HTML.
+Document illustrated_document_of(const Sizing& sizing);
 // For one screen.
 Document summary_of(const Sizing& sizing);
 

@@ -22,20 +22,22 @@ Headline order_headline(const Sizing& sizing) {
 
 Headline space_headline(const std::optional<Space>& space) {
   if (!space) return {"Space", "Not known", "add data_bytes to the workload's file"};
-  return {"Space", fmt::format("{} of data, {} of WAL, and {} for {} days of growth at this rate",
-                               in_gib(space->data_bytes), in_gib(space->wal_bytes),
-                               in_gib(space->growth_bytes), kGrowthTime.count())};
+  return {"Space",
+          fmt::format("{} of data, {} of WAL, {} if it grows this fast for {} days, plus 10%",
+                      in_gib(space->data_bytes), in_gib(space->wal_bytes),
+                      in_gib(space->growth_bytes), kGrowthTime.count())};
 }
 
 Headline as_it_is_headline(const Sizing& sizing) {
   if (!sizing.need.caps.iops)
-    return {"As it is", "No number of IOPS will do", "you would need " + describe(sizing.need)};
+    return {"As it is", "Without the changes, no number of IOPS will do",
+            "you would need " + describe(sizing.need)};
   const VolumeCaps& caps = sizing.need.caps;
   const std::string of_operations = largest_part_of(sizing.details.operations);
   const std::string of_bytes = largest_part_of(sizing.details.bytes);
   if (of_operations == of_bytes)
-    return {"As it is", describe(caps) + ", mostly because of " + of_bytes};
-  return {"As it is", fmt::format("{} IOPS because of {}, and {} MiB/s because of {}",
+    return {"As it is", "Without the changes: " + describe(caps) + ", mostly for " + of_bytes};
+  return {"As it is", fmt::format("Without the changes: {} IOPS ({}) and {} MiB/s ({})",
                                   format_number(*caps.iops), of_operations,
                                   format_number(*caps.bytes_per_second / kMiB), of_bytes)};
 }
@@ -45,17 +47,18 @@ std::vector<Headline> lines_after_order(const Sizing& sizing) {
   std::vector<Headline> lines;
   if (sizing.baseline_is_enough == true)
     lines.push_back(
-        {"In a cloud", "The basic 3,000 IOPS and 125 MiB/s of most volumes are enough"});
-  lines.push_back({"IOPS go to", describe(details.operations)});
-  lines.push_back({"MiB/s go to", describe(details.bytes)});
+        {"In a cloud", std::string("The basic 3,000 IOPS and 125 MiB/s of most volumes will do") +
+                           (sizing.tuned ? ", with the changes" : "")});
+  lines.push_back({"IOPS use", describe(details.operations)});
+  lines.push_back({"MiB/s use", describe(details.bytes)});
   lines.push_back(space_headline(sizing.space));
   if (sizing.tuned) lines.push_back(as_it_is_headline(sizing));
   if (sizing.baseline_is_enough == false)
     lines.push_back({"To need less", as_sentence(sizing.next)});
-  lines.push_back({"Two volumes", fmt::format("WAL: {}. Data: {}", describe(details.wal),
-                                              describe(details.data))});
+  lines.push_back({"Or", fmt::format("Two volumes: {} for WAL, {} for data", describe(details.wal),
+                                     describe(details.data))});
   for (const OtherWay& way : sizing.other_ways)
-    lines.push_back({"Or", describe(way.caps) + ", with " + way.change});
+    lines.push_back({"Or", "One volume: " + describe(way.caps) + ", with " + way.change});
   if (details.cheaper.iops < sizing.best().iops)
     lines.push_back({"At best", describe(details.cheaper) +
                                     ", if what the workload does not show is in your favour"});
@@ -72,9 +75,8 @@ std::string subtitle_of(const Sizing& sizing, const std::string& day) {
   return join(parts, "; ");
 }
 
-}  // namespace
-
-Document document_of(const Sizing& sizing) {
+// Without the changes of settings, which a screen and a page show in different places.
+Document order_of(const Sizing& sizing) {
   const VolumeGoal& goal = sizing.need.goal;
   Document document{.title = "Volume for " + sizing.workload,
                     .subtitle = subtitle_of(sizing, sizing.made_on),
@@ -92,13 +94,25 @@ Document document_of(const Sizing& sizing) {
   }
   document.verdict = order_headline(sizing);
   std::ranges::move(lines_after_order(sizing), std::back_inserter(document.answer));
-  if (sizing.tuned) {
-    for (const AdvisedSetting& setting : sizing.tuned->settings)
-      document.answer.push_back(setting_headline(setting));
-    document.sections.push_back(advice_section(sizing.tuned->settings));
-    document.next.emplace_back(kHowToChange);
-  }
+  if (sizing.tuned) document.sections.push_back(advice_section(sizing.tuned->settings));
   document.next.emplace_back("Test the volume before you move: `walprobe run DIR --workload FILE`");
+  return document;
+}
+
+}  // namespace
+
+Document document_of(const Sizing& sizing) {
+  Document document = order_of(sizing);
+  if (!sizing.tuned) return document;
+  for (const AdvisedSetting& setting : sizing.tuned->settings)
+    document.answer.push_back(setting_headline(setting));
+  document.next.insert(document.next.begin(), kHowToChange);
+  return document;
+}
+
+Document illustrated_document_of(const Sizing& sizing) {
+  Document document = order_of(sizing);
+  if (sizing.tuned) add_settings_to_page(sizing.tuned->settings, document);
   return document;
 }
 

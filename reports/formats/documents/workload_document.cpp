@@ -65,10 +65,10 @@ Document document_of(const WorkloadFile& file) {
   if (const auto& need = file.needs) {
     const auto& tuned = file.needs_when_tuned;
     document.answer.push_back(
-        {tuned || need->caps.iops ? "Buy" : "It takes",
+        {tuned || need->caps.iops ? "Buy" : "You need",
          as_sentence(tuned ? describe(*tuned) : describe(*need)),
          fmt::format("for {} times this peak, {}. See `walprobe size`",
-                     format_number(need->goal.headroom), tuned ? "once tuned" : "estimated")});
+                     format_number(need->goal.headroom), tuned ? "after tuning" : "estimated")});
   }
   if (file.mean) {
     Table table{

@@ -137,7 +137,7 @@ std::string html_opening(const Document& document) {
     facts += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", markup_text(line.label),
                          markup_text(line.sentence()));
   if (facts.empty()) return out;
-  return out + "<section><h2>What was seen</h2><table class=\"facts\">\n" + facts +
+  return out + "<section><h2>The figures</h2><table class=\"facts\">\n" + facts +
          "</table></section>\n";
 }
 

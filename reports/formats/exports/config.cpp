@@ -48,7 +48,7 @@ Settings checked_settings(const std::vector<AdvisedSetting>& advised) {
 // slot keeps a checkpoint from recycling the segments before all are made.
 std::string how_to_fill_wal(const Settings& settings, std::string_view comment) {
   return fmt::format(
-      "{0} min_wal_size creates no segment. Before the load arrives, fill pg_wal once, in one "
+      "{0} min_wal_size creates no WAL files. To make them in advance, run this once, in one "
       "session:\n"
       "{0}   SELECT pg_create_physical_replication_slot('fill_pg_wal', true, true);\n"
       "{0}   SELECT count(pg_logical_emit_message(false, '', '') < pg_switch_wal())\n"
@@ -127,6 +127,10 @@ std::vector<std::string> problems_of(const Fleet& fleet) {
     if (finding.code == "advice_differs") problems.push_back(finding.message);
   }
   return problems;
+}
+
+bool needs_wal_files(std::string_view config) {
+  return config.find("'fill_pg_wal'") != std::string_view::npos;
 }
 
 bool is_config(Format format) {

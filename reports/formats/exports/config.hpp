@@ -20,6 +20,8 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
 // Problems that the admin must see before applying the settings. Each becomes a comment.
 std::vector<std::string> problems_of(const Report& report);
 std::vector<std::string> problems_of(const Fleet& fleet);
+// Whether the text ends with statements to run by hand, which applying it does not run.
+bool needs_wal_files(std::string_view config);
 bool is_config(Format format);
 
 }  // namespace walprobe::formats

@@ -91,7 +91,7 @@ Action define_capture(Parser& parser) {
   parser.flag("-v,--verbose", "Print every table; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });
   parser.examples(
-      "  walprobe capture --dbname 'host=db1 user=monitor' --time 15min --output shop.json\n"
+      "  walprobe capture --dbname 'host=db1 dbname=shop' --time 15min --output shop.json\n"
       "  zcat -f postgresql.log* | walprobe capture --log - --rate 400 --output shop.json");
   return [request] {
     const ServerSource& source = request->source;

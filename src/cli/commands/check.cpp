@@ -4,6 +4,7 @@
 #include "cli/gate.hpp"
 #include "cli/input.hpp"
 #include "reports/formats/render.hpp"
+#include "reports/json/anonymous.hpp"
 
 namespace walprobe::cli {
 
@@ -19,6 +20,7 @@ Action define_check(Parser& parser) {
   request->gate.declare_limits(parser);
   request->gate.declare_powercut(parser);
   request->output.declare(parser, formats::check_formats());
+  request->output.declare_anonymous(parser);
   parser.examples(
       "  walprobe check report.json --max-p99 5ms --min-commits 500\n"
       "  walprobe check report.json --policy policy.json --output junit.xml\n\n"
@@ -31,7 +33,9 @@ Action define_check(Parser& parser) {
     inputs.push_back(request->path);
     request->output.prepare(inputs);
     request->gate.prepare();
-    const Check check = request->gate.check(load_report(request->path));
+    Report report = load_report(request->path);
+    Check check = request->gate.check(report);
+    if (request->output.is_anonymous()) anonymize(report, &check);
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(check, format, style); });
     return printed && check.passed ? Exit::ok : Exit::negative;

@@ -92,7 +92,7 @@ Action define_diagnose(Parser& parser) {
   parser.flag("-v,--verbose", "Print every table; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });
   parser.examples(
-      "  walprobe diagnose --dbname 'host=db1 user=monitor'\n"
+      "  walprobe diagnose --dbname 'host=db1 dbname=shop user=monitor'\n"
       "  walprobe diagnose --log /var/log/postgresql/*.log --output night.html");
   return [request] {
     const ServerSource& source = request->source;

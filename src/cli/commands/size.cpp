@@ -37,11 +37,15 @@ constexpr auto kSizeOptions = std::to_array<Option<SizeRequest>>({
      [](SizeRequest& to, Given given) { to.assignments.push_back(given.text); }, Count::many},
 });
 
-void label(Sizing& sizing, const std::string& path, const WorkloadFile& file) {
+void label(Sizing& sizing, const SizeRequest& request, const WorkloadFile& file) {
   sizing.tool = this_tool();
-  sizing.workload = source_name(path.substr(path.rfind('/') + 1));
-  sizing.description = file.description;
   sizing.made_on = format_clock("%F", os::wall_time());
+  if (request.output.is_anonymous()) {
+    sizing.workload = "a database";
+    return;
+  }
+  sizing.workload = source_name(request.path.substr(request.path.rfind('/') + 1));
+  sizing.description = file.description;
 }
 
 }  // namespace
@@ -54,12 +58,13 @@ Action define_size(Parser& parser) {
   parser.options(kSizeOptions, *request);
   request->version.declare(parser);
   request->output.declare(parser, formats::sizing_formats());
+  request->output.declare_anonymous(parser);
   request->output.prefer(formats::Format::summary);
   parser.flag("-v,--verbose", "Print the notes too; the same as --format text",
               [request] { request->output.prefer(formats::Format::text); });
   parser.examples(
       "  walprobe size shop.json\n"
-      "  walprobe size shop.json --output 90-walprobe.conf\n"
+      "  walprobe size shop.json --output 91-workload.conf\n"
       "  walprobe size shop.json --headroom 3 --sync-time 2ms -c shared_buffers=16GB --format "
       "json");
   return [request] {
@@ -72,7 +77,7 @@ Action define_size(Parser& parser) {
     for (const std::string& assignment : request->assignments)
       fixed.push_back(apply_assignment(settings, assignment));
     Sizing sizing = advice::size_volume(file, settings, request->goal, fixed);
-    label(sizing, request->path, file);
+    label(sizing, *request, file);
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(sizing, format, style); });
     return printed && sizing.need.caps.iops ? Exit::ok : Exit::negative;

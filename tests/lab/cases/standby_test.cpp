@@ -25,6 +25,9 @@ TEST_CASE("a real standby's lag is found, and is not hidden by a lack of privile
   CHECK(name(paused.replica.value().held_by) == "replay");
   CHECK(paused.replica->bytes > 200'000);
   CHECK(name(paused.cause) == "delay");
+  CHECK(contains(paused.next.at(0), "pg_wal_replay_resume()"));
+  const Diagnosis of_primary = diagnosis_from(run_program(primary.diagnose("1s")));
+  CHECK(std::ranges::count(of_primary.findings, "replica_lags", &Finding::code) == 1);
 
   *std::next(std::ranges::find(command, "-U")) = "plain";
   CHECK(diagnosis_from(run_program(command)).findings.at(0).code == "sessions_hidden");

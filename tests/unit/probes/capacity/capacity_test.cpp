@@ -224,7 +224,7 @@ TEST_CASE("a yes that depends on the changes says so, and one that does not is s
   const CapacityResult& result = rig.run(&Probes::capacity, 190s);
   REQUIRE(result.enough == Enough::yes);
   CHECK(result.changes.at(0).name == "min_wal_size");
-  CHECK(contains(formats::render(rig.report, formats::Format::sql), "fill pg_wal once"));
+  CHECK(contains(formats::render(rig.report, formats::Format::sql), "To make them in advance"));
   CHECK(result.unchanged.value().met != segments_are_slow);
   CHECK(contains(formats::render(rig.report, formats::Format::summary),
                  "Yes, with the changes below") == segments_are_slow);

@@ -104,7 +104,7 @@ TEST_CASE("the page has the verdict, its chart, what to do, and then the rest") 
   std::size_t at = 0;
   for (const char* part : {"\"verdict good\"", "Yes: 2.4 times", "target, 20 ms",
                            "your peak, 400/s", "What to do", "Set <code>min_wal_size = 512MB",
-                           "What was seen", "<th>wal_sync_method", "<th>max_wal_size", "Tables"}) {
+                           "The figures", "<th>wal_sync_method", "<th>max_wal_size", "Tables"}) {
     CAPTURE(part);
     at = page.find(part, at);
     REQUIRE(at != std::string::npos);

@@ -82,6 +82,14 @@ TEST_CASE("a standby keeps up only if WAL was seen to pass through it", "[diagno
   CHECK(cut_off({"", "IO:DataFileRead"}).is_disk == IsDisk::yes);
 }
 
+TEST_CASE("a primary that is well still says that its standby lags", "[diagnose]") {
+  advice::ServerSeen seen = seen_with(waiting({}), 100);
+  seen.counters.back().backlog.replicas_lag = 2ms;
+  CHECK_FALSE(diagnosis_has(advice::diagnosis_of(seen), "replica_lags"));
+  seen.counters.back().backlog.replicas_lag = 14s;
+  CHECK(contains(diagnosis_screen(advice::diagnosis_of(seen)), "of this server is 14 s behind"));
+}
+
 TEST_CASE("a subscription's workers count as sessions, and as replay", "[diagnose]") {
   ServerActivity look = waiting({"IO:DataFileRead", "Client:LibpqwalreceiverReceive"});
   for (Backend& worker : look.backends) worker.role = Backend::Role::subscriber;
