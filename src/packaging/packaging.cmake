@@ -39,7 +39,9 @@ set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_LICENSE "No licence yet")
-set(CPACK_RPM_SPEC_INSTALL_POST /bin/true)  # CPack has stripped it, with the right architecture's tool.
+# This replaces rpm's own stripping, which CPack has done with the right architecture's tool. rpm only
+# lowers a file's time to that of the commit, so each is first made new.
+set(CPACK_RPM_SPEC_INSTALL_POST "find %{buildroot} -exec touch {} +")
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _buildhost localhost
 %define use_source_date_epoch_as_buildtime 1
 %define clamp_mtime_to_source_date_epoch 1
