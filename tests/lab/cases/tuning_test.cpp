@@ -80,7 +80,10 @@ TEST_CASE("sustained finds nothing on a steady disk, and stops at its cap",
       report_of(run_on(disk.path(), {"--probe", "sustained", "--time", "1h", "--max-size", "8MB",
                                      "--max-write", "12MB"}));
   CHECK(capped.probes.sustained->reached_write_limit);
-  CHECK(capped.run->bytes_written < 14 * kMiB);
+  // The writes that are under way at the cap still finish.
+  CHECK(capped.probes.sustained->bytes_written < 13 * kMiB);
+  // The run also checks the file system, within its scratch space.
+  CHECK(capped.run->bytes_written < (12 + 8) * kMiB);
 }
 
 }  // namespace
