@@ -1,6 +1,7 @@
 #include "reports/import/log_time.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/names.hpp"
 

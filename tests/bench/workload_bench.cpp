@@ -4,6 +4,7 @@
 #include "postgres/workloads.hpp"
 #include "tests/lab/real_server.hpp"
 #include "tests/support/bench.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/server.hpp"
 
 namespace walprobe::testing {

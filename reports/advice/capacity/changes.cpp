@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "database/dry_run.hpp"
+#include "reports/model/results/recovery.hpp"
 #include "wal/setting_table.hpp"
 #include "workload/fit.hpp"
 
