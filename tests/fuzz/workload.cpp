@@ -17,8 +17,8 @@ void fuzz(std::string_view input) {
   const database::Cycle cycle =
       database::dry_run(model, settings, 2 * *model.commits_per_second).cycle;
   const database::Work work = long_period(cycle).cycle.total();
-  for (const double figure : {work.page_writes(), work.unhinted().operations, cycle.wal_bytes(work),
-                              cycle.reads_per_second()})
+  for (const double figure : {work.page_writes(), work.of_backends().operations,
+                              cycle.wal_bytes(work), cycle.reads_per_second()})
     expect(std::isfinite(figure) && figure > -1e-3, "the work of a cycle is impossible");
 }
 
