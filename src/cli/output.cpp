@@ -39,6 +39,32 @@ void say_what_is_left_to_do(const std::vector<std::string>& saved_confs, bool ne
         "the comment after the settings");
 }
 
+// One output that fails must not cost the user the others, so the first error waits for the end.
+class Attempts {
+ public:
+  void make(const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const formats::NothingToPrint& nothing) {
+      withheld_ = nothing.what();
+    } catch (const std::runtime_error& error) {
+      if (failure_) os::warn(error.what());
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  // Throws the first error. False if a format had nothing to print.
+  bool finish() const {
+    if (withheld_) os::warn(*withheld_);
+    if (failure_) std::rethrow_exception(failure_);
+    return !withheld_;
+  }
+
+ private:
+  std::exception_ptr failure_;
+  std::optional<std::string> withheld_;
+};
+
 }  // namespace
 
 void Output::declare(Parser& parser, std::vector<Format> offered) {
@@ -107,18 +133,7 @@ void Output::prepare(const std::vector<std::string>& inputs) {
 }
 
 bool Output::deliver(const Render& render) const {
-  std::exception_ptr failure;
-  std::optional<std::string> withheld;
-  const auto attempt = [&](const std::function<void()>& write) {
-    try {
-      write();
-    } catch (const formats::NothingToPrint& nothing) {
-      withheld = nothing.what();
-    } catch (const std::runtime_error& error) {
-      if (failure) os::warn(error.what());
-      if (!failure) failure = std::current_exception();
-    }
-  };
+  Attempts attempts;
   bool needs_wal_files = false;
   const auto text_in = [&](Format format, formats::Style style) {
     std::string text = render(format, style);
@@ -128,18 +143,16 @@ bool Output::deliver(const Render& render) const {
   std::vector<std::string> saved_confs;
   for (std::size_t at = 0; at < destinations_.size(); ++at) {
     const Destination& to = destinations_[at];
-    attempt([&] {
+    attempts.make([&] {
       to.file.replace(text_in(to.format, {}));
       if (to.format == Format::conf && !format_given_) saved_confs.push_back(paths_[at]);
     });
   }
-  attempt([&] {
+  attempts.make([&] {
     os::print(text_in(format_, {.colour = colour_ && os::allows_colour(os::Stream::out)}));
   });
   say_what_is_left_to_do(saved_confs, needs_wal_files);
-  if (withheld) os::warn(*withheld);
-  if (failure) std::rethrow_exception(failure);
-  return !withheld;
+  return attempts.finish();
 }
 
 void Output::warn_of(const std::vector<std::string>& problems) const {
