@@ -42,6 +42,26 @@ void add_late_writeback(const CapacityResult& result, Findings& findings) {
       "set vm.dirty_expire_centisecs = 3000, and run again"));
 }
 
+// The search forgives a miss below the capacity as noise. That is no longer safe when the misses
+// outnumber the passes. The bottom of the interval lies under all of them.
+std::optional<Doubt> doubt_from_misses(const CapacityResult& result) {
+  if (!result.commits_per_second || !result.ci95) return std::nullopt;
+  unsigned steps = 0;
+  unsigned misses = 0;
+  for (const CapacityStep& step : result.steps) {
+    // A stored rate has been rounded.
+    if (step.is_long != result.confirmed ||
+        step.offered_per_second > 1.001 * *result.commits_per_second)
+      continue;
+    ++steps;
+    if (!step.met) ++misses;
+  }
+  if (misses < 2 || 2 * misses <= steps) return std::nullopt;
+  return Doubt{fmt::format("{} of {} tests at up to {} commits/s missed the target", misses, steps,
+                           format_number(*result.commits_per_second)),
+               "run again when the host and the disk are quiet", (*result.ci95)[0]};
+}
+
 std::optional<Doubt> doubt_about(const Report& report, const CapacityResult& result) {
   if (report.durability.verdict == Verdict::unsafe)
     return Doubt{"syncs do not reach the disk", "fix the critical findings, and run again"};
@@ -59,7 +79,7 @@ std::optional<Doubt> doubt_about(const Report& report, const CapacityResult& res
       return Doubt{"no long test confirmed it",
                    "run again with more free space, and without --time, --max-size or --max-write"};
   }
-  if (!result.slowed) return std::nullopt;
+  if (!result.slowed) return doubt_from_misses(result);
   return Doubt{"the disk slowed down during the run",
                "run again at once, while the disk is still slow",
                result.slowed->share * result.slowed->before_per_second};

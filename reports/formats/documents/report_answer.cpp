@@ -74,6 +74,11 @@ Headline works_headline(const Report& report) {
   return {"Works?", "No", obstacle != nullptr ? obstacle->detail : "", Tone::bad};
 }
 
+// Of the doubts that leave the lower rates proven, a slowdown has words of its own.
+bool is_unsteady(const CapacityResult& result) {
+  return result.doubt && result.doubt->above_per_second > 0 && !result.slowed;
+}
+
 Headline capacity_headline(const CapacityResult& result) {
   const CapacityStep& bound = *bounding_step(result);
   const std::string target = format_duration(result.target_p99);
@@ -95,6 +100,9 @@ Headline capacity_headline(const CapacityResult& result) {
                         format_number(*result.commits_per_second),
                         format_number(result.slowed->before_per_second)),
             "", Tone::warning};
+  if (is_unsteady(result))
+    return {"Capacity", "Unproven above " + format_number(result.doubt->above_per_second) + "/s",
+            result.doubt->why, Tone::warning};
   const std::string interval = result.at_least || !result.ci95
                                    ? ""
                                    : fmt::format(" ({} to {})", format_number((*result.ci95)[0]),
@@ -259,6 +267,8 @@ std::vector<std::string> next_steps(const Report& report) {
   if (capacity->no_room) return {"Use a larger volume"};
   if (capacity->enough_needs_changes) return {kHowToChange};
   if (capacity->enough == Enough::yes) return {};
+  if (capacity->workload.is_built_in() && is_unsteady(*capacity))
+    return {"To prove more, " + capacity->doubt->proof};
   if (capacity->workload.is_built_in() && capacity->commits_per_second && !capacity->slowed)
     return {"To test with your own load: `walprobe capture`, then `run --workload FILE`"};
   if (capacity->remedy.empty()) return {};

@@ -175,6 +175,28 @@ TEST_CASE("without proof no limit on the capacity passes", "[capacity]") {
   CHECK(result.enough == Enough::no);
 }
 
+TEST_CASE("a capacity below which most steps missed proves only its interval's bottom",
+          "[capacity]") {
+  const bool is_confirmed = GENERATE(false, true);
+  Report report = is_confirmed ? with_workload(1000, 900) : with_capacity(1000);
+  CapacityResult& result = *report.probes.capacity;
+  result.ci95 = Interval{700, 1100};
+  for (CapacityStep& step : result.steps) step.is_long = is_confirmed;
+  const auto miss_at = [&](double rate) {
+    result.steps.push_back(
+        {.offered_per_second = rate, .achieved_per_second = rate, .is_long = is_confirmed});
+    advice::judge_report(report);
+  };
+  miss_at(950);
+  CHECK(only_limit(report, {.min_capacity = 900}).passed());
+  miss_at(800);
+  CHECK(only_limit(report, {.min_capacity = 900}).status == LimitStatus::unproven);
+  CHECK(only_limit(report, {.min_capacity = 700}).passed());
+  const std::string screen = formats::render(report, formats::Format::summary);
+  CHECK(contains(screen, is_confirmed ? "Cannot tell" : "Unproven above 700/s"));
+  CHECK(contains(screen, "2 of 3 tests"));
+}
+
 TEST_CASE("a slowdown anywhere in the report bounds the capacity", "[capacity]") {
   Report report = with_capacity(1120);
   CapacityResult& result = *report.probes.capacity;
