@@ -66,7 +66,7 @@ class Explainer {
     const auto bytes = static_cast<double>(before_.wal_segment_bytes);
     const Seconds stall =
         Seconds(seconds_for({bytes / kLargestOperationBytes, bytes}, disk_.caps)) + disk_.sync_time;
-    return {"with WAL files made in advance, avoids stalls of " + format_duration(stall),
+    return {"WAL files made ahead avoid stalls of " + format_duration(stall),
             "All commits wait while a new segment is made. pg_wal then always takes that much "
             "space, and `--format sql` shows how to make the files"};
   }

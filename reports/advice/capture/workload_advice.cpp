@@ -83,10 +83,10 @@ void add_hint_images(const Capture& capture, const Settings& settings,
   if (const double times = wal_under(with_hints) / wal_under(settings); times >= kMatters)
     findings.push_back(raised(
         "hints_log_images",
-        fmt::format("checksums or wal_log_hints would change the WAL by {}. Version 18, Patroni "
+        fmt::format("checksums or wal_log_hints would mean {:.0f}% more WAL. Version 18, Patroni "
                     "and CloudNativePG turn one of them on",
-                    format_change(times)),
-        "if the new server will have either, add -c data_checksums=on"));
+                    100 * (times - 1)),
+        "if the new server will have either, give walprobe -c data_checksums=on"));
 }
 
 }  // namespace
@@ -207,7 +207,7 @@ std::optional<std::string> untested_work(const WorkloadFile& file, const Databas
   if (std::ranges::count(file.findings, "no_whole_checkpoint", &Finding::code) > 0)
     return "the capture saw no whole checkpoint";
   if (are_far_fewer(tested_page_writes(model), model.page_writes_per_second))
-    return "the test wrote too few pages";
+    return "the test load writes too few pages";
   return std::nullopt;
 }
 

@@ -65,7 +65,7 @@ std::optional<std::string> relief_for_disk(const ServerSeen& seen,
             "slow the VACUUM down with vacuum_cost_delay = 2ms, or run it at a quiet hour",
             "lower autovacuum_vacuum_cost_limit, but do not turn autovacuum off",
             "build the index at a quiet hour", "throttle the backup, or take it from a standby",
-            "run `walprobe diagnose --log` to see whether max_wal_size forces checkpoints",
+            "run `walprobe diagnose --log FILE` to see whether max_wal_size forces checkpoints",
             "throttle that program, or move its work to another disk");
   if (flood) return std::string(kJobSteps.at(static_cast<std::size_t>(flood->kind)));
   if (has_device_in(seen, DeviceState::slow))

@@ -90,8 +90,9 @@ std::string step_for_replay(Cause cause, bool is_standby, bool is_paused) {
                : "give the subscriber more memory, or an index on each table's replica identity";
   if (is_of_disk(cause)) return "raise this disk's limits to at least those of the primary's disk";
   if (cause == Cause::locks)
-    return is_standby ? "end the standby's long queries, or lower max_standby_streaming_delay"
-                      : "end the transactions that hold locks on the replicated tables";
+    return is_standby
+               ? "end the standby's long queries; a lower max_standby_streaming_delay cancels them"
+               : "end the transactions that hold locks on the replicated tables";
   if (cause == Cause::delay)
     return is_paused ? "if nobody needs the pause, run `SELECT pg_wal_replay_resume()` there"
                      : "if the delay is not intended, reset recovery_min_apply_delay";
@@ -150,7 +151,7 @@ void judge_keeping_up(const ServerSeen& seen, Diagnosis& diagnosis) {
     diagnosis.is_disk = IsDisk::unknown;
     diagnosis.answer = "Cannot tell: the standby is not streaming WAL, so it may be behind";
     diagnosis.next = {
-        "if it should be streaming, look for the reason with `walprobe diagnose --log`"};
+        "if it should be streaming, check primary_conninfo, and look for FATAL in its log"};
     return;
   }
   if (replayed <= 0 && diagnosis.is_disk == IsDisk::unknown)
@@ -179,8 +180,9 @@ void point_to_lagging_replica(const ServerBacklog& last, Diagnosis& diagnosis) {
       raised("replica_lags",
              "a standby or subscriber of this server is " + format_duration(*last.replicas_lag) +
                  " behind",
-             "to learn why, run `walprobe diagnose` there; pg_stat_replication names it"));
+             "run `walprobe diagnose` on the replica that lags; pg_stat_replication names it"));
   if (diagnosis.cause == Cause::none) diagnosis.next.clear();
+  diagnosis.next.push_back(diagnosis.findings.back().hint);
 }
 
 }  // namespace

@@ -256,7 +256,7 @@ void judge_sessions(const ServerSeen& seen, const ServerRates& rates, Diagnosis&
   diagnosis.answer = healthy ? "No: transactions are quick, and nothing slows the server down"
                              : "Cannot tell: the server had almost nothing to do";
   diagnosis.next.emplace_back(
-      "run this while the server is slow, or read its log with `walprobe diagnose --log`");
+      "run this while the server is slow, or read its log with `walprobe diagnose --log FILE`");
 }
 
 }  // namespace walprobe::advice

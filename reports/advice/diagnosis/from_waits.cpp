@@ -12,9 +12,9 @@ namespace {
 
 void add_caveats(const ServerSeen& seen, Diagnosis& diagnosis) {
   if (seen.missed > 0 || seen.counters.front().sample.era != seen.counters.back().sample.era)
-    diagnosis.findings.push_back(
-        raised("capture_gaps", "the server did not always answer, or it restarted",
-               "check the server's log with `walprobe diagnose --log`; the figures omit the gaps"));
+    diagnosis.findings.push_back(raised(
+        "capture_gaps", "the server did not always answer, or it restarted",
+        "check the server's log with `walprobe diagnose --log FILE`; the figures omit the gaps"));
   if (!seen.aurora) return;
   diagnosis.findings.push_back(raised(
       "aurora", "this is Aurora: the disk is its storage service, which shows no counters", ""));

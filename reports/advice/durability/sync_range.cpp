@@ -63,7 +63,7 @@ Latency lone_syncs(const Report& report) {
 
 // A cache that would lose its writes is just as quick, so the sentence must not vouch for this one.
 std::string describe_kinds(std::vector<std::string> kinds) {
-  std::ranges::replace(kinds, kProtectedCache.kind, "a cache (protected or not)");
+  std::ranges::replace(kinds, kProtectedCache.kind, "a cache (safe or not)");
   return join(kinds, " or ");
 }
 

@@ -29,7 +29,8 @@ void leave_unproven(const Doubt& doubt, LimitResult& limit) {
 // Why the report has no figure from a probe, which may have been asked for and have failed.
 Doubt lack_of(const Report& report, const std::string& probe, const std::string& how_to_ask) {
   const Outcome* outcome = outcome_of(report.probes, probe);
-  if (outcome == nullptr || outcome->ok()) return {"needs " + how_to_ask, "run again with it"};
+  if (outcome == nullptr || outcome->ok())
+    return {"it was not measured", "run again with " + how_to_ask};
   const bool run_failed = report.run && report.run->error;
   return {fmt::format(
               "the `{}` probe did not finish: {}", probe,
@@ -203,10 +204,11 @@ LimitResult capacity_limit(const Report& report, const Figure* capacity, double 
 
 LimitResult headroom_limit(const Report& report, const Figure* capacity, double least) {
   const double own_rate = capacity == nullptr ? 0 : capacity->own_rate.value_or(0);
-  LimitResult limit = unmeasured_limit("min_headroom", least * own_rate, true,
-                                       report.run && report.run->workload
-                                           ? lack_of(report, "capacity", "the `capacity` probe")
-                                           : Doubt{"needs `run --workload`", "run again with it"});
+  LimitResult limit =
+      unmeasured_limit("min_headroom", least * own_rate, true,
+                       report.run && report.run->workload
+                           ? lack_of(report, "capacity", "the `capacity` probe")
+                           : Doubt{"the run had no workload", "run again with --workload FILE"});
   if (own_rate > 0) weigh_capacity(*capacity, limit);
   if (limit.measured_value) {
     *limit.measured_value /= own_rate;
@@ -224,7 +226,7 @@ LimitResult headroom_limit(const Report& report, const Figure* capacity, double 
 LimitResult recovery_limit(const Report& report, const Figure* restart, Micros most) {
   LimitResult limit =
       unmeasured_limit("max_recovery", most.count(), false,
-                       lack_of(report, "recovery", "`run --workload`, or the `recovery` probe"));
+                       lack_of(report, "recovery", "--workload FILE, or the `recovery` probe"));
   if (restart == nullptr || !restart->ci95) return limit;
   weigh({.beside_other_io = restart->beside_other_io,
          .quantity = Quantity::restart,

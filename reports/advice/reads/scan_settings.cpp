@@ -187,7 +187,7 @@ class ScanAdviser {
       const bool is_default = !(most.settings.*given);
       if (is_default && major_) setting.brief = fmt::format("default {}; {}", now, *setting.brief);
       if (is_default && !major_)
-        setting.brief = fmt::format("default {} on {}; {}", now, version, *setting.brief);
+        setting.brief = fmt::format("default {} in v{}; {}", now, version, *setting.brief);
     }
   }
 

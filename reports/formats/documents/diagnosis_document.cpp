@@ -37,6 +37,7 @@ std::string label_of(const std::string& code) {
                                                           {"syncs_slow_daily", "Pattern"},
                                                           {"syncs_growing", "Pattern"},
                                                           {"syncs_may_be_off", "Syncs off?"},
+                                                          {"replica_lags", "Replica"},
                                                           {"sessions_hidden", "Hidden"}};
   return kLabels.contains(code) ? kLabels.at(code) : "Note";
 }

@@ -170,7 +170,7 @@ TEST_CASE("a synced write's time is the one that accounts for the job's rate", "
 
 TEST_CASE("a quick sync is not said to show that a cache is protected", "[fio]") {
   const Report report = fio_report(fio_text({"--sync=1", 5000, 0, 195, 0}));
-  CHECK(report.sync_range.value().summary == "usual for a cache (protected or not)");
+  CHECK(report.sync_range.value().summary == "usual for a cache (safe or not)");
   CHECK(report.sync_range->usual_for == std::vector<std::string>{"a protected cache"});
 }
 

@@ -87,7 +87,9 @@ TEST_CASE("a primary that is well still says that its standby lags", "[diagnose]
   seen.counters.back().backlog.replicas_lag = 2ms;
   CHECK_FALSE(diagnosis_has(advice::diagnosis_of(seen), "replica_lags"));
   seen.counters.back().backlog.replicas_lag = 14s;
-  CHECK(contains(diagnosis_screen(advice::diagnosis_of(seen)), "of this server is 14 s behind"));
+  const std::string screen = diagnosis_screen(advice::diagnosis_of(seen));
+  CHECK(contains(screen, "of this server is 14 s behind"));
+  CHECK(contains(screen, "Run `walprobe diagnose` on the replica"));
 }
 
 TEST_CASE("a subscription's workers count as sessions, and as replay", "[diagnose]") {
