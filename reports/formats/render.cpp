@@ -14,7 +14,6 @@ namespace {
 struct Request {
   Format format;
   Style style;
-  const Check* check = nullptr;
 };
 
 template <class Result>
@@ -33,16 +32,16 @@ struct FormatRow {
 
 std::string drawn_report(const Report& report, const Request& request) {
   Document document = request.format == Format::html      ? illustrated_document_of(report)
-                      : request.format == Format::summary ? summary_of(report, request.check)
+                      : request.format == Format::summary ? summary_of(report)
                                                           : document_of(report);
   if (if_ok(report.probes.watch) != nullptr) answer_watch(report, document);
   const bool is_page = request.format == Format::html;
   if (is_page && !document.verdict) lead_with_verdict(report, document);
-  if (request.check != nullptr) {
-    const Document checked = document_of(*request.check);
+  if (report.check) {
+    const Document checked = document_of(*report.check);
     document.sections.push_back(checked.sections.front());
     if (is_page) {
-      add_check_verdict(*request.check, document);
+      add_check_verdict(*report.check, document);
     } else {
       // Where no server can run, that comes before any limit.
       document.answer.insert(document.answer.begin() + (holds_a_cluster(report) == false ? 1 : 0),
@@ -62,9 +61,6 @@ std::string report_config(const Report& report, const Request& request) {
   if (report.run && !report.complete && report.recommendation.wal_sync_method)
     throw NothingToPrint("no setting to give: the run did not finish; run again");
   std::vector<std::string> problems = problems_of(report);
-  for (const std::string& failure :
-       failures_of(request.check != nullptr ? request.check->limits : std::vector<LimitResult>{}))
-    problems.push_back("check failed: " + failure);
   const Recommendation& advice = report.recommendation;
   if (advice.with_version) problems.push_back(*advice.with_version);
   if (!advice.wal_sync_method && !advice.settings.empty() && is_sound(report))
@@ -91,7 +87,8 @@ std::string workload_config(const WorkloadFile& file, const Request& request) {
 
 std::string sizing_config(const Sizing& sizing, const Request& request) {
   if (!sizing.tuned) throw NothingToPrint("no setting to give: none would make the order smaller");
-  return config_text(sizing.tuned->settings, request.format, sizing.server_major);
+  return config_text(sizing.tuned->settings, request.format, sizing.server_major,
+                     problems_of(sizing));
 }
 
 constexpr auto kDrawn = [](const auto& result, const Request& request) {
@@ -100,15 +97,10 @@ constexpr auto kDrawn = [](const auto& result, const Request& request) {
 constexpr auto kJson = [](const auto& result, const Request&) { return codec::write_json(result); };
 constexpr auto kCsv = [](const auto& result, const Request&) { return csv_of(result); };
 constexpr auto kJunit = [](const auto& result, const Request&) { return junit_of(result); };
+constexpr auto kMetrics = [](const auto& result, const Request&) { return prometheus_of(result); };
 
-std::string report_junit(const Report& /*report*/, const Request& request) {
-  return junit_of(request.check != nullptr ? *request.check : Check{});
-}
-std::string report_metrics(const Report& report, const Request& request) {
-  return prometheus_of(report, request.check);
-}
-std::string check_metrics(const Check& check, const Request& /*request*/) {
-  return prometheus_of(check);
+std::string report_junit(const Report& report, const Request& /*request*/) {
+  return junit_of(report.check.value_or(Check{}));
 }
 
 // In the order of `Format`.
@@ -120,7 +112,7 @@ constexpr auto kFormatRows = std::to_array<FormatRow>({
     {".html .htm", "A vendor or a colleague", drawn_report, kDrawn, kDrawn, kDrawn, kDrawn},
     {".csv", "A spreadsheet", kCsv, kCsv, kCsv, kCsv},
     {".xml .junit", "GitLab or Jenkins", report_junit, kJunit, kJunit, kJunit},
-    {".prom", "node_exporter's textfile collector", report_metrics, check_metrics},
+    {".prom", "node_exporter's textfile collector", kMetrics, kMetrics},
     {".conf", "The server's include_dir", report_config, nullptr, nullptr, fleet_config,
      workload_config},
     {".sql", "psql", report_config, nullptr, nullptr, fleet_config, workload_config},
@@ -169,8 +161,8 @@ std::vector<std::string_view> extensions_of(Format format) {
   return words(row_of(format).extensions);
 }
 
-std::string render(const Report& report, Format format, Style style, const Check* check) {
-  return row_of(format).report(report, {format, style, check});
+std::string render(const Report& report, Format format, Style style) {
+  return row_of(format).report(report, {format, style});
 }
 
 std::string render(const Diagnosis& diagnosis, Format format, Style style) {

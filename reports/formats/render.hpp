@@ -20,10 +20,9 @@ std::vector<Format> workload_formats();
 // In lower case, with the dot. The first is the usual one.
 std::vector<std::string_view> extensions_of(Format format);
 
-// A config format throws NothingToPrint if there is no setting to give. `check` is shown where the
-// format has room for it. JUnit shows nothing else.
-std::string render(const Report& report, Format format, Style style = {},
-                   const Check* check = nullptr);
+// A config format throws NothingToPrint if there is no setting to give. JUnit shows only the
+// report's check.
+std::string render(const Report& report, Format format, Style style = {});
 std::string render(const Diagnosis& diagnosis, Format format, Style style = {});
 std::string render(const Sizing& sizing, Format format, Style style = {});
 std::string render(const Check& check, Format format, Style style = {});

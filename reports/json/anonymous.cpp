@@ -191,17 +191,17 @@ class Anonymizer {
 
 }  // namespace
 
-void anonymize(Report& report, Check* check) {
+void anonymize(Report& report) {
   Anonymizer anonymizer;
   anonymizer.hide(report.host.name, "HOST");
   anonymizer.hide_target(report.target, "DIR");
   if (report.data_target) anonymizer.hide_target(*report.data_target, "DATA_DIR");
   if (report.run) anonymizer.hide_run(*report.run);
+  if (report.check) {
+    anonymizer.hide(report.check->host, "HOST");
+    anonymizer.hide(report.check->path, "DIR");
+  }
   anonymizer.finish(slot_of(report));
-  if (check == nullptr) return;
-  anonymizer.hide(check->host, "HOST");
-  anonymizer.hide(check->path, "DIR");
-  anonymizer.finish(slot_of(*check));
 }
 
 void anonymize(Diagnosis& diagnosis) {

@@ -3,13 +3,11 @@
 #pragma once
 
 #include "reports/model/commands/diagnosis.hpp"
-#include "reports/model/commands/policy.hpp"
 #include "reports/model/report.hpp"
 
 namespace walprobe {
 
-// `check` may be null. If not, it is a check of this report.
-void anonymize(Report& report, Check* check);
+void anonymize(Report& report);
 void anonymize(Diagnosis& diagnosis);
 void anonymize(WatchedStall& stall);
 

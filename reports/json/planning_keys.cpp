@@ -69,6 +69,9 @@ void list_keys(Sizing& sizing, FieldList& field) {
               "config format includes them");
   field.since(4, "server_major", sizing.server_major, "`--pg-version`, or the workload's");
   field("next", sizing.next, "What would reduce the largest part of the load");
+  field.since(4, "untested", sizing.untested,
+              "Why the real load may be heavier than the modelled one. If set, the order is a "
+              "rough guess");
   field("findings", sizing.findings);
   field.since(4, "tool", sizing.tool, "The program that made the estimate");
   field.since(4, "workload", sizing.workload, "The name of the workload's file");

@@ -141,6 +141,9 @@ void list_keys(Report& report, FieldList& field) {
   field.required("probes", report.probes, "One result for each probe that was chosen");
   field.since(2, "sync_range", report.sync_range,
               "Whether the sync time is normal. See docs/import.md#is-it-normal");
+  field.since(4, "check", report.check,
+              "The result against the limits that the run or the watch was given. Null if it had "
+              "none");
 }
 
 }  // namespace walprobe::codec

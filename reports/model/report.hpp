@@ -6,6 +6,7 @@
 #include "device/target.hpp"
 #include "experiment/stall.hpp"
 #include "postgres/existing_cluster.hpp"
+#include "reports/model/commands/check.hpp"
 #include "reports/model/commands/workload_file.hpp"
 #include "reports/model/options.hpp"
 #include "reports/model/probes.hpp"
@@ -96,6 +97,7 @@ struct Report {
   std::vector<Finding> findings;
   Probes probes;
   std::optional<SyncRange> sync_range;
+  std::optional<Check> check;  // Against the limits that the run was given, if any.
 };
 
 }  // namespace walprobe

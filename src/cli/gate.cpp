@@ -5,7 +5,7 @@
 #include "os/targets/storage_queries.hpp"
 #include "os/terminal/console.hpp"
 #include "reports/advice/gate/check.hpp"
-#include "reports/formats/render.hpp"
+#include "reports/formats/exports/config.hpp"
 #include "reports/json/json.hpp"
 #include "reports/json/report_json.hpp"
 
@@ -74,21 +74,22 @@ Policy Gate::limits_if_asked() const {
   return limits_.empty() && !cuts_.empty() ? advice::default_policy() : limits_;
 }
 
-std::optional<Check> Gate::check_if_asked(const Report& report) const {
-  if (limits_.empty() && cuts_.empty()) return std::nullopt;
-  return check(report);
+Report Gate::checked_if_asked(Report report) const {
+  if (!limits_.empty() || !cuts_.empty()) report.check = check(report);
+  return report;
 }
 
 bool Gate::deliver(const Report& report, const Output& output) const {
-  const std::optional<Check> checked = check_if_asked(report);
-  const bool printed = output.deliver(report, checked);
-  if (!checked) return printed;
+  const Report checked = checked_if_asked(report);
+  const bool printed = output.deliver(checked);
+  if (!checked.check) return printed;
   // Some formats do not show the check, so standard error says why the job failed.
-  if (output.format() != formats::Format::text && output.format() != formats::Format::summary) {
-    for (const std::string& failure : failures_of(checked->limits))
-      os::warn("check failed: " + failure);
+  const bool is_shown = output.format() == formats::Format::text ||
+                        output.format() == formats::Format::summary || output.makes_config();
+  if (!is_shown) {
+    for (const std::string& problem : formats::problems_of(*checked.check)) os::warn(problem);
   }
-  return printed && checked->passed;
+  return printed && checked.check->passed;
 }
 
 }  // namespace walprobe::cli

@@ -19,12 +19,12 @@ class Gate {
   std::vector<std::string> files() const;
   // Flags override the policy file. Empty if neither gave a limit.
   const Policy& limits() const { return limits_; }
-  // Those that `check_if_asked` will apply.
+  // Those that `checked_if_asked` will apply.
   Policy limits_if_asked() const;
   // Uses the default policy if no limit was given.
   Check check(const Report& report) const;
-  // Null unless one of these options was given.
-  std::optional<Check> check_if_asked(const Report& report) const;
+  // The report with its `check`, if one of these options was given.
+  Report checked_if_asked(Report report) const;
   // For `run` and `watch`: delivers the report, checked if any of these options was given. False if
   // it failed the check or a format had nothing to print.
   [[nodiscard]] bool deliver(const Report& report, const Output& output) const;

@@ -32,7 +32,7 @@ void protect_server_configuration(const std::string& path) {
 void say_what_is_left_to_do(const std::vector<std::string>& saved_confs, bool needs_wal_files) {
   for (const std::string& path : saved_confs)
     os::warn("saved " + path +
-             "; put it in a directory that postgresql.conf names in include_dir, and reload");
+             "; the server reads it on a reload, if it is in an include_dir of postgresql.conf");
   if (needs_wal_files)
     os::warn(
         "min_wal_size helps only once the WAL files exist; to make them, run the statements in "
@@ -94,12 +94,11 @@ void Output::declare_anonymous(Parser& parser) {
               [this] { anonymous_ = true; });
 }
 
-std::string Output::render_report(Report report, std::optional<Check> check, Format format,
-                                  formats::Style style) const {
-  if (!check && format == Format::junit) check = advice::check(report, advice::default_policy());
-  Check* const shown = check ? &*check : nullptr;
-  if (anonymous_) anonymize(report, shown);
-  return formats::render(report, format, style, shown);
+std::string Output::render_report(Report report, Format format, formats::Style style) const {
+  if (!report.check && format == Format::junit)
+    report.check = advice::check(report, advice::default_policy());
+  if (anonymous_) anonymize(report);
+  return formats::render(report, format, style);
 }
 
 Format Output::format_of_file(const std::string& path) const {
@@ -155,18 +154,20 @@ bool Output::deliver(const Render& render) const {
   return attempts.finish();
 }
 
+bool Output::makes_config() const {
+  return formats::is_config(format_) ||
+         std::ranges::any_of(destinations_, formats::is_config, &Destination::format);
+}
+
 void Output::warn_of(const std::vector<std::string>& problems) const {
-  if (!formats::is_config(format_) &&
-      std::ranges::none_of(destinations_, formats::is_config, &Destination::format))
-    return;
+  if (!makes_config()) return;
   for (const std::string& problem : problems) os::warn(problem);
 }
 
-bool Output::deliver(const Report& report, const std::optional<Check>& check) const {
+bool Output::deliver(const Report& report) const {
   warn_of(formats::problems_of(report));
-  return deliver([&](Format format, formats::Style style) {
-    return render_report(report, check, format, style);
-  });
+  return deliver(
+      [&](Format format, formats::Style style) { return render_report(report, format, style); });
 }
 
 bool Output::deliver(Diagnosis diagnosis) const {
@@ -176,12 +177,12 @@ bool Output::deliver(Diagnosis diagnosis) const {
   });
 }
 
-std::uint64_t Output::save_so_far(const Report& report, const std::optional<Check>& check) const {
+std::uint64_t Output::save_so_far(const Report& report) const {
   std::uint64_t bytes = 0;
   std::exception_ptr failure;
   for (const Destination& to : destinations_) {
     if (to.file.is_stream()) continue;
-    const std::string text = render_report(report, check, to.format, {});
+    const std::string text = render_report(report, to.format, {});
     bytes += text.size();
     try {
       to.file.replace(text);

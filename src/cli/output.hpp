@@ -30,13 +30,15 @@ class Output {
   [[nodiscard]] bool deliver(const Render& render) const;
 
   // JUnit can show only a check, so without one the report is checked against the default policy.
-  [[nodiscard]] bool deliver(const Report& report, const std::optional<Check>& check = {}) const;
+  [[nodiscard]] bool deliver(const Report& report) const;
   [[nodiscard]] bool deliver(Diagnosis diagnosis) const;
 
   // Replaces the files with a report that is not final, and returns the bytes written. Pipes and
   // terminals get nothing. One that fails does not stop the others: the last error is thrown.
-  std::uint64_t save_so_far(const Report& report, const std::optional<Check>& check) const;
-  // Prints the problems on standard error, if a configuration is to be printed or saved.
+  std::uint64_t save_so_far(const Report& report) const;
+  // Whether a configuration is to be printed or saved.
+  bool makes_config() const;
+  // If so, prints the problems on standard error.
   void warn_of(const std::vector<std::string>& problems) const;
   bool has_files() const { return !destinations_.empty(); }
 
@@ -50,8 +52,7 @@ class Output {
   };
 
   formats::Format format_of_file(const std::string& path) const;
-  std::string render_report(Report report, std::optional<Check> check, formats::Format format,
-                            formats::Style style) const;
+  std::string render_report(Report report, formats::Format format, formats::Style style) const;
 
   std::vector<formats::Format> offered_;
   formats::Format format_ = formats::Format::text;

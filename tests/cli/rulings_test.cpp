@@ -108,14 +108,14 @@ TEST_CASE("no format, and no exit code, disagrees with another on a limit", "[ga
     CHECK(check.passed == std::ranges::all_of(check.limits, &LimitResult::passed));
     CHECK(screen.status == (check.passed ? 0 : 1));
     CHECK(summary.status == screen.status);
-    CHECK(contains(screen.out, "every limit was met") == check.passed);
+    CHECK(contains(screen.out, " limit was met") == check.passed);
     for (const LimitResult& limit : check.limits)
       check_limit_everywhere(limit, screen, fleet.hosts.at(0), out);
 
     const auto ruling = static_cast<std::size_t>(
         std::ranges::find(check.limits, "min_headroom", &LimitResult::name)->status);
     ++seen.at(ruling);
-    const Finished shown = run_walprobe({"render", out / "r.json", "-o", out / "again.json"});
+    const Finished shown = run_walprobe({"render", out / "r.json", "-v", "-o", out / "again.json"});
     if (holds_a_cluster(report) == true)
       CHECK(contains(shown.out, std::string("Enough?      ") +
                                     std::array{"Yes", "No", "Cannot tell"}.at(ruling)));

@@ -102,6 +102,15 @@ TEST_CASE("with no recommendation a config format prints nothing and keeps the o
   }
 }
 
+TEST_CASE("saving a rendered report prints one screen, and not every table", "[untimed]") {
+  const SavedReports saved;
+  saved.save("r.json", sample_report());
+  const auto printed = [&](const Arguments& command) { return saved.run(command).out; };
+  CHECK(printed({"render", "r.json", "-o", "a.conf"}) ==
+        printed({"render", "r.json", "--format", "summary"}));
+  CHECK(printed({"render", "r.json", "-o", "a.conf", "-v"}) == printed({"render", "r.json"}));
+}
+
 TEST_CASE("an output never replaces an input or a server's configuration", "[untimed]") {
   const SavedReports saved;
   saved.save("r.json", sample_report());

@@ -61,6 +61,26 @@ TEST_CASE("--anonymous covers the screen and every file of a run, a watch and a 
   }
 }
 
+TEST_CASE("a run that failed its limits fails them in every format of its saved report",
+          "[run][untimed]") {
+  const TempDirectory directory;
+  const TempDirectory outputs;
+  const std::string saved = outputs / "r.json";
+  const Finished run =
+      run_on(directory.path(), {"--probe", "alignment,methods", "--time", "2s", "--min-commits",
+                                "1e12", "--output", saved, "--output", outputs / "r.xml"});
+  REQUIRE(run.status == 1);
+  CHECK_FALSE(report_of(run).check.value().passed);
+  const auto rendered = [&](const char* format) {
+    return run_walprobe({"render", saved, "--format", format}).out;
+  };
+  CHECK(rendered("junit") == read_file(outputs / "r.xml"));
+  CHECK(contains(rendered("summary"), "Check        FAIL"));
+  CHECK(contains(rendered("html"), "your limits?</small>No: "));
+  CHECK(contains(rendered("prometheus"), "walprobe_check_passed"));
+  CHECK(contains(run_walprobe({"check", saved}).err, "failed the limits that its run was given"));
+}
+
 TEST_CASE("size's page says which database it is for, and when it was made", "[size][untimed]") {
   const TempDirectory directory;
   write_file(directory / "shop.json",
@@ -75,12 +95,28 @@ TEST_CASE("size's page says which database it is for, and when it was made", "[s
   CHECK(contains(sent, "<h1>Volume for a database</h1><p>estimated on "));
 }
 
+TEST_CASE("an order from a capture with no whole checkpoint says that it is a guess",
+          "[size][untimed]") {
+  const std::string rates = R"({"commits_per_second": 300, "page_writes_per_second": 5)";
+  const std::string short_capture = rates + R"(, "findings": [{"code": "no_whole_checkpoint",
+      "severity": "warning", "message": "it was short"}]})";
+  const auto sized = [](const std::string& workload, const char* format) {
+    return checked_output(walprobe_command({"size", "-", "--format", format}), workload);
+  };
+  CHECK_FALSE(contains(sized(rates + "}", "summary"), "rough guess"));
+  const std::string screen = sized(short_capture, "summary");
+  CHECK(contains(screen, "Buy          Only a rough guess: "));
+  CHECK(contains(screen, "Because      The capture saw no whole checkpoint"));
+  CHECK_FALSE(contains(screen, "Enough for"));
+  CHECK(contains(sized(short_capture, "conf"), "# these settings are a rough guess"));
+}
+
 TEST_CASE("settings come with what is left to do by hand", "[size][untimed]") {
   const TempDirectory directory;
   const std::string shop = source_directory() / "tests/fixtures/screens/shop.json";
   const Finished saved = run_walprobe(
       {"size", shop, "--output", directory / "91.conf", "--output", directory / "order.html"});
-  CHECK(contains(saved.err, "91.conf; put it in a directory that postgresql.conf names"));
+  CHECK(contains(saved.err, "91.conf; the server reads it on a reload, if it is in"));
   CHECK(contains(saved.err, "min_wal_size helps only once the WAL files exist"));
   CHECK(contains(read_file(directory / "order.html"), "<li>Set <code>min_wal_size = "));
 }

@@ -155,6 +155,7 @@ Sizing size_volume(const WorkloadFile& file, const Settings& settings, const Vol
   Sizing sizing{.commits_per_second = *model.commits_per_second,
                 .need = need_of(model, settings, goal),
                 .server_major = settings.server_major ? settings.server_major : file.server_major,
+                .untested = untested_work(file, model),
                 .findings = doubts_about(file, settings)};
   std::ranges::copy(doubts_about(model, goal.sync_time, goal.target_p99),
                     std::back_inserter(sizing.findings));

@@ -109,7 +109,7 @@ Document document_of(const Report& report) {
   return document;
 }
 
-Document summary_of(const Report& report, const Check* check) {
+Document summary_of(const Report& report) {
   Document document = document_of(report);
   document.answer = answer_of(report);
   // The first line and the next step give the first obstacle, and the others often go with it.
@@ -123,7 +123,7 @@ Document summary_of(const Report& report, const Check* check) {
            limit.passed();
   };
   if (const auto etcd = etcd_headline(report);
-      etcd && report.run && check != nullptr && std::ranges::any_of(check->limits, met_etcds))
+      etcd && report.run && report.check && std::ranges::any_of(report.check->limits, met_etcds))
     document.answer.push_back(*etcd);
   std::ranges::move(setting_headlines(report.recommendation.settings),
                     std::back_inserter(document.answer));

@@ -20,6 +20,6 @@ Section advice_section(const std::vector<AdvisedSetting>& settings);
 std::string describe_stack(const Target& target);
 
 // For one screen.
-Document summary_of(const Report& report, const Check* check);
+Document summary_of(const Report& report);
 
 }  // namespace walprobe::formats

@@ -147,7 +147,9 @@ std::string conclusion_of(const Check& check) {
     if (check.passed ? limit.too_close : !limit.passed())
       sentences.push_back(sentence_on(limit, check.default_policy));
   }
-  if (check.passed) sentences.insert(sentences.begin(), "every limit was met");
+  if (check.passed)
+    sentences.insert(sentences.begin(),
+                     check.default_policy ? "every default limit was met" : "every limit was met");
   return join(sentences, check.passed ? ", but " : ". Also, ");
 }
 

@@ -17,7 +17,9 @@ Headline order_headline(const Sizing& sizing) {
           ? fmt::format("{} IOPS, {} MiB/s and {}", format_number(*caps.iops),
                         format_number(*caps.bytes_per_second / kMiB), in_gib(*sizing.space_bytes))
           : describe(caps);
-  return {"Buy", order + (sizing.tuned ? ", with the changes below" : ""), "", Tone::good};
+  const std::string with_changes = order + (sizing.tuned ? ", with the changes below" : "");
+  if (sizing.untested) return {"Buy", "Only a rough guess", with_changes, Tone::warning};
+  return {"Buy", with_changes, "", Tone::good};
 }
 
 Headline space_headline(const std::optional<Space>& space) {
@@ -52,7 +54,6 @@ std::vector<Headline> lines_after_order(const Sizing& sizing) {
   lines.push_back({"IOPS use", describe(details.operations)});
   lines.push_back({"MiB/s use", describe(details.bytes)});
   lines.push_back(space_headline(sizing.space));
-  if (sizing.tuned) lines.push_back(as_it_is_headline(sizing));
   if (sizing.baseline_is_enough == false)
     lines.push_back({"To need less", as_sentence(sizing.next)});
   lines.push_back({"Or", fmt::format("Two volumes: {} for WAL, {} for data", describe(details.wal),
@@ -62,6 +63,8 @@ std::vector<Headline> lines_after_order(const Sizing& sizing) {
   if (details.cheaper.iops < sizing.best().iops)
     lines.push_back({"At best", describe(details.cheaper) +
                                     ", if what the workload does not show is in your favour"});
+  // It is last, because all the lines above assume the changes.
+  if (sizing.tuned) lines.push_back(as_it_is_headline(sizing));
   return lines;
 }
 
@@ -83,7 +86,7 @@ Document order_of(const Sizing& sizing) {
                     .findings = sizing.findings,
                     .footer = sizing.tool.described()};
   document.answer = {
-      {"Enough for",
+      {sizing.untested ? "Meant for" : "Enough for",
        fmt::format("{} peak of {} commits/s, with p99 under {}",
                    goal.headroom == 1 ? "Your" : format_number(goal.headroom) + " times your",
                    format_number(sizing.commits_per_second), format_duration(goal.target_p99))}};
@@ -93,6 +96,8 @@ Document order_of(const Sizing& sizing) {
     return document;
   }
   document.verdict = order_headline(sizing);
+  if (sizing.untested)
+    document.answer.insert(document.answer.begin(), {"Because", as_sentence(*sizing.untested)});
   std::ranges::move(lines_after_order(sizing), std::back_inserter(document.answer));
   if (sizing.tuned) document.sections.push_back(advice_section(sizing.tuned->settings));
   document.next.emplace_back("Test the volume before you move: `walprobe run DIR --workload FILE`");

@@ -113,7 +113,19 @@ std::vector<std::string> problems_of(const Report& report) {
     if (finding.severity == Severity::critical)
       problems.push_back(fmt::format("critical finding {}: {}", finding.code, finding.message));
   }
+  if (report.check) std::ranges::move(problems_of(*report.check), std::back_inserter(problems));
   return problems;
+}
+
+std::vector<std::string> problems_of(const Check& check) {
+  std::vector<std::string> problems = failures_of(check.limits);
+  for (std::string& problem : problems) problem.insert(0, "check failed: ");
+  return problems;
+}
+
+std::vector<std::string> problems_of(const Sizing& sizing) {
+  if (!sizing.untested) return {};
+  return {"these settings are a rough guess, because " + *sizing.untested};
 }
 
 std::vector<std::string> problems_of(const Fleet& fleet) {

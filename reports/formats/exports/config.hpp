@@ -4,6 +4,7 @@
 
 #include "reports/formats/format.hpp"
 #include "reports/model/commands/fleet.hpp"
+#include "reports/model/commands/sizing.hpp"
 #include "reports/model/report.hpp"
 
 namespace walprobe::formats {
@@ -19,6 +20,8 @@ std::string config_text(const std::vector<AdvisedSetting>& advised, Format forma
 
 // Problems that the admin must see before applying the settings. Each becomes a comment.
 std::vector<std::string> problems_of(const Report& report);
+std::vector<std::string> problems_of(const Check& check);
+std::vector<std::string> problems_of(const Sizing& sizing);
 std::vector<std::string> problems_of(const Fleet& fleet);
 // Whether the text ends with statements to run by hand, which applying it does not run.
 bool needs_wal_files(std::string_view config);

@@ -23,9 +23,7 @@ std::string junit_of(const Fleet& fleet);
 
 // For node_exporter's textfile collector: gauges in base units, with no timestamps and no host
 // label.
-
-// With the result of `check` too, if there is one.
-std::string prometheus_of(const Report& report, const Check* check);
+std::string prometheus_of(const Report& report);
 std::string prometheus_of(const Check& check);
 
 // Parses "2026-01-31T12:00:00Z", or "...T13:00:00.000+01:00" as PowerShell rewrites it.

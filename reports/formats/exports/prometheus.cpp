@@ -179,7 +179,7 @@ std::optional<double> unix_time(std::string_view text) {
   return Seconds(std::chrono::sys_days(day).time_since_epoch()).count() + seconds;
 }
 
-std::string prometheus_of(const Report& report, const Check* check) {
+std::string prometheus_of(const Report& report) {
   Metrics metrics(report.target.path);
   metrics.add(
       "info", "What was measured, and by which version.",
@@ -209,7 +209,7 @@ std::string prometheus_of(const Report& report, const Check* check) {
   }
   add_figure_metrics(report, metrics);
   if (const auto* watch = if_ok(report.probes.watch)) add_watch_metrics(*watch, metrics);
-  if (check != nullptr) add_check_metrics(*check, metrics);
+  if (report.check) add_check_metrics(*report.check, metrics);
   return metrics.text();
 }
 

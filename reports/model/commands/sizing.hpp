@@ -66,6 +66,7 @@ struct Sizing {
   std::vector<OtherWay> other_ways;
   std::optional<unsigned> server_major;
   std::string next;
+  std::optional<std::string> untested;  // Why the real load may be heavier than the modelled one.
   std::vector<Finding> findings;
   // These say what the order is for, to someone who is sent it.
   Tool tool;

@@ -6,6 +6,7 @@
 #include "cli/running/run_options.hpp"
 #include "os/clock.hpp"
 #include "reports/advice/capacity/sizing.hpp"
+#include "reports/formats/exports/config.hpp"
 #include "workload/fit.hpp"
 
 namespace walprobe::cli {
@@ -78,6 +79,7 @@ Action define_size(Parser& parser) {
       fixed.push_back(apply_assignment(settings, assignment));
     Sizing sizing = advice::size_volume(file, settings, request->goal, fixed);
     label(sizing, *request, file);
+    request->output.warn_of(formats::problems_of(sizing));
     const bool printed = request->output.deliver(
         [&](auto format, auto style) { return formats::render(sizing, format, style); });
     return printed && sizing.need.caps.iops ? Exit::ok : Exit::negative;

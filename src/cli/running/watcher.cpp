@@ -107,8 +107,7 @@ void Watcher::save_now_and_then() {
     if (clock_.now() < due) continue;
     std::uint64_t bytes = 0;
     try {
-      const Report report = report_so_far();
-      bytes = request_.output.save_so_far(report, request_.gate.check_if_asked(report));
+      bytes = request_.output.save_so_far(request_.gate.checked_if_asked(report_so_far()));
       failing = false;
     } catch (const Interrupted&) {
       return;

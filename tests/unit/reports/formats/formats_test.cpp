@@ -88,10 +88,10 @@ TEST_CASE("a screen says what to do only when something is wrong") {
 }
 
 TEST_CASE("etcd is on the screen only if its policy was asked for") {
-  const Report report = sized_report(2.4);
+  Report report = sized_report(2.4);
   for (const Policy& policy : {advice::etcd_policy(), advice::default_policy()}) {
-    const Check check = advice::check(report, policy);
-    CHECK(contains(formats::render(report, Format::summary, {}, &check), "etcd") ==
+    report.check = advice::check(report, policy);
+    CHECK(contains(formats::render(report, Format::summary), "etcd") ==
           (policy == advice::etcd_policy()));
   }
 }
@@ -123,14 +123,14 @@ TEST_CASE("the page has the verdict, its chart, what to do, and then the rest") 
     CHECK_FALSE(contains(steps, "max_wal_size"));
   }
   SECTION("a check that passed follows the answer, and names its limits") {
-    const Check check = advice::check(report, {.max_p99 = 1s});
-    const std::string gated = formats::render(report, Format::html, {}, &check);
+    report.check = advice::check(report, {.max_p99 = 1s});
+    const std::string gated = formats::render(report, Format::html);
     CHECK(gated.find("Yes: 2.4 times") < gated.find("your limits?</small>Yes: "));
     CHECK(contains(gated, "(limit: at most 1 s)"));
   }
   SECTION("a check that failed comes before the good news") {
-    const Check check = advice::check(report, {.max_p99 = 1us});
-    const std::string gated = formats::render(report, Format::html, {}, &check);
+    report.check = advice::check(report, {.max_p99 = 1us});
+    const std::string gated = formats::render(report, Format::html);
     CHECK(gated.find("your limits?</small>No: the p99 was") < gated.find("Yes: 2.4 times"));
     CHECK(contains(gated, "\"verdict good second\""));
   }

@@ -44,10 +44,10 @@ Report private_report() {
 
 TEST_CASE("no format of an anonymous report holds a private name", "[anonymous]") {
   Report report = private_report();
-  Check check = advice::check(report, advice::default_policy());
-  anonymize(report, &check);
+  report.check = advice::check(report, advice::default_policy());
+  anonymize(report);
   for (const formats::Format format : formats::report_formats()) {
-    const std::string text = formats::render(report, format, {}, &check);
+    const std::string text = formats::render(report, format);
     CAPTURE(name(format));
     for (const char* secret : {"acme", "pid 4711", ": 4711", "10.9.8.7"})
       CHECK_FALSE(contains(text, secret));
@@ -58,7 +58,7 @@ TEST_CASE("an anonymous report keeps what a vendor needs", "[anonymous]") {
   Report report = private_report();
   report.host.name = "xfs";
   report.data_target->filesystem.type = "xfs";
-  anonymize(report, nullptr);
+  anonymize(report);
   CHECK(report.data_target->filesystem.type == "xfs");
   CHECK(join(report.target.filesystem.options, ",") ==
         "rw,vers=4.2,addr=HIDDEN,username=HIDDEN,data=ordered");
