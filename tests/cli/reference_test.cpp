@@ -212,6 +212,21 @@ TEST_CASE("the manual's screens are what the stored results give", "[reference][
   }
 }
 
+TEST_CASE("each advised setting takes one line of a default screen", "[reference][untimed]") {
+  for (const char* command :
+       {"walprobe render default.json --format summary",
+        "walprobe render healthy.json --format summary", "walprobe size shop.json"}) {
+    const std::string screen = screen_of(command);
+    CAPTURE(screen);
+    REQUIRE(contains(screen, " = "));
+    bool follows_a_setting = false;
+    for (const std::string_view line : split(screen, '\n')) {
+      if (follows_a_setting) CHECK_FALSE(line.starts_with("   "));
+      follows_a_setting = contains(std::string(line), " = ") && !line.starts_with("   ");
+    }
+  }
+}
+
 TEST_CASE("the reference pages are current", "[reference][untimed]") {
   const std::vector<CommandHelp> commands = all_commands();
   check_page_is_current("options.md", options_page(commands));
