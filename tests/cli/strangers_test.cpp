@@ -1,6 +1,7 @@
 // What a stranger meets first, and what they send on.
 #include "base/text.hpp"
 #include "reports/json/report_json.hpp"
+#include "tests/cli/saved_reports.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cli.hpp"
 
